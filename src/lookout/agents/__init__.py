@@ -1,0 +1,1 @@
+"""Named agents: a profile, a home folder and one conversation for life."""

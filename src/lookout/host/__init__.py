@@ -1,0 +1,1 @@
+"""Wires the features together, starts them and stops them. Holds no rules."""

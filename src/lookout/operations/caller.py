@@ -1,0 +1,27 @@
+"""Who is asking. The host works this out from the connection, never from an argument."""
+
+from typing import Literal
+
+from lookout.system.shapes import Shape
+
+Kind = Literal["user", "app", "agent", "chat"]
+Who = frozenset[Kind]
+
+ONLY_YOU: Who = frozenset({"user"})
+YOU_AND_APPS: Who = frozenset({"user", "app"})
+ANYONE: Who = frozenset({"user", "app", "agent", "chat"})
+
+
+class Caller(Shape, frozen=True):
+    kind: Kind
+    name: str
+    chat: str | None = None
+    agent: str | None = None
+
+    @property
+    def is_model(self) -> bool:
+        """A model at work, through a tool or its shell, rather than the user or an app acting for them."""
+        return self.kind in ("agent", "chat")
+
+
+USER = Caller(kind="user", name="you")

@@ -1,0 +1,1 @@
+"""The folders that chats work in, and their rules."""

@@ -1,0 +1,1 @@
+"""SQLite and what rides on its transactions: migrations, timers, events, settings."""

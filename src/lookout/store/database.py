@@ -1,0 +1,99 @@
+"""One SQLite connection, used from the event loop alone.
+
+A transaction never spans an `await`, so there is no locking to get wrong. Commits are fully synced.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from lookout.system.errors import disk_full
+
+logger = logging.getLogger(__name__)
+Row = sqlite3.Row
+
+
+def _stored(value: object) -> object:
+    return to_json(value).decode() if isinstance(value, BaseModel | list | dict | tuple) else value
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.connection = sqlite3.connect(path, isolation_level=None, cached_statements=512)
+        self.connection.row_factory = Row
+        self._depth = 0
+        self._after: list[Callable[[], object]] = []
+
+    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
+        """Run one statement. Records, lists and dicts among the values are stored as JSON."""
+        try:
+            return self.connection.execute(sql, [_stored(value) for value in values])
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise disk_full(error) from error
+            raise
+
+    def all(self, sql: str, *values: object) -> list[Row]:
+        return self.run(sql, *values).fetchall()
+
+    def one(self, sql: str, *values: object) -> Row | None:
+        rows = self.all(sql, *values)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.one(sql, *values)
+        return row[0] if row else None
+
+    def insert(self, table: str, row: Mapping[str, object], *, replace: bool = False) -> None:
+        verb, marks = "REPLACE" if replace else "INSERT", ", ".join("?" * len(row))
+        self.run(f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks})", *row.values())
+
+    def update(self, table: str, key: Mapping[str, object], changes: Mapping[str, object]) -> None:
+        if changes:
+            sets = ", ".join(f"{column} = ?" for column in changes)
+            where = " AND ".join(f"{column} = ?" for column in key)
+            self.run(f"UPDATE {table} SET {sets} WHERE {where}", *changes.values(), *key.values())
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Nests: an inner failure undoes the inner part only."""
+        outermost, kept = self._depth == 0, len(self._after)
+        self.run("BEGIN IMMEDIATE" if outermost else "SAVEPOINT inner")
+        self._depth += 1
+        try:
+            yield
+            self.run("COMMIT" if outermost else "RELEASE inner")
+        except BaseException:
+            del self._after[kept:]
+            if self.connection.in_transaction:  # SQLite rolls back by itself on a full disk.
+                for sql in ("ROLLBACK",) if outermost else ("ROLLBACK TO inner", "RELEASE inner"):
+                    self.connection.execute(sql)
+            raise
+        finally:
+            self._depth -= 1
+        if outermost:
+            self._run_after()
+
+    def after_commit(self, effect: Callable[[], object]) -> None:
+        """Run `effect` once the current transaction is on disk, or never if it is undone."""
+        self._after.append(effect)
+        if not self._depth:
+            self._run_after()
+
+    def _run_after(self) -> None:
+        effects, self._after = self._after, []
+        for effect in effects:
+            try:
+                effect()
+            except Exception:
+                logger.exception("An effect of a commit failed")
+
+    def close(self) -> None:
+        self.connection.close()

@@ -1,0 +1,1 @@
+"""Keys and secrets, encrypted at rest and masked everywhere else."""

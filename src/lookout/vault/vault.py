@@ -1,0 +1,75 @@
+"""Values sealed with AES-GCM. Whatever the vault holds, the Redactor masks."""
+
+import asyncio
+import logging
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lookout.store.database import Database
+from lookout.system.errors import Refusal
+from lookout.system.redactor import Redactor
+from lookout.vault.key import vault_key
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+logger = logging.getLogger(__name__)
+NONCE = 12
+
+
+def _cipher(home: Path) -> "AESGCM":
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    return AESGCM(vault_key(home))
+
+
+class Vault:
+    def __init__(self, db: Database, home: Path, redactor: Redactor) -> None:
+        self._db = db
+        self._home = home
+        self._redactor = redactor
+        self._cipher: AESGCM | None = None
+        self._unlocking = asyncio.Lock()
+
+    async def start(self) -> None:
+        """Teach the Redactor what is stored. A locked keyring doesn't stop the host."""
+        try:
+            if self._db.one("SELECT 1 FROM vault LIMIT 1"):
+                await self.unlock()
+        except Refusal as refusal:
+            logger.warning("%s", refusal.message)
+
+    async def unlock(self) -> None:
+        """Must have returned before `put` or `get`."""
+        async with self._unlocking:
+            if self._cipher is None:
+                self._cipher = await asyncio.to_thread(_cipher, self._home)
+                rows = self._db.all("SELECT slot, name FROM vault")
+                self._redactor.add({value: name for slot, name in rows if (value := self.get(slot))})
+
+    def mask(self, name: str, value: str) -> None:
+        """Mask a value that is kept elsewhere, such as a key from the environment."""
+        self._redactor.add({value: name})
+
+    def put(self, slot: str, name: str, value: str, *, agent: str | None = None) -> None:
+        """Store `value` under `slot`. Output shows it as `[secret:<name>]`."""
+        assert self._cipher, "unlock the vault first"
+        nonce = os.urandom(NONCE)
+        sealed = nonce + self._cipher.encrypt(nonce, value.encode(), slot.encode())
+        self._db.insert("vault", {"slot": slot, "name": name, "sealed": sealed, "agent": agent}, replace=True)
+        self.mask(name, value)
+
+    def get(self, slot: str) -> str | None:
+        """The value; None if there is none, or if it was sealed with a key that is gone."""
+        from cryptography.exceptions import InvalidTag
+
+        assert self._cipher, "unlock the vault first"
+        sealed = self._db.value("SELECT sealed FROM vault WHERE slot = ?", slot)
+        try:
+            return self._cipher.decrypt(sealed[:NONCE], sealed[NONCE:], slot.encode()).decode() if sealed else None
+        except InvalidTag:
+            return None
+
+    def remove(self, slot: str) -> None:
+        self._db.run("DELETE FROM vault WHERE slot = ?", slot)
