@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lookout.system.shapes import Json
 
@@ -14,9 +14,9 @@ _CONTEXT = 3
 
 def describe_change(name: str, before: str, after: str) -> Json:
     old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (before, after))
-    skipped = max(_alike(old, new) - _CONTEXT, 0)
+    skipped = max(shared_start(old, new) - _CONTEXT, 0)
     old, new = old[skipped:], new[skipped:]
-    if (tail := _alike(old[_CONTEXT:][::-1], new[_CONTEXT:][::-1]) - _CONTEXT) > 0:
+    if (tail := shared_start(old[_CONTEXT:][::-1], new[_CONTEXT:][::-1]) - _CONTEXT) > 0:
         old, new = old[:-tail], new[:-tail]
     header = f"--- a/{name}\n+++ b/{name}\n"
     if min(len(old), len(new)) > _MOST_COMPARED:  # Aligning lines takes quadratic time at worst.
@@ -31,7 +31,8 @@ def describe_change(name: str, before: str, after: str) -> Json:
     return {"diff": diff, "added": signs["+"], "removed": signs["-"]}
 
 
-def _alike(old: list[str], new: list[str]) -> int:
+def shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    """How many lines or characters are the same before the first that differs."""
     pairs = enumerate(zip(old, new, strict=False))
     return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))
 

@@ -5,6 +5,7 @@ from DNS can't lead elsewhere. This module is slow to import: load it off the ev
 """
 
 import asyncio
+import re
 import socket
 import zlib
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ _METADATA_ADDRESSES = {
     ip_address(a) for a in ("100.100.100.200", "168.63.129.16", "192.0.0.192", "fd20:ce::254")
 }
 _METADATA_NETWORK = ip_network("fd00:ec2::/32")
+_HOST = re.compile(r"[\w.:-]+")
 _NAT64 = ip_network("64:ff9b::/96")
 _HEADERS = {
     "User-Agent": f"Lookout/{__version__}",
@@ -102,11 +104,11 @@ def _proxy_for(url: httpx2.URL) -> str | None:
 
 
 async def _visit(url: httpx2.URL) -> Download | httpx2.URL:
-    if url.scheme not in ("http", "https") or not url.host or not 0 < (url.port or 80) < 1 << 16:
+    host = url.raw_host.decode()
+    if url.scheme not in ("http", "https") or not _HOST.fullmatch(host) or not 0 < (url.port or 80) < 1 << 16:
         raise Refusal(
             "bad_url", f"{url} is not an http or https URL.", "Give a whole one, or use Read for a file."
         )
-    host = url.raw_host.decode()
     proxy = await asyncio.to_thread(_proxy_for, url)
     addresses = await _allowed_addresses(host, proxied=bool(proxy))
     targets = [url] if proxy else [url.copy_with(host=address) for address in addresses]

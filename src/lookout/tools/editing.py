@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
-from os.path import commonprefix
 
 from lookout.system.errors import Refusal
+from lookout.tools.diffs import shared_start
 from lookout.tools.text_file import TextFile, legible, with_newlines
 
 _LOOKALIKES = {
@@ -49,7 +49,7 @@ def apply_edits(
         if second.start < first.end:
             raise Refusal(
                 "edits_overlap",
-                f"Edits {first.number} and {second.number} overlap at line {second.line}. Nothing was changed.",
+                f"Edits {first.number} and {second.number} overlap (line {second.line}). Nothing changed.",
                 "Merge them into one edit.",
             )
     pieces, position = [], 0
@@ -100,12 +100,15 @@ class _Original:
     def _changed(self, actual: str, old: str, new: str) -> str:
         if old == new:
             return actual
+        actual, unquoted_space = actual[: len(old)], actual[len(old) :]
         seen, given = _fold(legible(actual)), _fold(old)
-        head = min(_shared(old, new), _shared(seen, given))
+        head = min(shared_start(old, new), shared_start(seen, given))
         tail = min(
-            _shared(old[head:][::-1], new[head:][::-1]), _shared(seen[head:][::-1], given[head:][::-1])
+            shared_start(old[head:][::-1], new[head:][::-1]),
+            shared_start(seen[head:][::-1], given[head:][::-1]),
         )
-        return actual[:head] + self._file.as_raw(new[head : len(new) - tail]) + actual[len(actual) - tail :]
+        middle = self._file.as_raw(new[head : len(new) - tail])
+        return actual[:head] + middle + actual[len(actual) - tail :] + unquoted_space
 
     def _find(self, number: int, old: str) -> tuple[int, int, bool]:
         """The row and column of the one match, and whether it is loose."""
@@ -151,10 +154,6 @@ def _trim(text: str) -> str:
     return "\n".join([*(line.rstrip(" \t") for line in whole), last])
 
 
-def _shared(one: str, other: str) -> int:
-    return len(commonprefix([one, other]))
-
-
 def _places(text: str, part: str, end: int | None = None) -> list[int]:
     """Matches that overlap each other count too: either could be meant."""
     places = [-1]
@@ -172,6 +171,8 @@ def _loose_places(text: str, part: str) -> list[int]:
 
 
 def _nearest(text: str, old: str) -> str:
+    if not text:
+        return " The file is empty: use Write."
     lines, olds = text.split("\n"), old.split("\n")
     anchors = sorted(enumerate(olds), key=lambda each: -len(each[1].strip()))[:3]
     wanted = "\n".join(line.strip() for line in olds)[:1000]

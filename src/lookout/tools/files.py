@@ -43,7 +43,7 @@ def file_tools(redactor: Redactor, home: Path) -> list[Tool[Any]]:
     return [
         Tool(
             "Read",
-            "Read a file as numbered lines (up to 2000 lines or 50 KB a call), view an image, or list a folder.",
+            "Read a file as numbered lines (up to 2000 lines or 50 KB), view an image, or list a folder.",
             Read,
             files.run,
             "reads",

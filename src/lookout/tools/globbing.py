@@ -88,9 +88,10 @@ def _expand(text: str) -> list[str]:
 def walk(root: Path, pattern: Pattern, stop: Event) -> Iterator[tuple[float, str]]:
     """Each matching file's time of change and path. Linked folders are not entered."""
     waiting = [(str(root), pattern, rules_above(root) or [])]
+    heeds_rules = not ignores_itself(root)
     while waiting and not stop.is_set():
         folder, here, rules = waiting.pop()
-        rules = rules + _rules(Path(folder), ".gitignore")
+        rules = rules + _rules(Path(folder), ".gitignore") if heeds_rules else []
         with suppress(OSError), os.scandir(folder) as scan:
             for entry in scan:
                 left = here.after(entry.name)
@@ -106,9 +107,11 @@ def walk(root: Path, pattern: Pattern, stop: Event) -> Iterator[tuple[float, str
 
 
 def rules_above(root: Path) -> Rules | None:
-    """The rules that `root` inherits from its repository; None if they ignore `root` itself."""
+    """The rules that `root` inherits from its repository; None if it is in none, or is itself ignored."""
     line = [root, *root.parents]
-    top = next((index for index, each in enumerate(line) if os.path.lexists(each / ".git")), 0)
+    top = next((index for index, each in enumerate(line) if os.path.lexists(each / ".git")), None)
+    if top is None:
+        return None
     rules = _rules(line[top], ".git/info/exclude")
     for index in range(top, 0, -1):
         rules += _rules(line[index], ".gitignore")
@@ -117,13 +120,23 @@ def rules_above(root: Path) -> Rules | None:
     return rules
 
 
+def ignores_itself(folder: Path) -> bool:
+    """As a virtual environment does. Whoever names such a folder means to search it."""
+    return [line for line in _read(folder / ".gitignore") if line[:1] not in ("", "#")] == ["*"]
+
+
+def _read(path: Path) -> list[str]:
+    try:
+        with open_regular(path) as file:
+            return decode(file.read(1 << 20)).split("\n")
+    except (OSError, Refusal):
+        return []
+
+
 def _rules(folder: Path, name: str) -> Rules:
     from pathspec import GitIgnoreSpec
 
-    try:
-        with open_regular(folder / name) as file:
-            lines = decode(file.read(1 << 20)).split("\n")
-    except (OSError, Refusal):
+    if not (lines := _read(folder / name)):
         return []
     spec = GitIgnoreSpec.from_lines([])
     try:

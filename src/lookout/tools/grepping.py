@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
-from lookout.tools.globbing import rules_above
+from lookout.tools.globbing import ignores_itself, rules_above
 from lookout.tools.lines import Line, Lines
 
-_RG = """--no-config --hidden --no-ignore-global --no-ignore-dot --no-require-git --no-messages --sort=path
+_RG = """--no-config --hidden --no-ignore-global --no-ignore-dot --no-messages --sort=path
     --crlf --engine=auto --null --line-number --with-filename --no-heading --color=never --glob=!.git"""
 _GIT = f"""-c core.excludesFile={os.devnull} -c core.attributesFile={os.devnull} -c core.fsmonitor=false
     -c submodule.recurse=false -c grep.fullName=false grep --no-index --no-color -I -z -n --column"""
@@ -94,16 +94,19 @@ def plan_search(query: Query, *, pcre: bool = True) -> Search:
     folder = query.target if whole else query.target.parent
     env = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
     options = ["-i"] * query.ignore_case + (["-l"] if query.files_only else [f"-C{query.context}"])
-    inherits = whole and rules_above(folder) is not None
+    heeds_rules = whole and not ignores_itself(folder)
+    inherits = heeds_rules and rules_above(folder) is not None
     if program := shutil.which("rg"):
         options += [f"--type-add=wanted:{name}" for name in query.file_names]
-        options += ["--type=wanted"] * bool(query.file_names) + ["--no-ignore-parent"] * (not inherits)
+        options += ["--type=wanted"] * bool(query.file_names)
+        if not inherits:  # Without git's boundary, a .gitignore in any folder above would apply.
+            options += ["--no-require-git", "--no-ignore-parent" if heeds_rules else "--no-ignore"]
         where = "." if whole else f"./{query.target.name}"
         argv, row = [program, *_RG.split(), *options, f"--regexp={query.pattern}", "--", where], _RG_ROW
     elif program := shutil.which("git"):
         if not inherits:
             env["GIT_CEILING_DIRECTORIES"] = str(folder.parent)
-        options += ["--exclude-standard"] * whole
+        options += ["--exclude-standard"] * heeds_rules
         options += ["-P", "-e", f"(*ANYCRLF){query.pattern}"] if pcre else ["-E", "-e", query.pattern]
         paths = (
             [f":(glob)**/{name}" for name in query.file_names]

@@ -131,7 +131,7 @@ class _Searches:
         except TimeoutError:
             found.note = _out_of_time()
         rows = await asyncio.to_thread(self._rows, found.hits, search.folder, base, context)
-        return Outcome(_result(rows, found.note, "No matches."), {"matches": found.matches})
+        return Outcome(_result(rows, found.note, "No matches in text files."), {"matches": found.matches})
 
     async def glob(self, given: Glob, use: Use) -> Outcome:
         _check_pattern(given.pattern)

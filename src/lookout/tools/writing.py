@@ -74,7 +74,7 @@ def _check_text(text: str) -> None:
 
 
 def _check_writable(path: Path, name: str) -> bool:
-    """Whether the file exists. Replacing it needs only its folder's permission, so its own is checked here."""
+    """Whether the file exists. A rename would ignore the file's own permissions, so they are checked."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
