@@ -1,0 +1,1 @@
+"""Chat Completions: a frozen format that every compatible server speaks in a dialect of its own."""

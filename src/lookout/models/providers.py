@@ -1,0 +1,191 @@
+"""The providers that this machine may call: those in the host's environment and those the user added."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlsplit
+
+from lookout.models.endpoint import Api, Endpoint, checked_key, checked_url, trimmed_key
+from lookout.store.database import Database
+from lookout.system.errors import Refusal
+from lookout.vault.vault import Vault
+
+NAME = r"[a-z0-9][a-z0-9_.-]{0,39}"
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    api: Api
+    base_url: str
+    model: str | None = None
+    """A current coding model. Only hosted services have one, and they all need a key."""
+
+
+PRESETS = {
+    "anthropic": Preset("anthropic", "https://api.anthropic.com", "claude-opus-5-5"),
+    "openai": Preset("responses", "https://api.openai.com/v1", "gpt-6.2-sol"),
+    "gemini": Preset("gemini", "https://generativelanguage.googleapis.com", "gemini-3.8-flash"),
+    "openrouter": Preset("chat", "https://openrouter.ai/api/v1", "anthropic/claude-opus-5.5"),
+    "ollama": Preset("chat", "http://localhost:11434/v1"),
+    "lmstudio": Preset("chat", "http://localhost:1234/v1"),
+    "llamacpp": Preset("chat", "http://localhost:8080/v1"),
+}
+VARIABLES = {
+    name: (f"{name.upper()}_API_KEY", f"{name.upper()}_BASE_URL")
+    for name, preset in PRESETS.items()
+    if preset.model
+}
+PROVIDER_VARIABLES = frozenset(variable for pair in VARIABLES.values() for variable in pair)
+"""Kept out of every command's environment."""
+
+HOW_TO_ADD = (
+    "Run `lookout provider add NAME`, or start the host with one of "
+    f"{', '.join(key for key, _ in VARIABLES.values())} set."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    name: str
+    api: Api
+    base_url: str
+    source: Literal["environment", "added"]
+    has_key: bool
+    problem: Refusal | None = None
+    """Why its variables can't be used."""
+
+    @property
+    def service(self) -> Preset | None:
+        """The hosted service that this is, whatever the user called it."""
+        hosted = (preset for preset in PRESETS.values() if preset.model)
+        return next((preset for preset in hosted if preset.base_url == self.base_url), None)
+
+
+def _usual_api(name: str, base_url: str) -> Api:
+    if (urlsplit(base_url).hostname or "").endswith("api.openai.com"):
+        return "responses"
+    return PRESETS[name].api if name in PRESETS and name != "openai" else "chat"
+
+
+def _from_environment(name: str, environ: Mapping[str, str]) -> Provider | None:
+    preset, (key_variable, url_variable) = PRESETS[name], VARIABLES[name]
+    key, url = trimmed_key(environ.get(key_variable, "")), environ.get(url_variable, "").strip()
+    if not key and not url:
+        return None
+    try:
+        url = checked_url(url, preset.api, url_variable) if url else preset.base_url
+        if key:
+            checked_key(key, key_variable)
+    except Refusal as fault:
+        problem = Refusal(fault.code, fault.message, "Correct the variable, then restart the host.")
+        return Provider(name, preset.api, "", "environment", bool(key), problem)
+    return Provider(name, _usual_api(name, url), url, "environment", bool(key))
+
+
+class Providers:
+    def __init__(self, db: Database, vault: Vault, environ: Mapping[str, str]) -> None:
+        self._db = db
+        self._vault = vault
+        self._keys = {name: trimmed_key(environ.get(key, "")) for name, (key, _) in VARIABLES.items()}
+        self._given = {name: found for name in VARIABLES if (found := _from_environment(name, environ))}
+
+    def mask_keys(self) -> None:
+        for name, key in self._keys.items():
+            if key:
+                self._vault.mask(VARIABLES[name][0], key)
+
+    def all(self) -> dict[str, Provider]:
+        """The environment's first, then the added ones, oldest first. An added one hides its namesake."""
+        rows = self._db.all("SELECT name, api, base_url, key_slot FROM providers ORDER BY rowid")
+        return self._given | {
+            name: Provider(name, api, url, "added", bool(slot)) for name, api, url, slot in rows
+        }
+
+    def get(self, name: str) -> Provider:
+        providers = self.all()
+        if name not in providers:
+            known = f"These are set up: {', '.join(providers)}." if providers else "None is set up."
+            variable = f", or start the host with {VARIABLES[name][0]} set" if name in VARIABLES else ""
+            shown = name if re.fullmatch(NAME, name) else "NAME"
+            raise Refusal(
+                "unknown_provider",
+                f"There is no provider called {name[:60]!r}. {known}",
+                f"Run `lookout provider add {shown}`{variable}.",
+            )
+        return providers[name]
+
+    async def endpoint(self, provider: Provider) -> Endpoint:
+        name = provider.name
+        if provider.problem:
+            raise provider.problem.with_traceback(None)
+        if provider.source == "environment":
+            return Endpoint(name, provider.api, provider.base_url, self._keys[name], VARIABLES[name][0])
+        key = None
+        if provider.has_key:
+            await self._vault.unlock()
+            if (key := self._vault.get(_slot(name))) is None:
+                raise Refusal(
+                    "key_lost",
+                    f"The key of {name} can't be read from the vault.",
+                    f"Enter it again with `lookout provider add {name}`.",
+                )
+        return Endpoint(name, provider.api, provider.base_url, key)
+
+    async def draft(self, name: str, api: Api | None, base_url: str | None, key: str | None) -> Endpoint:
+        """What adding this would store. A new key alone keeps the address; an old key is never kept."""
+        if not re.fullmatch(NAME, name):
+            raise Refusal(
+                "invalid_name",
+                "A provider's name is 1 to 40 lower-case letters, digits, dots, dashes or underscores.",
+                f"Use a name of your own, or one of {', '.join(PRESETS)}.",
+            )
+        earlier = self.all().get(name)
+        known = earlier if earlier and not earlier.problem else PRESETS.get(name)
+        if base_url is not None:
+            api = api or (earlier.api if earlier and name not in PRESETS else None)
+            api = api or _usual_api(name, checked_url(base_url, "chat"))
+            base_url = checked_url(base_url, api)
+            if api in ("chat", "responses") and not urlsplit(base_url).path:
+                base_url += "/v1"
+        elif known:
+            api, base_url = api or known.api, checked_url(known.base_url, api or known.api)
+        else:
+            raise Refusal(
+                "base_url_needed",
+                f"{name} is not one of {', '.join(PRESETS)}, so Lookout doesn't know its address.",
+                f"Run `lookout provider add {name} --base-url URL`.",
+            )
+        if key is not None:
+            key = checked_key(key)
+            await self._vault.unlock()
+        elif Provider(name, api, base_url, "added", False).service:
+            raise Refusal(
+                "key_needed", f"{name} needs an API key.", f"Run `lookout provider add {name} --key-stdin`."
+            )
+        return Endpoint(name, api, base_url, key)
+
+    def store(self, endpoint: Endpoint) -> None:
+        name = endpoint.provider
+        if endpoint.key:
+            self._vault.put(_slot(name), re.sub(r"\W", "_", name.upper()) + "_API_KEY", endpoint.key)
+        else:
+            self._vault.remove(_slot(name))
+        self._db.run("INSERT OR IGNORE INTO providers (name, api, base_url) VALUES (?, '', '')", name)
+        slot = _slot(name) if endpoint.key else None
+        row = {"api": endpoint.api, "base_url": endpoint.base_url, "key_slot": slot}
+        self._db.update("providers", {"name": name}, row)
+
+    def remove(self, name: str) -> None:
+        if self.get(name).source == "environment":
+            raise Refusal(
+                "from_environment",
+                f"{name} comes from the host's environment.",
+                f"Unset {' and '.join(VARIABLES[name])}, then restart the host.",
+            )
+        self._db.run("DELETE FROM providers WHERE name = ?", name)
+        self._vault.remove(_slot(name))
+
+
+def _slot(name: str) -> str:
+    return f"provider/{name}"

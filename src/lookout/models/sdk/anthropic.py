@@ -1,0 +1,50 @@
+"""Anthropic's Messages API."""
+
+import httpx2
+from anthropic import AsyncAnthropic
+from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
+from pydantic_ai.profiles.anthropic import anthropic_model_profile
+from pydantic_ai.providers.anthropic import AnthropicProvider
+
+from lookout.models.adapter import USUAL_EFFORTS
+from lookout.models.loose import record, string
+from lookout.models.messages import Request
+from lookout.models.sdk.vendors import NO_KEY
+from lookout.system.shapes import Json
+
+
+def build(name: str, base_url: str, client: httpx2.AsyncClient) -> AnthropicModel:
+    sdk = AsyncAnthropic(api_key=NO_KEY, base_url=base_url, http_client=client, max_retries=0)
+    _ = sdk.beta.messages  # Imported on first use.
+    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=sdk))
+
+
+def efforts(name: str) -> list[str]:
+    profile = anthropic_model_profile(name) or {}
+    if not profile.get("anthropic_supports_effort"):  # There, an effort is a budget for thinking.
+        return [] if name.startswith(("claude-3-5", "claude-3-haiku", "claude-3-opus")) else USUAL_EFFORTS
+    return USUAL_EFFORTS + [
+        top for top in ("xhigh", "max") if profile.get(f"anthropic_supports_{top}_effort")
+    ]
+
+
+def settings(name: str, request: Request) -> AnthropicModelSettings:
+    chosen = AnthropicModelSettings()
+    if not request.effort and (anthropic_model_profile(name) or {}).get(
+        "anthropic_supports_adaptive_thinking"
+    ):
+        chosen["thinking"] = True
+    if request.cache_key:
+        # Marks on blocks, unlike the newer top-level one, also pass through gateways.
+        chosen["anthropic_cache_instructions"] = True
+        chosen["anthropic_cache_tool_definitions"] = True
+        chosen["anthropic_cache_messages"] = True
+    if request.variant == "fast":
+        chosen["anthropic_speed"] = "fast"
+    return chosen
+
+
+def ending(event: Json) -> str | None:
+    if event.get("type") == "message_delta":
+        return string(record(event.get("delta")).get("stop_reason")) or None
+    return "end_turn" if event.get("type") == "message_stop" else None
