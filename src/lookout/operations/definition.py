@@ -29,9 +29,13 @@ Commit = Callable[[], Output]
 class Input(Shape):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    machine: str | None = Field(None, description="The machine to run on, by name or id. This one by default.")
+    machine: str | None = Field(
+        None, description="The machine to run on, by name or id. This one by default."
+    )
     request_id: str | None = Field(
-        None, max_length=200, description="Any id of yours. A repeat gets the first answer and changes nothing."
+        None,
+        max_length=200,
+        description="Any id of yours. A repeat gets the first answer and changes nothing.",
     )
 
     def named(self, *fields: str) -> dict[str, Any]:
@@ -51,14 +55,19 @@ class Operation:
     target: Target
     reads: bool
     streams: bool
+    receipt: bool
     input: type[Input]
     output: type[Shape]
     run: Callable[..., Any]
 
 
-def operation(who: Who, *, target: Target = "machine", reads: bool = False) -> Callable[[Method], Method]:
+def operation(
+    who: Who, *, target: Target = "machine", reads: bool = False, receipt: bool = True
+) -> Callable[[Method], Method]:
+    """Turn `receipt` off where the answer holds a credential, which must not be stored."""
+
     def mark(method: Method) -> Method:
-        vars(method)["operation"] = (who, target, reads)
+        vars(method)["operation"] = (who, target, reads, receipt)
         return method
 
     return mark
@@ -68,7 +77,7 @@ def operations_of(group: object) -> Iterator[Operation]:
     for name, method in vars(type(group)).items():
         if not hasattr(method, "operation"):
             continue
-        who, target, reads = method.operation
+        who, target, reads, receipt = method.operation
         hints = get_type_hints(method)
         output = hints["return"]
         if not inspect.isclass(output):  # Commit[X] or AsyncIterator[X]
@@ -76,4 +85,6 @@ def operations_of(group: object) -> Iterator[Operation]:
         streams = inspect.isasyncgenfunction(method)
         description = " ".join((method.__doc__ or "").split())
         run = getattr(group, name)
-        yield Operation(name, description, who, target, reads or streams, streams, hints["given"], output, run)
+        yield Operation(
+            name, description, who, target, reads or streams, streams, receipt, hints["given"], output, run
+        )

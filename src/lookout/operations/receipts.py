@@ -30,7 +30,9 @@ class Receipts:
     def keep(self, request: str, given: Input, answer: Json) -> None:
         now = self._clock.now()
         self._db.run("DELETE FROM receipts WHERE at < ?", now - KEPT_FOR)
-        self._db.insert("receipts", {"request": request, "digest": _digest(given), "answer": answer, "at": now})
+        self._db.insert(
+            "receipts", {"request": request, "digest": _digest(given), "answer": answer, "at": now}
+        )
 
 
 def _digest(given: Input) -> str:

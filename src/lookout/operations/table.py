@@ -5,7 +5,7 @@ import difflib
 import inspect
 import logging
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, nullcontext
 from weakref import WeakValueDictionary
 
 from pydantic import ValidationError
@@ -57,9 +57,11 @@ class Table:
         with _explained(name):
             operation = self.find(name)
             if operation.streams:
-                raise Refusal("is_a_watch", f"{name} is a watch: it has no single answer.", "Open it as a stream.")
+                raise Refusal(
+                    "is_a_watch", f"{name} is a watch: it has no single answer.", "Open it as a stream."
+                )
             given = _checked(operation, caller, payload)
-            if operation.reads or given.request_id is None:
+            if operation.reads or not operation.receipt or given.request_id is None:
                 return await self._run(operation, caller, given, None)
             request = f"{name} {caller.kind} {caller.chat or caller.name} {given.request_id}"
             async with self._in_flight.setdefault(request, asyncio.Lock()):
@@ -76,12 +78,8 @@ class Table:
     async def _run(self, operation: Operation, caller: Caller, given: Input, request: str | None) -> Json:
         slow = inspect.iscoroutinefunction(operation.run)
         outcome = await operation.run(caller, given) if slow else lambda: operation.run(caller, given)
-        answer: Json
-        if operation.reads:
-            answer = (outcome() if callable(outcome) else outcome).model_dump(mode="json")
-            return answer
-        with self._db.transaction():
-            answer = (outcome() if callable(outcome) else outcome).model_dump(mode="json")
+        with nullcontext() if operation.reads else self._db.transaction():
+            answer: Json = (outcome() if callable(outcome) else outcome).model_dump(mode="json")
             if request:
                 self._receipts.keep(request, given, answer)
         return answer

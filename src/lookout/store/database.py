@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from lookout.system.errors import disk_full
 
 logger = logging.getLogger(__name__)
 Row = sqlite3.Row
+
+# A column declared as `JSON TEXT` is read back parsed.
+sqlite3.register_converter("JSON", from_json)
 
 
 def _stored(value: object) -> object:
@@ -26,7 +29,9 @@ def _stored(value: object) -> object:
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.connection = sqlite3.connect(path, isolation_level=None, cached_statements=512)
+        self.connection = sqlite3.connect(
+            path, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES, cached_statements=512
+        )
         self.connection.row_factory = Row
         self._depth = 0
         self._after: list[Callable[[], object]] = []

@@ -24,12 +24,15 @@ class Change:
 
 
 class Subscription:
-    def __init__(self) -> None:
+    def __init__(self, only: type) -> None:
+        self._only = only
         self._waiting: deque[object] = deque()
         self._ready = asyncio.Event()
         self._dropped = False
 
     def offer(self, event: object) -> None:
+        if not isinstance(event, self._only):
+            return
         if len(self._waiting) >= BACKLOG:
             self._dropped = True
             self._waiting.clear()
@@ -67,8 +70,8 @@ class Events:
             subscription.offer(event)
 
     @contextmanager
-    def subscribe(self, topic: str) -> Iterator[Subscription]:
-        subscription = Subscription()
+    def subscribe(self, topic: str, only: type = object) -> Iterator[Subscription]:
+        subscription = Subscription(only)
         self._topics.setdefault(topic, set()).add(subscription)
         try:
             yield subscription

@@ -57,7 +57,9 @@ class Timers:
             self._nap.cancel()
         if not self._running:
             return
-        soonest = self._db.all("SELECT kind, key, due FROM timers ORDER BY due LIMIT ?", len(self._put_off) + 1)
+        soonest = self._db.all(
+            "SELECT kind, key, due FROM timers ORDER BY due LIMIT ?", len(self._put_off) + 1
+        )
         if times := [max(due, self._put_off.get((kind, key), 0)) for kind, key, due in soonest]:
             wait = min(max(min(times) - self._clock.now(), 0.001), LONGEST_NAP)
             self._nap = asyncio.get_running_loop().call_later(wait, self._fire)

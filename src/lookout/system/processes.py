@@ -22,7 +22,11 @@ class Process:
     """A running command. Its output, masked, goes to `on_output` until it exits."""
 
     def __init__(
-        self, child: "subprocess.Popen[bytes]", mark: Mark, redactor: Redactor, on_output: Callable[[bytes], None]
+        self,
+        child: "subprocess.Popen[bytes]",
+        mark: Mark,
+        redactor: Redactor,
+        on_output: Callable[[bytes], None],
     ) -> None:
         assert child.stdout
         self.pid = child.pid
@@ -49,7 +53,9 @@ class Process:
     async def end(self) -> None:
         """End the command and all that it started, even what left its session."""
         roots = [] if self.exited.done() else [self.pid]
-        await asyncio.shield(asyncio.to_thread(end_all, lambda: with_descendants(roots + marked(self.mark.__eq__))))
+        await asyncio.shield(
+            asyncio.to_thread(end_all, lambda: with_descendants(roots + marked(self.mark.__eq__)))
+        )
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, signal.SIGKILL)
         await self.wait()

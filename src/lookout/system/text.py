@@ -67,8 +67,9 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
 def opening_words(text: str, width: int) -> str:
     """As many whole words as fit. Only a first word longer than `width` is cut."""
     flat = " ".join(text[: width * 20].split())
-    return textwrap.shorten(flat, width, placeholder="", break_on_hyphens=False, break_long_words=False) or (
-        flat[:width]
+    return (
+        textwrap.shorten(flat, width, placeholder="", break_on_hyphens=False, break_long_words=False)
+        or (flat[:width])
     )
 
 

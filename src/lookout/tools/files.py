@@ -10,8 +10,9 @@ from pydantic import Field
 
 from lookout.chats.tool import Access, Arguments, Outcome, Tool, Use
 from lookout.system.errors import Refusal, explain
+from lookout.system.private import refuse_private
 from lookout.system.redactor import Redactor
-from lookout.tools.paths import access_to, label, locate, missing, refuse_private
+from lookout.tools.paths import access_to, label, locate, missing
 from lookout.tools.reading import MOST_LINES, read_page
 from lookout.tools.writing import edit_file, write_file
 

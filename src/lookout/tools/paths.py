@@ -34,26 +34,6 @@ def label(folder: Path, path: Path) -> str:
     return printable(str(path.relative_to(folder) if path.is_relative_to(folder) else path))
 
 
-def is_private(home: Path, path: Path) -> bool:
-    """Whether a resolved path is Lookout's key or database. Case is ignored, as some disks ignore it."""
-    name = path.name.casefold()
-    if name != "vault.key" and not name.startswith("lookout.db"):
-        return False
-    try:
-        return path.parent.samefile(home)
-    except OSError:
-        return False
-
-
-def refuse_private(home: Path, path: Path) -> None:
-    if is_private(home, path):
-        raise Refusal(
-            "private_file",
-            f"{path} holds Lookout's own keys or data, which tools may not read or change.",
-            "Use the `lookout` command for what you need, or ask the user.",
-        )
-
-
 def missing(folder: Path, path: Path) -> Refusal:
     """Says that a path is not there, with the names nearest to its first missing part."""
     part = next(each for each in (path, *path.parents) if os.path.lexists(each.parent))

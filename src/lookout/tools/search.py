@@ -15,11 +15,12 @@ from pydantic import Field
 from lookout.chats.files import open_regular, printable, refuse_special
 from lookout.chats.tool import Access, Arguments, Outcome, Tool, Use
 from lookout.system.errors import Refusal
+from lookout.system.private import is_private, refuse_private
 from lookout.system.redactor import Redactor
 from lookout.system.text import decode
 from lookout.tools.globbing import Pattern, walk
 from lookout.tools.grepping import Hit, Query, Search, plan_search
-from lookout.tools.paths import access_to, is_private, label, locate, missing, refuse_private
+from lookout.tools.paths import access_to, label, locate, missing
 from lookout.tools.text_file import legible
 
 MOST_MATCHES = 200

@@ -67,7 +67,11 @@ class Vault:
         assert self._cipher, "unlock the vault first"
         sealed = self._db.value("SELECT sealed FROM vault WHERE slot = ?", slot)
         try:
-            return self._cipher.decrypt(sealed[:NONCE], sealed[NONCE:], slot.encode()).decode() if sealed else None
+            return (
+                self._cipher.decrypt(sealed[:NONCE], sealed[NONCE:], slot.encode()).decode()
+                if sealed
+                else None
+            )
         except InvalidTag:
             return None
 

@@ -1,0 +1,222 @@
+"""Creating, reading, changing and removing agents."""
+
+from pydantic import Field
+
+from lookout.agents.names import LONGEST_DESCRIPTION, LONGEST_NAME, one_line, pick_name
+from lookout.agents.roster import Agent, Roster
+from lookout.chats.cause import Sender
+from lookout.chats.directory import Chats
+from lookout.chats.entries import NoticeEntry
+from lookout.chats.records import State
+from lookout.chats.removal import Removal
+from lookout.chats.tuning import Tuned, Tuning
+from lookout.chats.turns import Turns
+from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
+from lookout.operations.definition import Commit, Done, Input, operation
+from lookout.operations.router import Machine
+from lookout.projects.places import Place
+from lookout.projects.projects import Projects
+from lookout.projects.rules import LONGEST
+from lookout.system.errors import Refusal
+from lookout.system.ids import new_id
+from lookout.system.redactor import Redactor
+from lookout.system.shapes import Json, Shape
+
+_AGENTS_MAY_SET = {"agent", "name", "description", "instructions", "machine", "request_id"}
+
+
+class OneAgent(Input):
+    agent: str = Field(description="The agent's name or id.")
+
+
+class Profile(Tuned):
+    name: str | None = Field(None, description=f"At most {LONGEST_NAME} characters.")
+    description: str | None = Field(
+        None, description=f"One line of at most {LONGEST_DESCRIPTION} characters."
+    )
+    instructions: str | None = Field(None, max_length=LONGEST, description="The whole of its AGENTS.md.")
+    projects: list[str] | None = Field(None, max_length=50, description="By name, id or folder.")
+    section: str | None = Field(None, description="By name or id; made if it is new.")
+
+
+class ConfigureAgent(OneAgent, Profile):
+    pass
+
+
+class ArchiveAgent(OneAgent):
+    restore: bool = Field(False, description="Bring it back instead.")
+
+
+class ListAgents(Input):
+    archived: bool = Field(False, description="The archived agents instead of the others.")
+
+
+class AgentRow(Agent):
+    machine: str
+    home: str
+    state: State
+    unread: bool
+
+
+class AgentDetail(AgentRow):
+    instructions: str
+
+
+class AgentList(Shape):
+    agents: list[AgentRow]
+
+
+class AgentOperations:
+    def __init__(
+        self,
+        machine: Machine,
+        redactor: Redactor,
+        projects: Projects,
+        chats: Chats,
+        turns: Turns,
+        tuning: Tuning,
+        removal: Removal,
+        roster: Roster,
+    ) -> None:
+        self._machine = machine
+        self._redactor = redactor
+        self._projects = projects
+        self._chats = chats
+        self._turns = turns
+        self._tuning = tuning
+        self._removal = removal
+        self._roster = roster
+
+    @operation(ANYONE, reads=True)
+    def agents(self, caller: Caller, given: ListAgents) -> AgentList:
+        """The agents, oldest first."""
+        return AgentList(
+            agents=[self.row(each) for each in self._roster.all() if each.archived == given.archived]
+        )
+
+    @operation(ANYONE, target="agent", reads=True)
+    def agent(self, caller: Caller, given: OneAgent) -> AgentDetail:
+        """One agent: its profile, its chat and its home folder."""
+        return self._detail(self._roster.get(given.agent))
+
+    @operation(YOU_AND_APPS)
+    async def create_agent(self, caller: Caller, given: Profile) -> Commit[AgentDetail]:
+        """Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that
+        is free, or one that Lookout picks."""
+        tuned = await self._tuning.checked(given.named("model", "effort"))
+        places = await self._places(given)
+
+        def commit() -> AgentDetail:
+            fields = self._fields(given, places, None) | tuned
+            if "name" not in fields:
+                first = self._projects.ensure(places[0]).name if places else ""
+                usable = 0 < len(first) <= LONGEST_NAME and self._roster.is_free(first)
+                fields["name"] = first if usable else pick_name(self._roster.is_free)
+            agent = self._roster.add(Agent(agent=new_id(), chat=new_id(), **fields), Sender.of(caller))
+            if given.instructions:
+                self._roster.instruct(agent, given.instructions)
+            return self._detail(agent)
+
+        return commit
+
+    @operation(YOU_AND_APPS | {"agent"}, target="agent")
+    async def configure_agent(self, caller: Caller, given: ConfigureAgent) -> Commit[AgentDetail]:
+        """Change an agent's profile; it hears at its next step. An agent may change only a name, a description
+        and instructions."""
+        agent = self._roster.get(given.agent)
+        if caller.is_model and (reserved := given.model_fields_set - _AGENTS_MAY_SET):
+            raise Refusal(
+                "not_allowed",
+                f"Only the user can change an agent's {', '.join(sorted(reserved))}.",
+                "Ask them to.",
+            )
+        tuned = await self._tuning.checked(given.named("model", "effort"), agent.model, agent.effort)
+        places = await self._places(given)
+
+        def commit() -> AgentDetail:
+            before = self._roster.get(agent.agent)
+            after = self._roster.change(before, **self._fields(given, places, before), **tuned)
+            if given.instructions is not None:
+                kept = self._redactor.restore(given.instructions, self._roster.instructions(after))
+                self._roster.instruct(after, kept)
+            self._say_who(caller, after, given)
+            return self._detail(after)
+
+        return commit
+
+    @operation(ONLY_YOU, target="agent")
+    async def start_over(self, caller: Caller, given: OneAgent) -> Commit[AgentDetail]:
+        """Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay."""
+        old = self._chats.get(self._roster.get(given.agent).chat)
+        await self._removal.stop(caller, [old])
+
+        def commit() -> AgentDetail:
+            agent = self._roster.get(given.agent)
+            self._removal.delete([self._chats.get(agent.chat)])
+            return self._detail(self._roster.new_conversation(agent, Sender.of(caller), old))
+
+        return commit
+
+    @operation(YOU_AND_APPS, target="agent")
+    async def archive_agent(self, caller: Caller, given: ArchiveAgent) -> Commit[AgentDetail]:
+        """Stop an agent and put it away, or bring it back."""
+        agent = self._roster.get(given.agent)
+        if not given.restore:
+            await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
+        return lambda: self._detail(
+            self._roster.change(self._roster.get(agent.agent), archived=not given.restore)
+        )
+
+    @operation(ONLY_YOU, target="agent")
+    async def delete_agent(self, caller: Caller, given: OneAgent) -> Commit[Done]:
+        """Delete an agent, its conversation and its folder for good. The projects that it works on stay."""
+        agent = self._roster.get(given.agent)
+        await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
+
+        def commit() -> Done:
+            self._removal.delete(self._chats.where("agent = ?", agent.agent))
+            self._roster.delete(agent)
+            return Done()
+
+        return commit
+
+    def row(self, agent: Agent) -> AgentRow:
+        chat = self._chats.get(agent.chat)
+        return AgentRow(
+            **dict(agent) | {"projects": [each for each in agent.projects if self._projects.find(each)]},
+            machine=self._machine.name,
+            home=str(self._roster.home_of(agent)),
+            state=chat.state,
+            unread=chat.unread,
+        )
+
+    def _detail(self, agent: Agent) -> AgentDetail:
+        instructions = self._redactor.text(self._roster.instructions(agent))
+        return AgentDetail(**dict(self.row(agent)), instructions=instructions)
+
+    async def _places(self, given: Profile) -> list[Place]:
+        return [await self._projects.locate(each) for each in given.projects or ()]
+
+    def _fields(self, given: Profile, places: list[Place], of: Agent | None) -> Json:
+        fields: Json = {}
+        if given.name is not None:
+            fields["name"] = self._roster.checked_name(given.name, of)
+        if given.description is not None:
+            fields["description"] = self._redactor.text(
+                one_line(given.description, "description", LONGEST_DESCRIPTION)
+            )
+        if given.projects is not None:
+            fields["projects"] = list(dict.fromkeys(self._projects.ensure(place).project for place in places))
+        if given.named("section"):
+            section = (given.section or "").strip()
+            fields["section"] = self._roster.section_named(section) if section else None
+        return fields
+
+    def _say_who(self, caller: Caller, agent: Agent, given: Profile) -> None:
+        what = " and ".join(
+            name for name, value in given.named("name", "description", "instructions").items() if value
+        )
+        if what and caller.kind != "user" and caller.agent != agent.agent:
+            text = f"The {caller.kind} {caller.name!r} changed your {what}."
+            notice = NoticeEntry(topic="profile", title=f"{caller.name} changed its {what}", text=text)
+            self._turns.tell(self._chats.get(agent.chat), notice)

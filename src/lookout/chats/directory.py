@@ -1,0 +1,106 @@
+"""The chats of this machine: their rows and their folders."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from lookout.chats.records import Chat, Turn
+from lookout.store.database import Database
+from lookout.store.events import Events
+from lookout.store.scopes import delete_rows
+from lookout.system.clock import Clock
+from lookout.system.errors import Refusal
+
+SHORTEST_PREFIX = 4
+
+
+class Chats:
+    def __init__(self, db: Database, events: Events, clock: Clock, home: Path) -> None:
+        self._db = db
+        self._events = events
+        self._clock = clock
+        self._home = home
+
+    def find(self, id: str) -> Chat | None:
+        row = self._db.one("SELECT * FROM chats WHERE chat = ?", id)
+        return Chat(**row) if row else None
+
+    def get(self, named: str) -> Chat:
+        """By its id, or by a start of it that no other chat shares."""
+        if chat := self.find(named):
+            return chat
+        found = (
+            self.where("chat > ?1 AND chat < ?1 || '~' LIMIT 2", named)
+            if len(named) >= SHORTEST_PREFIX
+            else []
+        )
+        if len(found) != 1:
+            cause = "More than one chat's id starts with" if found else "There is no chat"
+            raise Refusal(
+                "unknown_chat", f"{cause} {named[:100]!r}.", "`lookout ls`, or `fleet`, lists the chats."
+            )
+        return found[0]
+
+    def where(self, condition: str, *values: object) -> list[Chat]:
+        """`condition` is SQL of ours; whatever came from outside goes in `values`."""
+        return [Chat(**row) for row in self._db.all(f"SELECT * FROM chats WHERE {condition}", *values)]
+
+    def family(self, chat: Chat) -> list[Chat]:
+        """A chat and its subagents, at any depth."""
+        return [chat, *(each for child in self.where("parent = ?", chat.chat) for each in self.family(child))]
+
+    def add(self, chat: Chat) -> Chat:
+        now = self._clock.now()
+        folder = self.stored(Path(chat.folder))
+        chat = chat.model_copy(update={"created": now, "updated": now, "folder": folder})
+        self._db.insert("chats", dict(chat))
+        self.changed(chat.chat)
+        return chat
+
+    def change(self, id: str, **changes: object) -> None:
+        self._db.update("chats", {"chat": id}, changes)
+        self.changed(id)
+
+    def changed(self, id: str) -> None:
+        """Tell watchers that something shown with this chat is different."""
+        self._events.changed("chat", id)
+
+    def delete(self, chat: Chat) -> None:
+        """Remove every feature's rows for a chat that is at rest, and Lookout's own files for it."""
+        for each in self.family(chat):
+            delete_rows(self._db, "chat", each.chat)
+            self.changed(each.chat)
+            self.discard(self.files_of(each))
+
+    def discard(self, folder: Path) -> None:
+        """Delete a folder of Lookout's own once the current transaction is on disk."""
+        assert self._home in folder.parents
+        loop = asyncio.get_running_loop()
+        self._db.after_commit(lambda: loop.run_in_executor(None, shutil.rmtree, folder, True))
+
+    def turn(self, id: str, number: int | None = None) -> Turn | None:
+        """One turn of a chat: the latest by default."""
+        row = self._db.one(
+            "SELECT * FROM turns WHERE chat = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY number DESC LIMIT 1",
+            id,
+            number,
+        )
+        return Turn(**row) if row else None
+
+    def open_turn(self, id: str) -> Turn | None:
+        turn = self.turn(id)
+        return turn if turn and turn.ended is None else None
+
+    def change_turn(self, turn: Turn, **changes: object) -> Turn:
+        self._db.update("turns", {"chat": turn.chat, "number": turn.number}, changes)
+        return turn.model_copy(update=changes)
+
+    def stored(self, folder: Path) -> str:
+        return str(folder.relative_to(self._home) if folder.is_relative_to(self._home) else folder)
+
+    def folder_of(self, chat: Chat) -> Path:
+        return self._home / chat.folder
+
+    def files_of(self, chat: Chat) -> Path:
+        """Where Lookout keeps a chat's command output and attachments."""
+        return (self._home / "agents" / chat.agent if chat.agent else self._home) / "chats" / chat.chat

@@ -1,0 +1,49 @@
+"""A chat's mode: `auto` runs every tool, `ask` waits for approval of changes, `plan` refuses them."""
+
+from collections.abc import Iterator
+
+from lookout.chats.directory import Chats
+from lookout.chats.questions import Questions
+from lookout.chats.records import Chat
+from lookout.chats.seams import Pending, Proceed, Section
+from lookout.chats.tool import Outcome
+from lookout.projects.projects import Mode
+from lookout.system.errors import Refusal
+from lookout.system.text import opening_words
+
+FREEDOM: dict[Mode, int] = {"plan": 0, "ask": 1, "auto": 2}
+_TOLD: dict[Mode, str] = {
+    "auto": "The mode is auto: your tools run without approval.",
+    "ask": "The mode is ask: each change and command waits for the user's approval. Just make the call.",
+    "plan": "The mode is plan: you can read and search, but not change files or run commands. "
+    "Study the code, then reply with a plan. The user will change the mode to have it carried out.",
+}
+
+
+class Modes:
+    def __init__(self, chats: Chats, questions: Questions) -> None:
+        self._chats = chats
+        self._questions = questions
+
+    def sections(self, chat: Chat) -> Iterator[Section]:
+        yield Section("mode", _TOLD[chat.mode], f"Told that its mode is {chat.mode}")
+
+    async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
+        name = pending.tool.name
+        if pending.tool.effect == "reads" or (mode := self._chats.get(pending.use.chat).mode) == "auto":
+            return await proceed()
+        if mode == "plan":
+            raise Refusal(
+                "plan_mode",
+                f"{name} didn't run: this chat is in plan mode, which is read only.",
+                "Reply with a plan.",
+            )
+        arguments = pending.given.model_dump(mode="json", exclude_unset=True)
+        subject = opening_words(str(arguments.get("command") or arguments.get("path") or ""), 200)
+        answer = await self._questions.approve(
+            pending.use, f"Allow {name} {subject}".strip() + "?", name, arguments
+        )
+        if not answer.approved:
+            next = answer.text or "Don't try it another way; ask what they want instead."
+            raise Refusal("denied", f"The user denied this call, so {name} didn't run.", next)
+        return await proceed()

@@ -1,0 +1,89 @@
+"""Questions and approvals that a turn waits on. They are rows, so they outlast a restart."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from lookout.chats.cause import Sender
+from lookout.chats.directory import Chats
+from lookout.chats.tool import Use
+from lookout.chats.turns import Turns
+from lookout.store.database import Database
+from lookout.system.ids import new_id
+from lookout.system.redactor import Redactor
+from lookout.system.shapes import Json, Shape
+
+
+class Answer(Shape):
+    text: str
+    approved: bool = False
+    by: Sender
+
+
+class Question(Shape):
+    question: str = Field(default_factory=new_id)
+    call: str
+    kind: Literal["question", "approval"]
+    text: str
+    options: list[str] = Field(default_factory=list)
+    tool: str | None = Field(None, description="For an approval: the tool, with its `arguments`.")
+    arguments: Json | None = None
+
+
+class Questions:
+    def __init__(self, db: Database, redactor: Redactor, chats: Chats, turns: Turns) -> None:
+        self._db = db
+        self._redactor = redactor
+        self._chats = chats
+        self._turns = turns
+        self._waiters: dict[str, asyncio.Event] = {}
+
+    async def ask(self, use: Use, text: str, options: Sequence[str] = ()) -> Answer:
+        return await self._wait(
+            use, Question(call=use.call, kind="question", text=text, options=list(options))
+        )
+
+    async def approve(
+        self, use: Use, text: str, tool: str | None = None, arguments: Json | None = None
+    ) -> Answer:
+        """Like a question, but only a person can answer it."""
+        return await self._wait(
+            use, Question(call=use.call, kind="approval", text=text, tool=tool, arguments=arguments)
+        )
+
+    def pending(self, chat: str) -> list[Question]:
+        rows = self._db.all("SELECT * FROM questions WHERE chat = ? AND answer IS NULL ORDER BY rowid", chat)
+        return [Question(**row) for row in rows]
+
+    def answer(self, chat: str, question: Question, answer: Answer) -> None:
+        answer.text = self._redactor.text(answer.text)
+        with self._db.transaction():
+            self._db.update("questions", {"question": question.question}, {"answer": answer})
+            self._chats.changed(chat)
+            if (turn := self._chats.open_turn(chat)) and not self.pending(chat):
+                self._turns.set_state(turn, "running")
+            if waiter := self._waiters.get(question.question):
+                self._db.after_commit(waiter.set)
+
+    async def _wait(self, use: Use, question: Question) -> Answer:
+        """A call that is resumed after a restart finds the question that it had asked."""
+        sql = "SELECT question FROM questions WHERE chat = ? AND call = ? AND kind = ? AND text = ?"
+        id = self._db.value(sql, use.chat, use.call, question.kind, question.text) or self._add(use, question)
+        self._waiters[id] = asyncio.Event()
+        try:
+            while not (answer := self._db.value("SELECT answer FROM questions WHERE question = ?", id)):
+                await self._waiters[id].wait()
+                self._waiters[id].clear()
+        finally:
+            del self._waiters[id]
+        return Answer(**answer)
+
+    def _add(self, use: Use, question: Question) -> str:
+        with self._db.transaction():
+            turn = self._chats.open_turn(use.chat)
+            assert turn
+            self._db.insert("questions", {"chat": use.chat, **dict(question)})
+            self._turns.set_state(turn, "question")
+        return question.question

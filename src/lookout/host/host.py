@@ -1,0 +1,57 @@
+"""A host: every part, wired, with one way to start and one to stop."""
+
+import logging
+
+from lookout.chats.recovery import recover
+from lookout.host.agents import AgentParts
+from lookout.host.base import Base
+from lookout.host.chats import ChatParts
+from lookout.host.doctor import Doctor
+from lookout.host.operations import HostOperations
+from lookout.models.operations import ModelOperations
+from lookout.operations.caller import USER, Caller
+
+logger = logging.getLogger(__name__)
+
+
+class Host:
+    def __init__(self, base: Base) -> None:
+        self.base = base
+        self.operations = HostOperations(base)
+        self.doctor = Doctor(base)
+        base.table.add(self.operations, self.doctor, ModelOperations(base.models))
+        self.chats = ChatParts(base)
+        self.agents = AgentParts(base, self.chats)
+
+    async def start(self) -> None:
+        base, parts = self.base, self.chats
+        base.environment.start()
+        await base.processes.sweep()
+        await base.vault.start()
+        await base.models.start()
+        recover(base.db, parts.chats, parts.log, parts.inbox, parts.turns, parts.runner)
+        for start in base.on_start:
+            try:
+                start()
+            except Exception:
+                logger.exception("%s failed at start-up", start)
+        base.timers.start()
+
+    async def close(self) -> None:
+        """Nothing is recorded on the way down: the next start reads the store, as it would after a crash."""
+        base = self.base
+        base.timers.stop()
+        self.chats.runner.close()
+        await base.tasks.close()
+        await base.processes.sweep()
+        for close in (*base.on_close, base.models.close):
+            await close()
+        base.db.close()
+
+    def caller_of(self, pid: int) -> Caller:
+        """A descendant of the host is never the user."""
+        id = self.base.processes.chat_of(pid)
+        if id is None:
+            return USER
+        chat = self.chats.chats.find(id)
+        return chat.caller if chat else Caller(kind="chat", name="a command")

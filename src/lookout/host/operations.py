@@ -1,0 +1,119 @@
+"""Operations on the host itself."""
+
+import asyncio
+import os
+
+from pydantic import Field
+
+import lookout
+from lookout.host.base import CLOCK_OFFSET, Base
+from lookout.operations.caller import ANYONE, ONLY_YOU, Caller, Kind
+from lookout.operations.definition import Done, Input, Target, operation
+from lookout.system.errors import Refusal
+from lookout.system.shapes import Json, Shape, Time
+
+
+class Status(Shape):
+    pid: int
+    url: str
+    version: str
+    machine: str
+    home: str
+    started: Time
+    now: Time
+    providers: bool = Field(description="Whether any model provider is set up.")
+    projects: int
+    agents: int
+    chats: dict[str, int] = Field(description="How many chats are in each state, archived ones aside.")
+
+
+class AdvanceClock(Input):
+    seconds: float = Field(ge=0, le=100 * 365 * 86400)
+
+
+class Now(Shape):
+    now: Time
+
+
+class ListOperations(Input):
+    name: str | None = Field(None, description="Only this one, with its schemas.")
+
+
+class Described(Shape):
+    name: str
+    description: str
+    who: list[Kind]
+    target: Target
+    reads: bool
+    streams: bool
+    input: Json | None = None
+    output: Json | None = None
+
+
+class OperationList(Shape):
+    operations: list[Described]
+
+
+class HostOperations:
+    def __init__(self, base: Base) -> None:
+        self._base = base
+        self._started = base.clock.now()
+        self.url = ""
+        self.stop_asked = asyncio.Event()
+
+    @operation(ANYONE, reads=True)
+    def status(self, caller: Caller, given: Input) -> Status:
+        """The host at a glance: where it runs, and what it holds."""
+        base = self._base
+        states = base.db.all(
+            "SELECT state, count(*) FROM chats WHERE archived = 0 AND parent IS NULL GROUP BY state"
+        )
+        return Status(
+            pid=os.getpid(),
+            url=self.url,
+            version=lookout.__version__,
+            machine=base.machine.name,
+            home=str(base.home),
+            started=self._started,
+            now=base.clock.now(),
+            providers=base.models.has_providers(),
+            projects=len(base.projects.all()),
+            agents=base.db.value("SELECT count(*) FROM agents WHERE NOT archived"),
+            chats={row[0]: row[1] for row in states},
+        )
+
+    @operation(ONLY_YOU)
+    async def shut_down(self, caller: Caller, given: Input) -> Done:
+        """Stop the host. Turns in flight go on when it next starts."""
+        asyncio.get_running_loop().call_soon(self.stop_asked.set)
+        return Done()
+
+    @operation(ONLY_YOU)
+    async def advance_clock(self, caller: Caller, given: AdvanceClock) -> Now:
+        """Move the host's clock forward, and fire the timers that come due. For tests."""
+        base = self._base
+        if not base.test_clock:
+            raise Refusal(
+                "not_allowed", "This host runs on the real clock.", "Start it with LOOKOUT_TEST_CLOCK=1."
+            )
+        base.settings.set(CLOCK_OFFSET, base.clock.offset + given.seconds)
+        base.clock.advance(given.seconds)
+        return Now(now=base.clock.now())
+
+    @operation(ANYONE, reads=True)
+    def operations(self, caller: Caller, given: ListOperations) -> OperationList:
+        """Every operation; or one, with the JSON Schemas of its input and output."""
+        table = self._base.table
+        return OperationList(
+            operations=[
+                Described(
+                    **vars(each)
+                    | {
+                        "who": sorted(each.who),
+                        "input": each.input.model_json_schema() if given.name else None,
+                        "output": each.output.model_json_schema(mode="serialization") if given.name else None,
+                    }
+                )
+                for each in ([table.find(given.name)] if given.name else table.operations.values())
+            ]
+        )

@@ -1,0 +1,130 @@
+"""The projects of this machine."""
+
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from lookout.projects.places import Place, looks_like_a_path, place_of
+from lookout.store.database import Database
+from lookout.store.events import Events
+from lookout.system.clock import Clock
+from lookout.system.errors import Refusal
+from lookout.system.ids import new_id
+from lookout.system.shapes import Shape, Time
+
+Mode = Literal["auto", "ask", "plan"]
+SCRATCH = "Scratch"
+
+
+class Project(Shape):
+    project: str
+    name: str
+    folder: str
+    repository: str | None = Field(description="Its git folder; null when it is not a repository.")
+    scratch: bool
+    model: str | None = Field(None, description="With `effort` and `mode`, what its new chats start with.")
+    effort: str | None = None
+    mode: Mode | None = None
+    created: Time
+
+
+class Projects:
+    def __init__(self, db: Database, events: Events, clock: Clock, home: Path) -> None:
+        self._db = db
+        self._events = events
+        self._clock = clock
+        self._scratch = home / "scratch"
+
+    def all(self) -> list[Project]:
+        return [Project(**row) for row in self._db.all("SELECT * FROM projects ORDER BY scratch, name")]
+
+    def find(self, named: str) -> Project | None:
+        """By id, name or exact folder."""
+        row = self._db.one("SELECT * FROM projects WHERE ?1 IN (project, folder) OR name = ?1", named)
+        return Project(**row) if row else None
+
+    async def get(self, named: str) -> Project:
+        """A project that is already here, by id, name or any folder in it."""
+        found = self.find(named)
+        if not found and looks_like_a_path(named):
+            found = self.at(await place_of(named))
+        if not found:
+            raise self._unknown(named)
+        return found
+
+    async def locate(self, named: str) -> Place:
+        """Where a chat would work, given a project's id or name, or a folder."""
+        found = None if looks_like_a_path(named) else self.find(named)
+        if (found and found.scratch) or named.casefold() == SCRATCH.casefold():
+            self._scratch.mkdir(exist_ok=True)
+            return Place(self._scratch, self._scratch)
+        if not found and not looks_like_a_path(named):
+            raise self._unknown(named)
+        return await place_of(found.folder if found else named)
+
+    def at(self, place: Place) -> Project | None:
+        repository = place.repository and str(place.repository)
+        row = self._db.one(
+            "SELECT * FROM projects WHERE folder = ?1 OR repository = ?2 ORDER BY folder != ?1",
+            str(place.root),
+            repository,
+        )
+        return Project(**row) if row else None
+
+    def ensure(self, place: Place, name: str | None = None) -> Project:
+        """The project of a place, added if it is new."""
+        repository = str(place.repository) if place.repository else None
+        if project := self.at(place):
+            return (
+                project if project.repository == repository else self.change(project, repository=repository)
+            )
+        scratch = place.root == self._scratch
+        project = Project(
+            project=new_id(),
+            name=SCRATCH if scratch else self.checked_name(name) if name else self._free_name(place.root),
+            folder=str(place.root),
+            repository=repository,
+            scratch=scratch,
+            created=self._clock.now(),
+        )
+        self._db.insert("projects", dict(project))
+        self._events.changed("project", project.project)
+        return project
+
+    def change(self, project: Project, **changes: object) -> Project:
+        self._db.update("projects", {"project": project.project}, changes)
+        self._events.changed("project", project.project)
+        return project.model_copy(update=changes)
+
+    def delete(self, project: Project) -> None:
+        self._db.run("DELETE FROM projects WHERE project = ?", project.project)
+        self._events.changed("project", project.project)
+
+    def checked_name(self, name: str, of: Project | None = None) -> str:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= 80 or looks_like_a_path(name):
+            raise Refusal(
+                "invalid_name",
+                "A project's name is 1 to 80 characters, and doesn't start with / or ~.",
+                "Pick another name.",
+            )
+        if self._taken(name) and not (of and of.name.casefold() == name.casefold()):
+            raise Refusal("name_taken", f"A project is already called {name}.", "Pick another name.")
+        return name
+
+    def _taken(self, name: str) -> bool:
+        return name.casefold() == SCRATCH.casefold() or self.find(name) is not None
+
+    def _free_name(self, folder: Path) -> str:
+        stem = folder.name.lstrip("~")[:70] or "root"
+        return next(name for n in count(1) if not self._taken(name := stem if n == 1 else f"{stem} {n}"))
+
+    def _unknown(self, named: str) -> Refusal:
+        names = ", ".join(project.name for project in self.all()[:20] if not project.scratch)
+        return Refusal(
+            "unknown_project",
+            f"There is no project called {named[:200]!r}.",
+            f"Give a folder's full path, {SCRATCH}{f', or one of: {names}' if names else ''}.",
+        )

@@ -1,0 +1,11 @@
+CREATE TABLE projects ( -- scope: machine
+    project TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    folder TEXT NOT NULL UNIQUE,
+    repository TEXT, -- git's common folder, which all checkouts of one repository share
+    scratch INTEGER NOT NULL,
+    model TEXT,
+    effort TEXT,
+    mode TEXT,
+    created REAL NOT NULL
+);

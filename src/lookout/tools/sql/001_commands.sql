@@ -1,0 +1,7 @@
+-- A background command has a row for as long as its chat is owed word of its end.
+CREATE TABLE commands ( -- scope: chat
+    id TEXT PRIMARY KEY,
+    chat TEXT NOT NULL,
+    command TEXT NOT NULL,
+    cause JSON TEXT NOT NULL
+);

@@ -1,0 +1,71 @@
+"""Serves HTTP on loopback. The port is bound at once and the framework loaded after, so that a cold
+`lookout run` doesn't wait for it."""
+
+import asyncio
+import socket
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+from lookout.host.base import Base
+from lookout.system.errors import Refusal
+from lookout.web.credentials import Credentials
+
+if TYPE_CHECKING:
+    import uvicorn
+
+DEFAULT_PORT = 7463
+LOOPBACK = "127.0.0.1"
+
+
+class Web:
+    def __init__(self, base: Base) -> None:
+        self._base = base
+        self._credentials = Credentials(base.db, base.clock)
+        self._server: uvicorn.Server | None = None
+        self._serving: asyncio.Task[None] | None = None
+        base.table.add(self._credentials)
+
+    def start(self) -> str:
+        """Returns the host's URL."""
+        listening = self._bind()
+        self._serving = asyncio.create_task(self._serve(listening))
+        return f"http://{LOOPBACK}:{listening.getsockname()[1]}"
+
+    async def close(self) -> None:
+        if self._server:
+            self._server.should_exit = self._server.force_exit = True
+        elif self._serving:
+            self._serving.cancel()
+        if self._serving:
+            await asyncio.wait([self._serving])
+
+    def _bind(self) -> socket.socket:
+        """`LOOKOUT_PORT` is obeyed or refused. Without it, a taken default gives way to any free port."""
+        asked = self._base.environ.get("LOOKOUT_PORT", "").strip()
+        try:
+            return socket.create_server((LOOPBACK, int(asked or DEFAULT_PORT)), backlog=512)
+        except (OSError, ValueError, OverflowError) as error:
+            if not asked:
+                return socket.create_server((LOOPBACK, 0), backlog=512)
+            cause = error.strerror if isinstance(error, OSError) else "it is not a port number"
+            raise Refusal(
+                "port_unavailable",
+                f"LOOKOUT_PORT is {asked!r}, which can't be used: {cause}.",
+                "Set it to a free port, or to 0 for any.",
+            ) from None
+
+    async def _serve(self, listening: socket.socket) -> None:
+        self._server = await asyncio.to_thread(self._load)
+        await self._server.serve([listening])
+
+    def _load(self) -> "uvicorn.Server":
+        import uvicorn
+
+        from lookout.web.api import build_app
+
+        app = build_app(self._base.router, self._credentials)
+        config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, server_header=False)
+        config.load()
+        server = uvicorn.Server(config)
+        server.capture_signals = nullcontext  # type: ignore[method-assign, assignment]  # Signals are the host's.
+        return server

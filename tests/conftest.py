@@ -1,0 +1,72 @@
+"""Fixtures for tests that drive a host. Starting one takes a second, so most tests share one."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.host import Host, make_repository
+from tests.support.model_server import ModelServer
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+        for name in ("LOOKOUT_HOME", "LOOKOUT_MARK"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def _shared_host(tmp_path_factory):
+    with ModelServer() as server:
+        host = Host(tmp_path_factory.mktemp("shared"), server).start()
+        yield host
+        host.close()
+
+
+@pytest.fixture
+def host(_shared_host):
+    """The shared host. A test that restarts a host, or changes it for every chat, takes `new_host`."""
+    host = _shared_host
+    host.model.reset()
+    logged = len(host.log())
+    yield host
+    for chat in host.call("fleet", limit=2000)["chats"]:
+        if chat["state"] not in ("done", "stopped", "failed", "quota") or chat["shells"]:
+            host.call("stop", chat=chat["chat"])
+    assert host.model.violations == []
+    assert "Traceback" not in host.log()[logged:]
+
+
+@pytest.fixture
+def model(host):
+    """The scripted server behind the shared host."""
+    return host.model
+
+
+@pytest.fixture
+def new_host(tmp_path_factory):
+    """Makes hosts of the test's own, each with its own scripted server as `.model`."""
+    hosts = []
+
+    def make(*, start=True, provider=True, **env):
+        hosts.append(Host(tmp_path_factory.mktemp("host"), ModelServer() if provider else None, **env))
+        return hosts[-1].start() if start else hosts[-1]
+
+    yield make
+    for host in hosts:
+        host.close()
+        if host.model:
+            host.model.close()
+    assert [violation for host in hosts if host.model for violation in host.model.violations] == []
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return make_repository(tmp_path.resolve() / "project")
