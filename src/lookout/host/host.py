@@ -9,6 +9,7 @@ from lookout.host.chats import ChatParts
 from lookout.host.doctor import Doctor
 from lookout.host.operations import HostOperations
 from lookout.models.operations import ModelOperations
+from lookout.notifications.record import Notifications
 from lookout.operations.caller import USER, Caller
 
 logger = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ class Host:
         self.doctor = Doctor(base)
         base.table.add(self.operations, self.doctor, ModelOperations(base.models))
         self.chats = ChatParts(base)
+        self.notifications = Notifications(base.db, base.events, base.clock, base.redactor)
+        base.table.add(self.notifications)
         self.agents = AgentParts(base, self.chats)
 
     async def start(self) -> None:

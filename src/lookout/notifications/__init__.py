@@ -1,0 +1,1 @@
+"""Draws the user to a chat that needs them."""
