@@ -1,13 +1,13 @@
 """Every request to a model passes here, through the gates: steps, titles and summaries alike."""
 
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from lookout.chats.cause import Cause
 from lookout.chats.context import CHARACTERS_PER_TOKEN
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat, Turn
-from lookout.chats.seams import Passage, Seams
+from lookout.chats.seams import Again, Passage, Seams
 from lookout.models.messages import Message, Reply, Request, Text
 from lookout.models.model import Model, OnDelta
 from lookout.models.registry import Models
@@ -39,6 +39,17 @@ class Asking:
         keep: Callable[[Reply], None] = lambda _: None,
     ) -> Reply:
         """`build` runs once the gates have settled the model. `keep` stores the reply with its cost."""
+        while True:
+            with suppress(Again):
+                return await self._attempt(passage, build, on_delta, keep)
+
+    async def _attempt(
+        self,
+        passage: Passage,
+        build: Callable[[Model], Request],
+        on_delta: OnDelta,
+        keep: Callable[[Reply], None],
+    ) -> Reply:
         async with AsyncExitStack() as gates:
             for gate in self._seams.gates:
                 await gates.enter_async_context(gate(passage))

@@ -51,7 +51,7 @@ def choose(
     if any(envelope.wakes for envelope in from_people):
         return asides + from_people
     first = next((envelope for envelope in ready if envelope.wakes), None)
-    if first is None or (last and last.state == "held"):
+    if first is None or (last and last.state == "held" and not (last.problem and last.problem.turn_only)):
         return []
     # One turn has one cause, so messages of another conversation wait. Lookout's own news comes together.
     return asides + [

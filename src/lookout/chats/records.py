@@ -7,7 +7,7 @@ from pydantic import Field
 from lookout.chats.cause import Cause, Sender
 from lookout.models.messages import Usage
 from lookout.operations.caller import Caller
-from lookout.projects.projects import Mode
+from lookout.projects.projects import Mode, OnQuota
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json, Shape, Time
 
@@ -42,6 +42,7 @@ class Problem(Shape):
     words: str | None = Field(None, description="The provider's own words.")
     model: str | None = None
     resets_at: Time | None = None
+    turn_only: bool = Field(False, description="Only this turn is held: other messages still start turns.")
 
     @classmethod
     def of(cls, refusal: Refusal) -> "Problem":
@@ -68,6 +69,9 @@ class Chat(Shape):
     effort: str | None = None
     variant: str | None = None
     mode: Mode = "auto"
+    on_quota: OnQuota | None = None
+    """What it does when its model's plan is spent. None leaves that to its parent, agent or project."""
+    fallbacks: list[str] | None = None
     multitask: bool = True
     answer_schema: Json | None = None
     state: State = "done"

@@ -39,7 +39,8 @@ class Passage:
     """One request on its way to a model.
 
     A gate is a context manager around it. Going in, it may reserve something, change `model`,
-    `effort` or `account`, or raise `Halt`. Coming out it sees `reply`, or the `ModelFailure`.
+    `effort` or `account`, or raise `Halt`. Coming out it sees `reply`, or the `ModelFailure`, which it
+    may answer with `Again`.
     """
 
     chat: Chat
@@ -54,6 +55,12 @@ class Passage:
     effort: str | None = None
     account: str | None = None
     reply: Reply | None = None
+    refused_by: set[tuple[str, str]] = field(default_factory=set)
+    """Each account and model that has turned this request down."""
+
+
+class Again(Exception):
+    """Sends a request that failed through the gates once more, for them to find it another way."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,8 @@ class Seams:
     """Like `tools`, asked before every step, so they must be quick."""
     admit: list[Callable[[Chat, Envelope], Hold | Refusal | None]] = field(default_factory=list)
     """A refusal turns a new envelope away, and holds one that was already accepted."""
+    started: list[Callable[[Chat, Turn], None]] = field(default_factory=list)
+    """In the transaction that begins a turn. One may park it there, and then nothing runs."""
     prepare: list[Callable[[Chat, Turn], Awaitable[None]]] = field(default_factory=list)
     """Before a turn runs, and again whenever it resumes. A failure ends the turn and keeps its message."""
     gates: list[Callable[[Passage], AbstractAsyncContextManager[None]]] = field(default_factory=list)

@@ -1,20 +1,67 @@
-"""Checks a change of model, effort, variant or mode, wherever it is asked for."""
+"""Checks a change of model, effort, variant, mode or plan policy, wherever it is asked for."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from pydantic import Field
 
 from lookout.chats.directory import Chats
 from lookout.chats.modes import FREEDOM
+from lookout.chats.records import Chat
 from lookout.models.registry import Models
 from lookout.operations.caller import Caller
 from lookout.operations.definition import Input
-from lookout.projects.projects import Mode
+from lookout.projects.projects import Mode, OnQuota
 from lookout.system.errors import Refusal
-from lookout.system.shapes import Json
+from lookout.system.shapes import Json, Shape, Time
+
+MOST_FALLBACKS = 4
 
 
 class Tuned(Input):
     model: str | None = Field(None, max_length=300, description="As `provider/model`; `models` lists them.")
     effort: str | None = Field(None, max_length=40, description="One of the model's effort levels.")
+
+
+class Planned(Input):
+    on_quota: OnQuota | None = Field(
+        None,
+        description="When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the "
+        "first of `fallbacks` that is open (and wait if none is).",
+    )
+    fallbacks: list[str] | None = Field(
+        None, max_length=MOST_FALLBACKS, description="In order. No model outside this list is used."
+    )
+
+
+class PlanSpent(Shape):
+    model: str
+    window: str | None = Field(description="The window that ran out, such as `5h`; null if none was named.")
+    resets_at: Time | None = Field(description="Null when the provider didn't say.")
+
+
+class PlanNews(Shape):
+    """What an answer says at once about the plan of the chat's model."""
+
+    plan_spent: PlanSpent | None = None
+    all_closed: bool = Field(False, description="No model on its list of fallbacks is open either.")
+    parks: bool = Field(False, description="The chat waits for a reset, and has sent nothing.")
+
+
+@dataclass(frozen=True)
+class Retune:
+    """A `configure` or a `retry` call on its way."""
+
+    caller: Caller
+    chat: Chat
+    changes: Json
+    retry: bool = False
+    wait: bool = False
+
+
+RetuneStep = Callable[[Retune], Awaitable[Callable[[], Json]]]
+"""A feature's part in it. It checks, and may refuse; what it returns runs last in the transaction, and gives
+fields of the answer."""
 
 
 def carry_effort(effort: str | None, old: list[str], new: list[str]) -> str | None:
@@ -28,6 +75,37 @@ class Tuning:
     def __init__(self, models: Models, chats: Chats) -> None:
         self._models = models
         self._chats = chats
+        self.steps: list[RetuneStep] = []
+        self.try_now: Callable[[Chat], Awaitable[Json]] | None = None
+        """Answers a bare `retry` of a parked turn. Whatever parks turns sets it."""
+
+    async def retune(self, retune: Retune) -> Callable[[], Json]:
+        commits = [await step(retune) for step in self.steps]
+        return lambda: {name: value for commit in commits for name, value in commit().items()}
+
+    def policy(self, caller: Caller, given: Planned) -> Json:
+        """The changes of plan policy that `given` asks for. A list alone means `fallback`."""
+        changes = given.named("on_quota", "fallbacks")
+        if given.fallbacks:
+            if given.on_quota not in (None, "fallback"):
+                raise Refusal(
+                    "invalid_input",
+                    f"`fallbacks` are never used with onQuota `{given.on_quota}`.",
+                    "Leave them out, or pass onQuota `fallback`.",
+                )
+            return {"on_quota": "fallback", "fallbacks": self.checked_list(given.fallbacks)}
+        if given.on_quota == "fallback" and not caller.agent:  # An agent has a list of its own.
+            raise Refusal(
+                "invalid_input",
+                "onQuota `fallback` needs models to fall back on.",
+                f"Name up to {MOST_FALLBACKS} in `fallbacks`; `models` lists them.",
+            )
+        return changes and changes | {"fallbacks": None}
+
+    def checked_list(self, models: list[str]) -> list[str]:
+        for model in models:
+            self._models.check(model)
+        return list(dict.fromkeys(models))
 
     async def checked(self, wanted: Json, model: str | None = None, effort: str | None = None) -> Json:
         """The changes that `wanted` comes to, for something now on `model` at `effort`."""

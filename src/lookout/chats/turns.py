@@ -113,6 +113,7 @@ class Turns:
             self._db.insert("turns", dict(turn))
             self._chats.change(id, state="running", turn=turn.number, updated=turn.started)
             self.deliver(chat, turn, taken)
+            self._announce(self._seams.started, turn)
             self._launch(id)
             return [envelope.id for envelope in taken]
 
@@ -233,6 +234,8 @@ class Turns:
 
     def _launch(self, id: str) -> None:
         def launch() -> None:
+            if (turn := self._chats.turn(id)) and turn.state == "parked":
+                return  # Set aside by the very transaction that began it.
             for listener in self.on_runnable:
                 listener(id)
 

@@ -11,7 +11,7 @@ from lookout.chats.records import Chat, Problem, State, Todo, Turn
 from lookout.chats.runner import Runner
 from lookout.chats.seams import Seams
 from lookout.models.messages import Usage
-from lookout.projects.projects import Mode
+from lookout.projects.projects import Mode, OnQuota
 from lookout.store.database import Database
 from lookout.system.shapes import Json, Shape, Time
 
@@ -47,6 +47,7 @@ class ChatRow(Shape):
     lane: str | None
     started_by: Sender
     model: str | None
+    running_on: str | None = Field(None, description="The fallback model that its latest turn is on, if any.")
     turn: int = Field(description="The number of its latest turn, from 1.")
     reply: str | None = Field(None, description="The last reply of a turn that is over. Lists cut it short.")
     result: Json | None = Field(None, description="The typed answer, when a schema was given.")
@@ -67,6 +68,8 @@ class ChatDetail(ChatRow):
     effort: str | None
     variant: str | None
     mode: Mode
+    on_quota: OnQuota | None
+    fallbacks: list[str] | None
     multitask: bool
     todos: list[Todo]
     usage: Usage

@@ -15,6 +15,7 @@ from lookout.system.ids import new_id
 from lookout.system.shapes import Shape, Time
 
 Mode = Literal["auto", "ask", "plan"]
+OnQuota = Literal["stop", "wait", "fallback"]
 SCRATCH = "Scratch"
 
 
@@ -27,6 +28,8 @@ class Project(Shape):
     model: str | None = Field(None, description="With `effort` and `mode`, what its new chats start with.")
     effort: str | None = None
     mode: Mode | None = None
+    on_quota: OnQuota | None = Field(None, description="With `fallbacks`, for its chats that set none.")
+    fallbacks: list[str] | None = None
     created: Time
 
 

@@ -10,7 +10,7 @@ from lookout.chats.log import Log
 from lookout.chats.operations.inputs import ManyChats, OneChat
 from lookout.chats.records import Chat
 from lookout.chats.removal import Removal
-from lookout.chats.tuning import Tuned, Tuning
+from lookout.chats.tuning import Planned, PlanNews, Retune, Tuned, Tuning
 from lookout.chats.views import ChatDetail, Views
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Done, operation
@@ -21,7 +21,7 @@ from lookout.system.redactor import Redactor
 from lookout.system.shapes import Shape
 
 
-class Configure(OneChat, Tuned):
+class Configure(OneChat, Tuned, Planned):
     title: str | None = Field(None, description="2 to 6 words, at most 40 characters.")
     variant: str | None = None
     mode: Mode | None = Field(
@@ -30,6 +30,10 @@ class Configure(OneChat, Tuned):
     multitask: bool | None = Field(
         None, description="Whether a message sent during a turn is read at its next step."
     )
+
+
+class Configured(ChatDetail, PlanNews):
+    pass
 
 
 class Archive(ManyChats):
@@ -69,9 +73,9 @@ class ManagingOperations:
         self._views = views
 
     @operation(ANYONE, target="chat")
-    async def configure(self, caller: Caller, given: Configure) -> Commit[ChatDetail]:
-        """Change a chat's title, model, effort, variant, mode or Multitask, from its next step on. A null
-        model, effort or variant goes back to the default."""
+    async def configure(self, caller: Caller, given: Configure) -> Commit[Configured]:
+        """Change a chat's title, model, effort, variant, mode, plan policy or Multitask, from its next step on.
+        A null model, effort, variant or onQuota goes back to the default."""
         chat = self._chats.get(given.chat)
         changes = await self._tuning.checked(
             given.named("model", "effort", "variant"), chat.model, chat.effort
@@ -81,19 +85,24 @@ class ManagingOperations:
         if given.multitask is not None:
             changes["multitask"] = given.multitask
         titled = {} if given.title is None else {"title": self._title(chat, given.title), "title_tries": 0}
+        changes |= self._tuning.policy(caller, given)
+        retuned = await self._tuning.retune(Retune(caller, chat, changes))
 
-        def commit() -> ChatDetail:
+        def commit() -> Configured:
             now = self._chats.get(chat.chat)
             self._chats.change(chat.chat, **changes, **titled)
             if now.turn and (
                 new := {name: value for name, value in changes.items() if getattr(now, name) != value}
             ):
-                said = ", ".join(f"{name} to {_in_words(value)}" for name, value in new.items())
+                said = ", ".join(
+                    f"{name.replace('_', ' ')} to {_in_words(value)}" for name, value in new.items()
+                )
                 who = "You" if caller.kind == "user" else caller.name
                 self._log.append(
                     chat.chat, now.turn, NoticeEntry(topic="settings", title=f"{who} set {said}", data=new)
                 )
-            return self._views.detail(self._chats.get(chat.chat))
+            news = retuned()
+            return Configured(**dict(self._views.detail(self._chats.get(chat.chat))) | news)
 
         return commit
 
@@ -168,4 +177,4 @@ def _not_an_agents(chat: Chat, next: str) -> None:
 def _in_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    return str(value or "the default")
+    return " then ".join(value) if isinstance(value, list) else str(value or "the default")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from lookout.chats.directory import Chats
 from lookout.chats.removal import Removal
-from lookout.chats.tuning import Tuned, Tuning
+from lookout.chats.tuning import Planned, Tuned, Tuning
 from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Done, Input, operation
 from lookout.projects.places import clone, full_path, place_of, repository_name
@@ -34,7 +34,7 @@ class OneProject(Input):
     project: str = Field(description="The project's name, id or folder.")
 
 
-class ConfigureProject(OneProject, Tuned):
+class ConfigureProject(OneProject, Tuned, Planned):
     name: str | None = None
     mode: Mode | None = None
 
@@ -82,7 +82,7 @@ class ProjectOperations:
         """Rename a project, or set what its new chats start with. Null goes back to the default."""
         project = await self._projects.get(given.project)
         changes = await self._tuning.checked(given.named("model", "effort"), project.model, project.effort)
-        changes |= given.named("mode")
+        changes |= given.named("mode") | self._tuning.policy(caller, given)
 
         def commit() -> Project:
             if given.name is not None:

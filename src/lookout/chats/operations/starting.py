@@ -13,7 +13,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.messaging import Messaging
 from lookout.chats.operations.inputs import WithMessage
 from lookout.chats.records import Chat
-from lookout.chats.tuning import Tuned, Tuning
+from lookout.chats.tuning import Planned, PlanNews, Tuned, Tuning
 from lookout.chats.turns import Delivered
 from lookout.models.registry import Models
 from lookout.operations.caller import ANYONE, Caller
@@ -23,11 +23,11 @@ from lookout.projects.projects import Mode, Projects
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
 from lookout.system.redactor import Redactor
-from lookout.system.shapes import Json, Shape
+from lookout.system.shapes import Json
 from lookout.system.text import opening_words
 
 
-class Delegate(WithMessage, Tuned):
+class Delegate(WithMessage, Tuned, Planned):
     project: str = Field(description="A project's name or id, `Scratch`, or the full path of a folder.")
     prompt: str
     title: str | None = Field(
@@ -43,7 +43,7 @@ class Delegate(WithMessage, Tuned):
     )
 
 
-class Delegated(Shape):
+class Delegated(PlanNews):
     chat: str
     project: str | None
     model: str | None = Field(description="Null when no model is set up; the turn then fails and says so.")
@@ -120,6 +120,7 @@ class StartingOperations:
     async def _settings(self, caller: Caller, given: Delegate, place: Place) -> Json:
         """What was asked for, over the lane's chat or else the project's defaults."""
         wanted = {name: value for name, value in given.named("model", "effort", "variant").items() if value}
+        wanted |= {name: value for name, value in self._tuning.policy(caller, given).items() if value}
         if chat := self._on_lane(caller, given.lane, place):
             mode = {"mode": self._tuning.mode_for(caller, given.mode, chat.mode)} if given.mode else {}
             return await self._tuning.checked(wanted, chat.model, chat.effort) | mode

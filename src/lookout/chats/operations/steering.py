@@ -1,6 +1,5 @@
 """Steering a chat's turn: messages, answers, stop and retry."""
 
-from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -13,15 +12,15 @@ from lookout.chats.inbox import Inbox
 from lookout.chats.messaging import Messaging
 from lookout.chats.operations.inputs import OneChat, WithMessage
 from lookout.chats.questions import Answer, Question, Questions
-from lookout.chats.records import State
+from lookout.chats.records import Chat, State, Turn
 from lookout.chats.runner import Runner
-from lookout.chats.tuning import Tuned, Tuning
+from lookout.chats.tuning import Planned, PlanNews, Retune, Tuned, Tuning
 from lookout.chats.turns import Delivered, Turns
 from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Done, operation
 from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
-from lookout.system.shapes import Json, Shape
+from lookout.system.shapes import Shape
 
 _YES, _NO = {"allow", "approve", "yes", "y"}, {"deny", "no", "n"}
 
@@ -54,12 +53,13 @@ class Stopped(Shape):
     state: State
 
 
-class Retry(OneChat, Tuned):
-    pass
+class Retry(OneChat, Tuned, Planned):
+    wait: bool = Field(False, description="If its plan is spent, let this turn wait for the reset and go on.")
+    task: str | None = Field(None, description="One of the chat's subagents, to retry instead of the chat.")
 
 
-class Retried(Steered):
-    model: str | None
+class Retried(Steered, PlanNews):
+    model: str | None = Field(description="The model that the turn goes on with.")
 
 
 class Unqueue(OneChat):
@@ -129,14 +129,36 @@ class SteeringOperations:
     @operation(ANYONE, target="chat")
     async def retry(self, caller: Caller, given: Retry) -> Commit[Retried]:
         """Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or
-        `effort`, the chat keeps them."""
-        chat = self._chats.get(given.chat)
+        `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of
+        its list is open."""
+        chat = self._task_of(self._chats.get(given.chat), given.task)
+        id, turn = chat.chat, self._unfinished(caller, chat.chat)
         wanted = {name: value for name, value in given.named("model", "effort").items() if value}
-        return partial(
-            self._retry, caller, chat.chat, await self._tuning.checked(wanted, chat.model, chat.effort)
-        )
+        changes = await self._tuning.checked(wanted, chat.model, chat.effort)
+        changes |= self._tuning.policy(caller, given)
+        if turn.state == "parked" and self._tuning.try_now and not (changes or given.wait):
+            tried = await self._tuning.try_now(chat)
+            return lambda: Retried(chat=id, turn=turn.number, **tried)
+        retuned = await self._tuning.retune(Retune(caller, chat, changes, retry=True, wait=given.wait))
 
-    def _retry(self, caller: Caller, id: str, changes: Json) -> Retried:
+        def commit() -> Retried:
+            turn = self._unfinished(caller, id)
+            self._chats.change(id, **changes)
+            self._turns.reopen(turn)
+            fields = {"delivered": "started", "model": self._chats.get(id).model} | retuned()
+            return Retried(chat=id, turn=turn.number, **fields)
+
+        return commit
+
+    def _task_of(self, chat: Chat, task: str | None) -> Chat:
+        if task is None:
+            return chat
+        found = next((each for each in self._chats.family(chat)[1:] if each.chat == task), None)
+        if found is None:
+            raise Refusal("unknown_task", f"That chat has no subagent {task[:100]!r}.", "`tasks` lists them.")
+        return found
+
+    def _unfinished(self, caller: Caller, id: str) -> Turn:
         turn = self._chats.turn(id)
         if turn is None or turn.state == "done":
             raise Refusal(
@@ -150,9 +172,7 @@ class SteeringOperations:
             )
         if turn.state == "held" and caller.is_model:
             raise Refusal("not_allowed", "That chat is held for the user.", "Ask the user to look at it.")
-        self._chats.change(id, **changes)
-        self._turns.reopen(turn)
-        return Retried(chat=id, turn=turn.number, delivered="started", model=self._chats.get(id).model)
+        return turn
 
     @operation(YOU_AND_APPS, target="chat")
     def unqueue(self, caller: Caller, given: Unqueue) -> Done:

@@ -13,6 +13,8 @@ CREATE TABLE chats ( -- scope: chat
     effort TEXT,
     variant TEXT,
     mode TEXT NOT NULL,
+    on_quota TEXT,
+    fallbacks JSON TEXT,
     multitask INTEGER NOT NULL,
     answer_schema JSON TEXT,
     state TEXT NOT NULL,

@@ -7,5 +7,7 @@ CREATE TABLE projects ( -- scope: machine
     model TEXT,
     effort TEXT,
     mode TEXT,
+    on_quota TEXT,
+    fallbacks JSON TEXT,
     created REAL NOT NULL
 );
