@@ -154,9 +154,9 @@ class Turns:
         with self._db.transaction():
             self._chats.change_turn(turn, ended=None, failures=0, resumes=0, result_error=None)
             self._chats.change(turn.chat, archived=False, updated=self._clock.now())
-            if turn.state == "stopped":
+            if turn.state == "stopped" or (turn.problem and turn.problem.code == "refused"):  # It spoke last.
                 text = (
-                    "This turn was stopped, and the user now wants it finished. Go on from where it stopped."
+                    "This turn ended early, and the user now wants it finished. Go on from where it stopped."
                 )
                 self._log.append(
                     turn.chat, turn.number, NoticeEntry(topic="retry", title="Continued", text=text)

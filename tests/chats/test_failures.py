@@ -1,0 +1,121 @@
+"""What a turn does when its model, its provider or its folder lets it down."""
+
+import socket
+
+import pytest
+
+from lookout.chats.retries import after_failure
+from lookout.models.model import ModelFailure
+from tests.support.host import KEY, MODEL
+from tests.support.model_server import APIS, ModelServer, fail, say
+
+
+def wait_out(host, chat):
+    """Move the clock past each of the chat's waits, until its turn is over."""
+    while (state := host.until(chat, lambda now: now["until"] or now["state"] != "running"))["until"]:
+        host.advance(130)
+    return state
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_passing_failures_are_retried_until_the_turn_finishes(host, model, repo, api):
+    model.script(
+        fail("overload"),
+        fail("drop"),
+        fail("rate_limit", retry_after=90),
+        fail("overload", in_stream=True),
+        "Through.",
+    )
+    chat = host.delegate(repo, model=host.add_provider(api))
+
+    ended = wait_out(host, chat)
+
+    assert (ended["state"], ended["turn"], ended["reply"], ended["error"]) == ("done", 1, "Through.", None)
+    assert [entry["problem"]["code"] for entry in host.entries(chat, "pause")] == [
+        "overload",
+        "network",
+        "rate_limit",
+        "overload",
+    ]
+    assert model.breaks() == []
+
+
+def test_a_failure_that_goes_on_ends_the_turn_and_is_one_row(host, model, repo):
+    model.script(*[fail("overload")] * 10)
+    chat = host.delegate(repo)
+
+    ended = wait_out(host, chat)
+
+    assert (ended["state"], ended["error"]["code"], ended["error"]["model"]) == ("failed", "overload", MODEL)
+    assert len(model.requests) == 10 and len(host.entries(chat, "pause")) == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "state"),
+    [(fail("sign_in"), "failed"), (fail("rejected"), "failed"), (say("", stop="refusal"), "failed")],
+)
+def test_a_failure_that_will_not_pass_stops_at_once_and_retry_keeps_the_message(
+    host, model, repo, step, state
+):
+    model.script(step, "Second time.")
+    checked = host.run(repo, "My words.")
+    assert checked["state"] == state and checked["error"]["message"] and checked["next"]
+    assert len(model.requests) == 1
+
+    host.call("retry", chat=checked["chat"], model=host.add_provider("anthropic"))
+
+    assert host.settled(checked["chat"])["reply"] == "Second time."
+    assert model.requests[-1].api == "anthropic" and model.requests[-1].text.count("My words.") == 1
+
+
+def test_with_no_model_a_wrong_key_or_no_server_the_message_is_kept(new_host, repo):
+    host = new_host(provider=False)
+    checked = host.run(repo, "My only copy.")
+    chat = checked["chat"]
+    assert checked["error"]["code"] == "no_model" and "lookout provider add" in checked["next"]
+
+    with socket.socket() as unused, ModelServer() as server:
+        unused.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
+        host.call("add_provider", name="nobody", api="chat", baseUrl=address, test=False)
+        host.call("retry", chat=chat, model="nobody/x")
+        error = wait_out(host, chat)["error"]
+        assert error["code"] == "network" and "127.0.0.1" in error["message"]
+
+        server.key = KEY
+        host.call(
+            "add_provider",
+            name="mine",
+            api="chat",
+            baseUrl=server.base_url("chat"),
+            key="wrong-key",
+            test=False,
+        )
+        host.call("retry", chat=chat, model="mine/scripted")
+        assert host.settled(chat)["error"]["code"] == "sign_in"
+
+        host.call("add_provider", name="mine", api="chat", baseUrl=server.base_url("chat"), key=KEY)
+        host.restart().call("retry", chat=chat)
+        assert host.settled(chat)["state"] == "done" and "My only copy." in server.requests[-1].text
+    assert "Traceback" not in host.log()
+    assert not any(KEY.encode() in path.read_bytes() for path in host.home.rglob("*") if path.is_file())
+
+
+def test_a_missing_folder_fails_the_turn_and_keeps_the_message(host, model, repo):
+    chat = host.run(repo)["chat"]
+    moved = repo.rename(repo.with_name("moved"))
+
+    error = host.say(chat, "Still here?")["error"]
+    assert error["code"] == "missing_folder" and str(repo) in error["message"]
+
+    moved.rename(repo)
+    host.call("retry", chat=chat)
+    assert host.settled(chat)["state"] == "done" and "Still here?" in model.requests[-1].last
+
+
+def test_an_offline_host_waits_however_long_it_takes():
+    offline = ModelFailure("offline", "This machine has no network.", "Connect it.")
+
+    halts = [after_failure(offline, MODEL, failures, 1000, has_answered=False) for failures in (0, 5, 10_000)]
+
+    assert all(halt.state == "running" and 1000 < halt.until <= 1030 for halt in halts)

@@ -1,0 +1,115 @@
+import asyncio
+
+import pytest
+
+from lookout.store.events import BACKLOG, Events
+from lookout.store.migrations import open_database
+from lookout.store.scopes import declared_scopes
+from lookout.store.settings import Settings
+from lookout.store.timers import Timers
+from lookout.system.clock import Clock
+from lookout.system.errors import Refusal
+
+
+@pytest.fixture
+def db(tmp_path):
+    db = open_database(tmp_path / "lookout.db")
+    yield db
+    db.close()
+
+
+def test_an_undone_transaction_takes_its_effects_with_it(db):
+    settings, effects = Settings(db), []
+
+    with db.transaction():
+        settings.set("outer", 1)
+        db.after_commit(lambda: effects.append("outer"))
+        with pytest.raises(KeyError), db.transaction():
+            settings.set("inner", 1)
+            db.after_commit(lambda: effects.append("inner"))
+            raise KeyError
+        assert effects == []
+
+    assert (effects, settings.get("outer"), settings.get("inner")) == (["outer"], 1, None)
+
+
+def test_migrations_apply_in_order_once_and_all_or_none(tmp_path):
+    sql = tmp_path / "source" / "notes" / "sql"
+    sql.mkdir(parents=True)
+
+    def rows():
+        db = open_database(tmp_path / "db", tmp_path / "source")
+        try:
+            return [tuple(row) for row in db.all("SELECT * FROM notes")]
+        finally:
+            db.close()
+
+    (sql / "001_notes.sql").write_text(
+        "CREATE TABLE notes ( -- scope: chat\n chat TEXT);\nINSERT INTO notes VALUES ('a;b');\n"
+    )
+    assert rows() == rows() == [("a;b",)]
+    (sql / "002_more.sql").write_text("ALTER TABLE notes ADD COLUMN size INTEGER DEFAULT 7;\n")
+    (sql / "003_unowned.sql").write_text("CREATE TABLE strays (x);\n")
+    with pytest.raises(ValueError, match="strays must declare"):
+        rows()
+    (sql / "003_unowned.sql").unlink()
+    assert rows() == [("a;b", 7)]
+
+
+def test_every_owned_table_names_its_owner(db):
+    for table, scopes in declared_scopes(db).items():
+        columns = {row["name"] for row in db.all(f"PRAGMA table_info({table})")}
+        assert scopes & {"chat", "agent"} <= columns, table
+
+
+def test_a_file_that_is_no_database_is_named(tmp_path):
+    (tmp_path / "db").write_text("not a database " * 100)
+    with pytest.raises(Refusal, match="can't be read"):
+        open_database(tmp_path / "db")
+
+
+async def test_timers_fire_once_in_order_and_one_that_fails_is_tried_again(db):
+    clock, fired, broken = Clock(), [], {"b"}
+    timers = Timers(db, clock)
+
+    def handle(key):
+        if key in broken:
+            raise RuntimeError
+        fired.append(key)
+
+    timers.on("test", handle)
+    for key, seconds in (("c", 300), ("b", 200), ("a", 100), ("cancelled", 100), ("late", 9000)):
+        timers.set("test", key, clock.now() + seconds)
+    timers.cancel("test", "cancelled")
+    timers.start()
+
+    clock.advance(400)
+    assert fired == ["a", "c"]
+    broken.clear()
+    clock.advance(60)
+    clock.advance(60)
+    assert fired == ["a", "c", "b"] and timers.due("test", "late")
+    timers.stop()
+
+
+async def test_a_timer_notices_a_suspend(db, monkeypatch):
+    monkeypatch.setattr("lookout.store.timers.LONGEST_NAP", 0.01)
+    clock, fired = Clock(), asyncio.Event()
+    timers = Timers(db, clock)
+    timers.on("test", lambda _: fired.set())
+    timers.set("test", "morning", clock.now() + 8 * 3600)
+    timers.start()
+
+    clock.offset += 9 * 3600  # The wall clock jumps, and nobody is told.
+
+    assert await fired.wait() and timers.due("test", "morning") is None
+
+
+async def test_a_watcher_that_stops_reading_is_dropped_alone(db):
+    events = Events(db)
+    with events.subscribe("topic") as slow, events.subscribe("topic") as quick:
+        for number in range(BACKLOG + 1):
+            events.publish("topic", number)
+            assert await quick.batch() == [number]
+        with pytest.raises(Refusal, match="too far behind"):
+            await slow.batch()
