@@ -200,7 +200,7 @@ async def test_effort_is_sent_as_the_nearest_that_the_model_has(rig, server, api
         "anthropic": lambda body: body["output_config"]["effort"],
         "gemini": lambda body: body["generationConfig"]["thinkingConfig"]["thinking_level"].lower(),
     }[api]
-    top = "max" if api in ("responses", "anthropic") else "high"
+    top = {"chat": "high", "gemini": "xhigh"}.get(api, "max")
     assert [sent(seen.body) for seen in server.requests] == ["low", top]
     assert talk.model.info.efforts[-1] == top
 

@@ -4,6 +4,7 @@ Failures, headers and the end of a stream are read from the wire, so they mean t
 format, whatever an SDK makes of them.
 """
 
+import json
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ import httpx2
 from lookout.models import failures
 from lookout.models.endpoint import Endpoint
 from lookout.models.model import ModelFailure
-from lookout.models.sse import EventReader
+from lookout.models.sse import DONE, EventReader
 from lookout.models.transport import Answer, Transport
 from lookout.system.shapes import Json
 
@@ -35,9 +36,8 @@ class Exchange(httpx2.AsyncByteStream):
         reader = EventReader()
         try:
             async for chunk in self.answer.chunks:
-                self._watch(reader.feed(chunk), self.answer)
-                yield chunk
-            self._watch(reader.finish(), self.answer)
+                yield self._watched(reader.feed(chunk), self.answer)
+            yield self._watched(reader.finish(), self.answer)
         except ModelFailure as failure:
             # Once the reply has ended, a lost connection takes nothing from it.
             if self.ending is None or failure.kind not in ("network", "stalled"):
@@ -47,11 +47,17 @@ class Exchange(httpx2.AsyncByteStream):
             self.failure = self.answer.cut_short()
             raise self.failure
 
-    def _watch(self, events: list[Json], answer: Answer) -> None:
+    def _watched(self, events: list[Json], answer: Answer) -> bytes:
+        """The events in their plainest form: an SDK may choke on the comments that gateways add."""
+        lines = []
         for event in events:
             if failures.is_error(event):
                 raise failures.answered(self.endpoint, 200, event, answer.headers)
             self.ending = self.ending or self.ending_of(event)
+            if event is not DONE:
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                lines.append(f"{name}data: {json.dumps(event)}\n\n")
+        return "".join(lines).encode(errors="replace")
 
     async def aclose(self) -> None:
         if self.answer:
