@@ -1,0 +1,123 @@
+"""The `lookout` command: finds the one module that a command needs, and lets no traceback out."""
+
+import io
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+import typer
+from typer.core import TyperGroup
+
+import lookout
+from lookout.cli import output
+from lookout.system.errors import Refusal, explain
+
+COMMANDS = {
+    "run": "run",
+    "hosting": "up down status doctor",
+    "calling": "call token",
+}
+"""The modules of `lookout.cli.commands`, each with its commands in the order that help lists them. A
+command is the module's attribute of that name: a function, or a `typer.Typer` with subcommands. Each is
+given `--json`, which `output.result` honours."""
+
+_MODULES = {name: module for module, names in COMMANDS.items() for name in names.split()}
+
+
+def _takes_json(json: bool = typer.Option(False, "--json", expose_value=False, help="Print JSON.")) -> None:
+    """Only lends its option to the real commands."""
+
+
+def _with_json(command: Any) -> Any:
+    for each in getattr(command, "commands", {}).values():
+        _with_json(each)
+    holder = typer.Typer(add_completion=False)
+    holder.command()(_takes_json)
+    command.params += typer.main.get_command(holder).params
+    return command
+
+
+class _Lazy(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _MODULES:
+            self.commands = dict.fromkeys(_MODULES, self)  # Typer suggests the nearest of these names.
+            return None
+        module = import_module(f"lookout.cli.commands.{_MODULES[cmd_name]}")
+        found = getattr(module, cmd_name.replace("-", "_"))
+        holder = typer.Typer(add_completion=False, rich_markup_mode=None)
+        if isinstance(found, typer.Typer):
+            holder.add_typer(found, name=cmd_name)
+        else:
+            holder.command(cmd_name)(found)
+        return _with_json(typer.main.get_group(holder).commands[cmd_name])
+
+
+_app = typer.Typer(
+    cls=_Lazy,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+@_app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: bool = typer.Option(False, "--version", help="Print the version.")
+) -> None:
+    """An always-on home for coding agents. With no command, bring the host up and open the window."""
+    if version:
+        output.result({"version": lookout.__version__}, f"lookout {lookout.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from lookout.cli.window import open_window
+
+        open_window()
+
+
+def _dispatch() -> int:
+    try:
+        code = _with_json(typer.main.get_group(_app)).main(prog_name="lookout", standalone_mode=False)
+    except typer.TyperException as error:
+        path = getattr(getattr(error, "ctx", None), "command_path", "lookout")
+        output.failure(
+            Refusal("invalid_input", error.format_message(), f"`{path} --help` shows how to use it.")
+        )
+        return 1 if output.wants_json() else 2
+    except typer.Abort:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        output.failure(explain(error))
+        return 1
+    return code if isinstance(code, int) else 0
+
+
+def _prepare_streams() -> None:
+    """A stream may be closed, or unable to encode what a model wrote."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def main() -> NoReturn:
+    try:
+        _prepare_streams()
+        code = _dispatch()
+    except KeyboardInterrupt:
+        code = 128 + signal.SIGINT
+    except OSError:  # Even the error could not be printed.
+        code = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)  # Python's own exit would try a failed write again, and complain of it.
