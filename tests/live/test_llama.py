@@ -18,12 +18,15 @@ def test_a_turn_on_llama_cpp(new_host, repo, api, path):
     host = new_host()
     url = os.environ["LOOKOUT_LIVE_URL"] + path
     [model] = host.call("add_provider", name="live", api=api, baseUrl=url, key="unused")["models"]
-    # A tiny model calls a tool only after it has seen examples, so the chat begins on the scripted one.
+    # A tiny model calls a tool only after it has seen examples, so the scripted server gives the first two.
+    host.call("add_provider", name="live", api=api, baseUrl=host.model.base_url(api), key="unused")
     chat = None
     for word in ("one", "two"):
         host.model.script(call("Bash", command=f"echo {word}"), f"It printed {word}.")
-        chat = (host.say(chat, f"Run echo {word}") if chat else host.run(repo, f"Run echo {word}"))["chat"]
-    host.call("configure", chat=chat, model=model)
+        chat = (
+            host.say(chat, f"Run echo {word}") if chat else host.run(repo, f"Run echo {word}", model=model)
+        )["chat"]
+    host.call("add_provider", name="live", api=api, baseUrl=url, key="unused")
 
     host.call("steer", chat=chat, message="Run echo three")
     with host.watch("watch_chat", chat=chat, limit=0) as watch:
@@ -39,5 +42,6 @@ def test_a_turn_on_llama_cpp(new_host, repo, api, path):
     assert ended["state"] == "done", ended["error"]
     assert replies[0]["model"] == model and replies[0]["usage"]["output"] > 0
     assert replies[0]["usage"]["input"] + replies[0]["usage"]["cacheRead"] > 1000
+    assert any(entry["kind"] == "result" for entry in live), "The model called no tool"
     assert all(reply["usage"]["cacheRead"] > 1000 for reply in replies[1:])
     assert any(update["deltas"] for update in updates)
