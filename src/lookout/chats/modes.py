@@ -29,8 +29,9 @@ class Modes:
         yield Section("mode", _TOLD[chat.mode], f"Told that its mode is {chat.mode}")
 
     async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
-        name = pending.tool.name
-        if pending.tool.effect == "reads" or (mode := self._chats.get(pending.use.chat).mode) == "auto":
+        tool, name = pending.tool, pending.tool.name
+        reads = tool.effect == "reads" or (tool.only_reads and tool.only_reads(pending.given))
+        if reads or (mode := self._chats.get(pending.use.chat).mode) == "auto":
             return await proceed()
         if mode == "plan":
             raise Refusal(

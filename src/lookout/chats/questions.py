@@ -1,7 +1,7 @@
 """Questions and approvals that a turn waits on. They are rows, so they outlast a restart."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -39,6 +39,8 @@ class Questions:
         self._chats = chats
         self._turns = turns
         self._waiters: dict[str, asyncio.Event] = {}
+        self.on_answered: list[Callable[[str], None]] = []
+        """Called with the chat, in the transaction that stores an answer."""
 
     async def ask(self, use: Use, text: str, options: Sequence[str] = ()) -> Answer:
         return await self._wait(
@@ -64,6 +66,8 @@ class Questions:
             self._chats.changed(chat)
             if (turn := self._chats.open_turn(chat)) and not self.pending(chat):
                 self._turns.set_state(turn, "running")
+            for listener in self.on_answered:
+                listener(chat)
             if waiter := self._waiters.get(question.question):
                 self._db.after_commit(waiter.set)
 

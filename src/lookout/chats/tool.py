@@ -78,6 +78,8 @@ class Tool(Generic[Given]):
     """Running it again after a restart picks up the same work, rather than repeating it."""
     parameters: Json | None = None
     """The JSON Schema to offer, where `arguments` doesn't give it."""
+    only_reads: Callable[[Given], bool] | None = None
+    """Picks out the calls of a tool that `changes` which change nothing, and so run in any mode."""
 
     @cached_property
     def spec(self) -> ToolSpec:

@@ -7,9 +7,9 @@ from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.host.doctor import Doctor
+from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.models.operations import ModelOperations
-from lookout.notifications.record import Notifications
 from lookout.operations.caller import USER, Caller
 
 logger = logging.getLogger(__name__)
@@ -22,8 +22,7 @@ class Host:
         self.doctor = Doctor(base)
         base.table.add(self.operations, self.doctor, ModelOperations(base.models))
         self.chats = ChatParts(base)
-        self.notifications = Notifications(base.db, base.events, base.clock, base.redactor)
-        base.table.add(self.notifications)
+        self.notifications = wire_notifications(base, self.chats)
         self.agents = AgentParts(base, self.chats)
 
     async def start(self) -> None:

@@ -1,16 +1,35 @@
-"""A notification is a row, stored in the transaction of whatever it tells of."""
+"""The one door for notifications. Each is a row, stored in the transaction of whatever it tells of.
+
+None goes out at once. It waits a moment, in which a user who is watching marks the chat read, and it
+waits until its conversation has been quiet for five minutes. Then the latest word goes.
+"""
+
+from collections.abc import Callable
+from typing import Literal
 
 from pydantic import Field
 
+from lookout.chats.directory import Chats
+from lookout.chats.log import Log
 from lookout.chats.records import Chat
 from lookout.operations.caller import YOU_AND_APPS, Caller
 from lookout.operations.definition import Input, operation
-from lookout.store.database import Database
+from lookout.store.database import Database, Row
 from lookout.store.events import Events
+from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.ids import new_id
 from lookout.system.redactor import Redactor
 from lookout.system.shapes import Shape, Time
+from lookout.system.text import opening_words
+
+GRACE = 5.0
+QUIET = 300.0
+KEPT_FOR = 90 * 86400
+LONGEST_TITLE, LONGEST_BODY = 120, 400
+_RELEASE = "notify"
+
+Standing = Literal["waiting", "sent", "seen", "replaced", "withdrawn"]
 
 
 class Notification(Shape):
@@ -18,6 +37,10 @@ class Notification(Shape):
     chat: str
     title: str
     body: str
+    state: Standing = Field(
+        description="`seen`: the chat was read first. `replaced`: a later one of its conversation went "
+        "instead. `withdrawn`: its question no longer waits."
+    )
     at: Time
 
 
@@ -30,28 +53,104 @@ class NotificationList(Shape):
 
 
 class Notifications:
-    def __init__(self, db: Database, events: Events, clock: Clock, redactor: Redactor) -> None:
+    def __init__(
+        self,
+        db: Database,
+        events: Events,
+        clock: Clock,
+        timers: Timers,
+        redactor: Redactor,
+        chats: Chats,
+        log: Log,
+    ) -> None:
         self._db = db
         self._events = events
         self._clock = clock
+        self._timers = timers
         self._redactor = redactor
+        self._chats = chats
+        self._log = log
+        self.on_sent: list[Callable[[Notification], None]] = []
+        self.on_withdrawn: list[Callable[[Notification], None]] = []
+        """Like `on_sent`, run in the transaction; only for one that had been sent."""
+        timers.on(_RELEASE, self._release)
 
-    def record(self, chat: Chat, title: str, body: str, *, key: str | None = None) -> None:
-        """The same `key` notifies once."""
+    def record(
+        self,
+        chat: Chat,
+        title: str,
+        body: str,
+        *,
+        key: str | None = None,
+        conversation: str | None = None,
+        question: str | None = None,
+    ) -> None:
+        """Draw the user to a chat, which becomes unread. The same `key` notifies once, and a
+        `conversation` at most once in five minutes."""
         if key and self._db.one("SELECT 1 FROM notifications WHERE key = ?", key):
             return
-        notification = Notification(
-            notification=new_id(),
-            chat=chat.chat,
-            title=self._redactor.text(title),
-            body=self._redactor.text(body),
-            at=self._clock.now(),
-        )
-        self._db.insert("notifications", {**dict(notification), "key": key})
-        self._events.changed("notification", notification.notification)
+        id, now, chat = new_id(), self._clock.now(), self._chats.get(chat.chat)
+        row = {
+            "notification": id,
+            "chat": chat.chat,
+            "key": key,
+            "conversation": conversation or id,
+            "question": question,
+            "unseen": max(self._log.length(chat.chat), chat.read_to + 1),
+            "title": opening_words(self._redactor.text(title).replace("\0", ""), LONGEST_TITLE),
+            "body": opening_words(self._redactor.text(body).replace("\0", ""), LONGEST_BODY),
+            "state": "waiting",
+            "at": now,
+        }
+        with self._db.transaction():
+            self._db.insert("notifications", row)
+            self._chats.change(chat.chat, unread=True)
+            self._wait(conversation or id)
+            self._events.changed("notification", id)
+
+    def withdraw(self, chat: str, still_waiting: set[str]) -> None:
+        """Take back the notifications of a chat's questions, but for those."""
+        sql = "SELECT * FROM notifications WHERE chat = ? AND question IS NOT NULL AND state IN ('waiting', 'sent')"
+        for row in self._db.all(sql, chat):
+            if row["question"] not in still_waiting:
+                withdrawn = self._mark(row, "withdrawn")
+                for listener in self.on_withdrawn if row["state"] == "sent" else ():
+                    listener(withdrawn)
+
+    def find(self, id: str) -> Notification | None:
+        row = self._db.one("SELECT * FROM notifications WHERE notification = ?", id)
+        return Notification(**row) if row else None
 
     @operation(YOU_AND_APPS, reads=True)
     def notifications(self, caller: Caller, given: ListNotifications) -> NotificationList:
-        """The latest notifications, newest first."""
-        rows = self._db.all("SELECT * FROM notifications ORDER BY at DESC LIMIT ?", given.limit)
+        """The latest notifications, newest first, with what became of each."""
+        rows = self._db.all("SELECT * FROM notifications ORDER BY at DESC, rowid DESC LIMIT ?", given.limit)
         return NotificationList(notifications=[Notification(**row) for row in rows])
+
+    def _wait(self, conversation: str) -> None:
+        last = self._db.value("SELECT max(sent) FROM notifications WHERE conversation = ?", conversation)
+        self._timers.set(_RELEASE, conversation, max(self._clock.now() + GRACE, (last or 0) + QUIET))
+
+    def _release(self, conversation: str) -> None:
+        sql = "SELECT * FROM notifications WHERE conversation = ? AND state = 'waiting' ORDER BY rowid DESC"
+        latest: Row | None = None
+        for row in self._db.all(sql, conversation):
+            chat = self._chats.get(row["chat"])
+            if not chat.unread or chat.read_to >= row["unseen"]:
+                self._mark(row, "seen")
+            elif latest is None:
+                latest = row
+                sent = self._mark(row, "sent", sent=self._clock.now())
+                for listener in self.on_sent:
+                    listener(sent)
+            elif row["question"] and row["chat"] != latest["chat"]:
+                self._wait(conversation)  # Nothing else leads the user to that chat, and it can't go on.
+            else:
+                self._mark(row, "replaced")
+        sql = "DELETE FROM notifications WHERE at < ? AND state != 'waiting'"
+        self._db.run(sql, self._clock.now() - KEPT_FOR)
+
+    def _mark(self, row: Row, state: Standing, **changes: object) -> Notification:
+        self._db.update("notifications", {"notification": row["notification"]}, {"state": state, **changes})
+        self._events.changed("notification", row["notification"])
+        return Notification(**{**row, "state": state})

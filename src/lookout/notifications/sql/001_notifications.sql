@@ -2,8 +2,34 @@ CREATE TABLE notifications ( -- scope: chat
     notification TEXT PRIMARY KEY,
     chat TEXT NOT NULL,
     key TEXT UNIQUE,
+    conversation TEXT NOT NULL, -- Its own id, if it belongs to none.
+    question TEXT,
+    unseen INTEGER NOT NULL, -- Reading the chat as far as this entry makes it needless.
     title TEXT NOT NULL,
     body TEXT NOT NULL,
-    at REAL NOT NULL
+    state TEXT NOT NULL,
+    at REAL NOT NULL,
+    sent REAL
 );
 CREATE INDEX notifications_by_time ON notifications (at);
+CREATE INDEX notifications_by_conversation ON notifications (conversation);
+CREATE INDEX open_questions ON notifications (chat) WHERE question IS NOT NULL;
+
+CREATE TABLE channels ( -- scope: machine
+    channel TEXT PRIMARY KEY, -- Its address is in the vault.
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    shown TEXT NOT NULL,
+    device TEXT UNIQUE,
+    enabled INTEGER NOT NULL,
+    problem TEXT
+);
+
+CREATE TABLE deliveries ( -- scope: chat
+    delivery TEXT PRIMARY KEY,
+    chat TEXT NOT NULL,
+    notification TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    withdraws INTEGER NOT NULL,
+    tries INTEGER NOT NULL
+);

@@ -1,0 +1,85 @@
+"""Which of a chat's own moments need the user: their turn's end, a question, a turn that can't be resumed."""
+
+import re
+from itertools import takewhile
+
+from lookout.chats.directory import Chats
+from lookout.chats.entries import MessageEntry, NoticeEntry
+from lookout.chats.log import Log
+from lookout.chats.questions import Questions
+from lookout.chats.records import Chat, Turn
+from lookout.notifications.record import Notifications
+from lookout.store.database import Database
+
+_MARKS = re.compile(r"^\s*(?:```.*|#+\s|>\s?|[-*+]\s)|\*\*|`")
+
+
+def first_line(text: str) -> str:
+    """The first line that says something, without Markdown's marks."""
+    lines = (_MARKS.sub("", line).strip() for line in text[:4000].splitlines())
+    return next((line for line in lines if line.strip("-=*_ ")), "")
+
+
+class Occasions:
+    def __init__(
+        self, db: Database, chats: Chats, log: Log, questions: Questions, notifications: Notifications
+    ) -> None:
+        self._db = db
+        self._chats = chats
+        self._log = log
+        self._questions = questions
+        self._notifications = notifications
+
+    def waiting(self, chat: Chat, turn: Turn) -> None:
+        for question in self._questions.pending(chat.chat):
+            need = "needs your approval" if question.kind == "approval" else "has a question"
+            self._notifications.record(
+                chat,
+                f"{self._name_of(chat)} {need}",
+                question.text,
+                key=f"question {question.question}",
+                conversation=turn.cause.conversation,
+                question=question.question,
+            )
+
+    def answered(self, chat: str) -> None:
+        self._notifications.withdraw(chat, {each.question for each in self._questions.pending(chat)})
+
+    def settled(self, chat: Chat, turn: Turn) -> None:
+        self.answered(chat.chat)
+        if chat.parent or turn.state == "stopped":
+            return
+        said = first_line(turn.reply or "")
+        if turn.state == "done":
+            needed = (said or not chat.agent) if self._is_the_users(turn) else said and self._follows_up(turn)
+            title, body = chat.title, said or "Finished."
+        else:
+            needed = self._is_the_users(turn) or bool(turn.problem and turn.problem.code == "restart_loop")
+            title = f"{chat.title} {'failed' if turn.state == 'failed' else 'needs you'}"
+            body = turn.problem.message if turn.problem else "Its turn stopped short."
+        if needed:
+            self._notifications.record(chat, title, body, conversation=turn.cause.conversation)
+
+    def _is_the_users(self, turn: Turn) -> bool:
+        """They started it, or were the last to write into it."""
+        if turn.sender.kind == "user":
+            return True
+        last = self._log.last(turn.chat, MessageEntry)
+        return bool(last and last.turn == turn.number and last.sender.kind == "user")
+
+    def _follows_up(self, turn: Turn) -> bool:
+        """It was woken by a command that a turn of the user's left running."""
+        if turn.sender.kind != "lookout" or not self._db.one(
+            "SELECT 1 FROM turns WHERE chat = ? AND json_extract(sender, '$.kind') = 'user'"
+            " AND json_extract(cause, '$.conversation') = ?",
+            turn.chat,
+            turn.cause.conversation,
+        ):
+            return False
+        own = takewhile(lambda entry: entry.turn == turn.number, self._log.standing(turn.chat))
+        return any(isinstance(entry, NoticeEntry) and entry.topic == "command" for entry in own)
+
+    def _name_of(self, chat: Chat) -> str:
+        """A subagent goes by the chat that the user knows."""
+        parent = self._chats.find(chat.parent) if chat.parent else None
+        return self._name_of(parent) if parent else chat.title
