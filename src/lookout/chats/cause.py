@@ -10,7 +10,7 @@ from lookout.system.shapes import Shape
 
 
 class Sender(Shape, frozen=True):
-    kind: Literal["user", "app", "agent", "chat", "lookout"]
+    kind: Literal["user", "app", "agent", "chat", "routine", "lookout"]
     name: str
     chat: str | None = None
     agent: str | None = None

@@ -108,7 +108,9 @@ class Processes:
         chat: str,
         on_output: Callable[[bytes], None],
         stdin: int = subprocess.DEVNULL,
+        stderr: int = subprocess.STDOUT,
     ) -> Process:
+        """Whoever takes `stderr` apart masks what they read from it."""
         mark = Mark(new_id(), chat, self._home)
         child = subprocess.Popen(
             argv,
@@ -116,7 +118,7 @@ class Processes:
             env={**env, MARK: ":".join(mark)},
             stdin=stdin,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=stderr,
             bufsize=0,
             start_new_session=True,
         )

@@ -41,8 +41,14 @@ class Shell:
         return env
 
     def start(
-        self, chat: Chat, command: str, env: dict[str, str], on_output: Callable[[bytes], None]
+        self,
+        chat: Chat,
+        command: str,
+        env: dict[str, str],
+        on_output: Callable[[bytes], None],
+        **streams: int,
     ) -> Process:
+        """`streams` are descriptors for `stdin` and `stderr`."""
         folder = self._chats.folder_of(chat)
         if "\0" in command or len(command.encode(errors="replace")) > LONGEST_COMMAND:
             raise Refusal(
@@ -53,7 +59,9 @@ class Shell:
         if not folder.is_dir():
             raise Refusal("missing_folder", f"The working folder, {folder}, is gone.", "Tell the user.")
         argv = [_bash(env["PATH"]), "-c", command]
-        return self._processes.start(argv, folder=folder, env=env, chat=chat.chat, on_output=on_output)
+        return self._processes.start(
+            argv, folder=folder, env=env, chat=chat.chat, on_output=on_output, **streams
+        )
 
     def new_output_file(self, chat: Chat) -> Path:
         """Its stem serves as the command's id."""
