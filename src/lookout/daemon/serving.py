@@ -60,7 +60,8 @@ async def _run(
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     base = Base(home, environ, redactor, root, name)
-    host, web = Host(base), Web(base)
+    host = Host(base)
+    web = Web(host)
     listener = Listener(socket_path(home), base.router, base.tasks, host.caller_of)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         loop.add_signal_handler(number, host.operations.stop_asked.set)

@@ -6,7 +6,7 @@ import socket
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from lookout.host.base import Base
+from lookout.host.host import Host
 from lookout.system.errors import Refusal
 from lookout.web.credentials import Credentials
 
@@ -18,8 +18,8 @@ LOOPBACK = "127.0.0.1"
 
 
 class Web:
-    def __init__(self, base: Base) -> None:
-        self._base = base
+    def __init__(self, host: Host) -> None:
+        self._base = base = host.base
         self._credentials = Credentials(base.db, base.clock)
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None

@@ -1,0 +1,1385 @@
+// Written by scripts/generate from the operations table.
+
+export type AddProvider = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** anthropic, openai, gemini, openrouter, ollama, lmstudio, llamacpp, or any other name. */
+  name: string;
+  /** The wire format. `chat` is OpenAI's Chat Completions. */
+  api?: "chat" | "responses" | "anthropic" | "gemini" | null;
+  baseUrl?: string | null;
+  key?: string | null;
+  /** List its models first, and store nothing if that fails. */
+  test?: boolean;
+};
+
+export type AddedProvider = {
+  name: string;
+  api: "chat" | "responses" | "anthropic" | "gemini";
+  baseUrl: string;
+  source: "environment" | "added";
+  hasKey: boolean;
+  /** Why it can't be used or listed. */
+  error: Problem | null;
+  /** What it listed, as provider/model. */
+  models: string[];
+};
+
+export type AdvanceClock = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  seconds: number;
+};
+
+export type AgentDetail = {
+  agent: string;
+  name: string;
+  description: string;
+  /** Its one conversation. */
+  chat: string;
+  /** Null means the machine's default. */
+  model: string | null;
+  effort: string | null;
+  /** The projects that it works on, by id. */
+  projects: string[];
+  section: string | null;
+  archived: boolean;
+  created: string;
+  machine: string;
+  home: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  unread: boolean;
+  instructions: string;
+};
+
+export type AgentList = {
+  agents: AgentRow[];
+};
+
+export type AgentRow = {
+  agent: string;
+  name: string;
+  description: string;
+  /** Its one conversation. */
+  chat: string;
+  /** Null means the machine's default. */
+  model: string | null;
+  effort: string | null;
+  /** The projects that it works on, by id. */
+  projects: string[];
+  section: string | null;
+  archived: boolean;
+  created: string;
+  machine: string;
+  home: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  unread: boolean;
+};
+
+export type Archive = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chats' ids. */
+  chats: string[];
+  /** Bring them back instead. */
+  restore?: boolean;
+};
+
+export type ArchiveAgent = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** Bring it back instead. */
+  restore?: boolean;
+};
+
+export type Archived = {
+  chats: string[];
+  archived: boolean;
+};
+
+export type Attachment = {
+  /** Fetch its bytes with the `attachment` operation. */
+  blob: string;
+  name: string;
+  mediaType: string;
+  size: number;
+};
+
+export type Blob = {
+  mediaType: string;
+  /** In base64. */
+  data: string;
+};
+
+export type Call = {
+  kind: "call";
+  id: string;
+  name: string;
+  arguments: string;
+  opaque: Record<string, unknown> | null;
+};
+
+export type ChatDetail = {
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  project: string | null;
+  agent: string | null;
+  parent: string | null;
+  lane: string | null;
+  startedBy: Sender;
+  model: string | null;
+  /** The fallback model that its latest turn is on, if any. */
+  runningOn: string | null;
+  /** The number of its latest turn, from 1. */
+  turn: number;
+  /** The last reply of a turn that is over. Lists cut it short. */
+  reply: string | null;
+  /** The typed answer, when a schema was given. */
+  result: Record<string, unknown> | null;
+  /** `schema` when the turn ended without a typed answer. */
+  resultError: string | null;
+  /** Why the turn stopped, or why it waits. */
+  error: ChatsProblem | null;
+  /** When a waiting turn goes on by itself. */
+  until: string | null;
+  questions: Question[];
+  shells: Shell[];
+  /** What to do now, when there is something. */
+  next: string | null;
+  archived: boolean;
+  unread: boolean;
+  created: string;
+  updated: string;
+  folder: string;
+  effort: string | null;
+  variant: string | null;
+  mode: "auto" | "ask" | "plan";
+  onQuota: "stop" | "wait" | "fallback" | null;
+  fallbacks: string[] | null;
+  multitask: boolean;
+  todos: Todo[];
+  usage: Usage;
+  /** The `seq` of the last entry that the user has seen. */
+  readTo: number;
+  /** Messages that the model has not read yet. */
+  queued: Queued[];
+  draft: string;
+};
+
+export type ChatRow = {
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  project: string | null;
+  agent: string | null;
+  parent: string | null;
+  lane: string | null;
+  startedBy: Sender;
+  model: string | null;
+  /** The fallback model that its latest turn is on, if any. */
+  runningOn: string | null;
+  /** The number of its latest turn, from 1. */
+  turn: number;
+  /** The last reply of a turn that is over. Lists cut it short. */
+  reply: string | null;
+  /** The typed answer, when a schema was given. */
+  result: Record<string, unknown> | null;
+  /** `schema` when the turn ended without a typed answer. */
+  resultError: string | null;
+  /** Why the turn stopped, or why it waits. */
+  error: ChatsProblem | null;
+  /** When a waiting turn goes on by itself. */
+  until: string | null;
+  questions: Question[];
+  shells: Shell[];
+  /** What to do now, when there is something. */
+  next: string | null;
+  archived: boolean;
+  unread: boolean;
+  created: string;
+  updated: string;
+};
+
+/** Apply `entries` first: a reply, a pause or an end replaces the text and thinking streamed before it, and a result replaces its call's output. Then apply `deltas`. */
+export type ChatUpdate = {
+  /** Set in the first update, and whenever it changes. */
+  chat: ChatDetail | null;
+  entries: (EpochEntry | MessageEntry | NoticeEntry | ReplyEntry | StartedEntry | ResultEntry | SummaryEntry | RewindEntry | PauseEntry | EndedEntry)[];
+  deltas: Delta[];
+  /** The chat was deleted. Nothing follows. */
+  gone: boolean;
+};
+
+/** Why a turn stopped or waits. */
+export type ChatsProblem = {
+  code: string;
+  message: string;
+  next: string;
+  /** The provider's own words. */
+  words: string | null;
+  model: string | null;
+  resetsAt: string | null;
+  /** Only this turn is held: other messages still start turns. */
+  turnOnly: boolean;
+};
+
+export type Check = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** Seconds to wait while the chat is `queued` or `running`. */
+  wait?: number;
+  /** How many lines of transcript, counting from the end. */
+  limit?: number;
+  /** Only the lines before this `seq`. */
+  before?: number | null;
+};
+
+export type Checked = {
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  project: string | null;
+  agent: string | null;
+  parent: string | null;
+  lane: string | null;
+  startedBy: Sender;
+  model: string | null;
+  /** The fallback model that its latest turn is on, if any. */
+  runningOn: string | null;
+  /** The number of its latest turn, from 1. */
+  turn: number;
+  /** The last reply of a turn that is over. Lists cut it short. */
+  reply: string | null;
+  /** The typed answer, when a schema was given. */
+  result: Record<string, unknown> | null;
+  /** `schema` when the turn ended without a typed answer. */
+  resultError: string | null;
+  /** Why the turn stopped, or why it waits. */
+  error: ChatsProblem | null;
+  /** When a waiting turn goes on by itself. */
+  until: string | null;
+  questions: Question[];
+  shells: Shell[];
+  /** What to do now, when there is something. */
+  next: string | null;
+  archived: boolean;
+  unread: boolean;
+  created: string;
+  updated: string;
+  folder: string;
+  effort: string | null;
+  variant: string | null;
+  mode: "auto" | "ask" | "plan";
+  onQuota: "stop" | "wait" | "fallback" | null;
+  fallbacks: string[] | null;
+  multitask: boolean;
+  todos: Todo[];
+  usage: Usage;
+  /** The `seq` of the last entry that the user has seen. */
+  readTo: number;
+  /** Messages that the model has not read yet. */
+  queued: Queued[];
+  draft: string;
+  transcript: Line[];
+  /** The transcript has earlier lines: pass the first `seq` as `before`. */
+  earlier: boolean;
+};
+
+export type Checkup = {
+  /** False when any finding is a `problem`. */
+  ok: boolean;
+  findings: Finding[];
+};
+
+export type Choices = {
+  /** The default that you chose; null if Lookout picks. */
+  default: string | null;
+  /** The model for titles and summaries; null for each chat's own. */
+  helper: string | null;
+};
+
+export type Compacted = {
+  chat: string;
+  /** A running chat compacts before its `next_step`; an empty one has `nothing` to summarise. */
+  compacted: "now" | "next_step" | "nothing";
+};
+
+export type Configure = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  onQuota?: "stop" | "wait" | "fallback" | null;
+  /** In order. No model outside this list is used. */
+  fallbacks?: string[] | null;
+  /** As `provider/model`; `models` lists them. */
+  model?: string | null;
+  /** One of the model's effort levels. */
+  effort?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** 2 to 6 words, at most 40 characters. */
+  title?: string | null;
+  variant?: string | null;
+  /** `auto` runs tools, `ask` waits for approval, `plan` only reads. */
+  mode?: "auto" | "ask" | "plan" | null;
+  /** Whether a message sent during a turn is read at its next step. */
+  multitask?: boolean | null;
+};
+
+export type ConfigureAgent = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** As `provider/model`; `models` lists them. */
+  model?: string | null;
+  /** One of the model's effort levels. */
+  effort?: string | null;
+  /** At most 32 characters. */
+  name?: string | null;
+  /** One line of at most 140 characters. */
+  description?: string | null;
+  /** The whole of its AGENTS.md. */
+  instructions?: string | null;
+  /** By name, id or folder. */
+  projects?: string[] | null;
+  /** By name or id; made if it is new. */
+  section?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+};
+
+export type ConfigureModel = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  model: string;
+  contextTokens?: number | null;
+  inputPrice?: number | null;
+  outputPrice?: number | null;
+  cacheReadPrice?: number | null;
+  cacheWritePrice?: number | null;
+};
+
+export type ConfigureModels = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  default?: string | null;
+  helper?: string | null;
+};
+
+export type ConfigureProject = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  onQuota?: "stop" | "wait" | "fallback" | null;
+  /** In order. No model outside this list is used. */
+  fallbacks?: string[] | null;
+  /** As `provider/model`; `models` lists them. */
+  model?: string | null;
+  /** One of the model's effort levels. */
+  effort?: string | null;
+  /** The project's name, id or folder. */
+  project: string;
+  name?: string | null;
+  mode?: "auto" | "ask" | "plan" | null;
+};
+
+export type Configured = {
+  planSpent: PlanSpent | null;
+  /** No model on its list of fallbacks is open either. */
+  allClosed: boolean;
+  /** The chat waits for a reset, and has sent nothing. */
+  parks: boolean;
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  project: string | null;
+  agent: string | null;
+  parent: string | null;
+  lane: string | null;
+  startedBy: Sender;
+  model: string | null;
+  /** The fallback model that its latest turn is on, if any. */
+  runningOn: string | null;
+  /** The number of its latest turn, from 1. */
+  turn: number;
+  /** The last reply of a turn that is over. Lists cut it short. */
+  reply: string | null;
+  /** The typed answer, when a schema was given. */
+  result: Record<string, unknown> | null;
+  /** `schema` when the turn ended without a typed answer. */
+  resultError: string | null;
+  /** Why the turn stopped, or why it waits. */
+  error: ChatsProblem | null;
+  /** When a waiting turn goes on by itself. */
+  until: string | null;
+  questions: Question[];
+  shells: Shell[];
+  /** What to do now, when there is something. */
+  next: string | null;
+  archived: boolean;
+  unread: boolean;
+  created: string;
+  updated: string;
+  folder: string;
+  effort: string | null;
+  variant: string | null;
+  mode: "auto" | "ask" | "plan";
+  onQuota: "stop" | "wait" | "fallback" | null;
+  fallbacks: string[] | null;
+  multitask: boolean;
+  todos: Todo[];
+  usage: Usage;
+  /** The `seq` of the last entry that the user has seen. */
+  readTo: number;
+  /** Messages that the model has not read yet. */
+  queued: Queued[];
+  draft: string;
+};
+
+export type ConfiguredModel = {
+  contextTokens: number | null;
+  inputPrice: number | null;
+  outputPrice: number | null;
+  cacheReadPrice: number | null;
+  cacheWritePrice: number | null;
+  model: string;
+};
+
+export type CreateProject = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A full path. With `clone`, where the clone goes. */
+  folder?: string | null;
+  /** The address of a git repository. */
+  clone?: string | null;
+  /** The Scratch project: a folder of Lookout's own, with no git. */
+  scratch?: boolean;
+  name?: string | null;
+};
+
+export type Delegate = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  onQuota?: "stop" | "wait" | "fallback" | null;
+  /** In order. No model outside this list is used. */
+  fallbacks?: string[] | null;
+  /** As `provider/model`; `models` lists them. */
+  model?: string | null;
+  /** One of the model's effort levels. */
+  effort?: string | null;
+  attachments?: Upload[];
+  /** A JSON Schema. The turn ends by submitting a match, given as `result`. */
+  schema?: Record<string, unknown> | null;
+  /** A project's name or id, `Scratch`, or the full path of a folder. */
+  project: string;
+  prompt: string;
+  /** 2 to 6 words, at most 40 characters. Left out, Lookout titles it. */
+  title?: string | null;
+  variant?: string | null;
+  mode?: "auto" | "ask" | "plan" | null;
+  /** Your next prompt on the same lane goes to the same chat. */
+  lane?: string | null;
+};
+
+export type Delegated = {
+  planSpent: PlanSpent | null;
+  /** No model on its list of fallbacks is open either. */
+  allClosed: boolean;
+  /** The chat waits for a reset, and has sent nothing. */
+  parks: boolean;
+  chat: string;
+  project: string | null;
+  /** Null when no model is set up; the turn then fails and says so. */
+  model: string | null;
+  title: string;
+  turn: number;
+  delivered: "started" | "next_step" | "next_turn" | "waiting";
+  titleNote: string | null;
+};
+
+export type Delta = {
+  kind: "text" | "thinking" | "output";
+  /** Text and thinking add to what came before. Output replaces it. */
+  text: string;
+  call: string | null;
+};
+
+export type Described = {
+  name: string;
+  description: string;
+  who: ("user" | "app" | "agent" | "chat")[];
+  target: "machine" | "project" | "agent" | "chat";
+  reads: boolean;
+  streams: boolean;
+  input: Record<string, unknown> | null;
+  output: Record<string, unknown> | null;
+};
+
+export type Done = {
+  ok: boolean;
+};
+
+export type EndedEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "ended";
+  state: "done" | "stopped" | "failed" | "quota" | "held";
+  started: string;
+  problem: ChatsProblem | null;
+  /** Who stopped it. */
+  by: Sender | null;
+};
+
+/** From here on each request extends the last, under this prompt and these tools. */
+export type EpochEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "epoch";
+  model: string;
+  account: string | null;
+  runtime: string;
+  prompt: string;
+  /** A digest of each section of the prompt, by name. */
+  sections: Record<string, string>;
+  tools: ToolSpec[];
+};
+
+export type Export = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  format?: "markdown" | "json";
+};
+
+export type Exported = {
+  text: string;
+};
+
+export type FileContent = {
+  path: string;
+  kind: "text" | "image" | "binary";
+  size: number;
+  modified: string;
+  text: string | null;
+  /** Only the first megabyte is given. */
+  cut: boolean;
+  mediaType: string | null;
+  /** An image, in base64. */
+  data: string | null;
+};
+
+export type FileEntry = {
+  name: string;
+  /** From the top of the folder. */
+  path: string;
+  /** `link-outside` links to a folder elsewhere; `broken` leads nowhere. */
+  kind: "file" | "folder" | "link-outside" | "broken";
+  /** In bytes, for a file. */
+  size: number | null;
+  modified: string | null;
+};
+
+export type FindFiles = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  query?: string;
+  limit?: number;
+};
+
+export type Finding = {
+  name: string;
+  state: "ok" | "warning" | "problem";
+  message: string;
+  next: string | null;
+};
+
+export type Fleet = {
+  /** Most recently active first. */
+  chats: ChatRow[];
+  /** There are more: call again with a larger `offset`. */
+  more: boolean;
+};
+
+export type GetAttachment = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  blob: string;
+};
+
+export type GiveAnswer = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** For an approval: `allow`, `deny`, or a reason with `approve`. */
+  answer?: string;
+  approve?: boolean | null;
+  /** Which one, when several wait. The oldest by default. */
+  question?: string | null;
+};
+
+export type Hit = {
+  chat: string;
+  title: string;
+  project: string | null;
+  agent: string | null;
+  archived: boolean;
+  updated: string;
+  /** The entry that matched; null when the title did. */
+  seq: number | null;
+  snippet: string;
+};
+
+export type Hits = {
+  hits: Hit[];
+};
+
+export type InFolder = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** Relative to the chat's folder. */
+  path?: string;
+};
+
+export type Input = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+};
+
+export type Line = {
+  turn: number;
+  seq: number;
+  role: "user" | "assistant" | "call" | "tool" | "notice";
+  text: string;
+};
+
+export type ListAgents = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The archived agents instead of the others. */
+  archived?: boolean;
+};
+
+export type ListChats = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this project's chats. */
+  project?: string | null;
+  /** The archived chats instead of the others. */
+  archived?: boolean;
+  limit?: number;
+  offset?: number;
+};
+
+export type ListNotifications = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  limit?: number;
+};
+
+export type ListOperations = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this one, with its schemas. */
+  name?: string | null;
+};
+
+export type ListProjects = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this one: its name, id or folder. */
+  project?: string | null;
+};
+
+export type Listing = {
+  path: string;
+  entries: FileEntry[];
+  /** How many entries were left out. */
+  more: number;
+};
+
+export type MarkRead = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chats' ids. */
+  chats: string[];
+  /** Mark them unread instead. */
+  unread?: boolean;
+};
+
+export type MessageEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "message";
+  envelope: string;
+  sender: Sender;
+  text: string;
+  attachments: Attachment[];
+  /** What Lookout told the model with it: the time, the sender, the files. */
+  preface: string;
+};
+
+export type ModelDetails = {
+  model: string;
+  provider: string;
+  contextTokens: number;
+  efforts: string[];
+  variants: string[];
+  /** Who gave contextTokens. */
+  contextSource: "override" | "server" | "catalogue" | "environment" | "default";
+  /** Null when unknown. */
+  prices: Prices | null;
+};
+
+export type ModelList = {
+  /** What a new chat runs on; null if nothing can. */
+  default: string | null;
+  /** The model for titles and summaries; null for each chat's own. */
+  helper: string | null;
+  models: ModelDetails[];
+  providers: ProviderView[];
+};
+
+export type NewToken = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** What it is for. */
+  name?: string;
+};
+
+/** A row in the chat. The model reads `text`, if there is any. */
+export type NoticeEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "notice";
+  topic: string;
+  title: string;
+  text: string;
+  data: Record<string, unknown>;
+};
+
+export type Notification = {
+  notification: string;
+  chat: string;
+  title: string;
+  body: string;
+  /** `seen`: the chat was read first. `replaced`: a later one of its conversation went instead. `withdrawn`: its question no longer waits. */
+  state: "waiting" | "sent" | "seen" | "replaced" | "withdrawn";
+  at: string;
+};
+
+export type NotificationList = {
+  notifications: Notification[];
+};
+
+export type Now = {
+  now: string;
+};
+
+export type OneAgent = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+};
+
+export type OneChat = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+};
+
+export type OneProject = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The project's name, id or folder. */
+  project: string;
+};
+
+export type OperationList = {
+  operations: Described[];
+};
+
+export type Page = {
+  entries: (EpochEntry | MessageEntry | NoticeEntry | ReplyEntry | StartedEntry | ResultEntry | SummaryEntry | RewindEntry | PauseEntry | EndedEntry)[];
+};
+
+export type Paths = {
+  paths: string[];
+};
+
+/** The turn was set aside, and goes on by itself. */
+export type PauseEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "pause";
+  problem: ChatsProblem;
+  until: string | null;
+};
+
+export type PlanSpent = {
+  model: string;
+  /** The window that ran out, such as `5h`; null if none was named. */
+  window: string | null;
+  /** Null when the provider didn't say. */
+  resetsAt: string | null;
+};
+
+/** Dollars for a million tokens. */
+export type Prices = {
+  input: number;
+  output: number;
+  /** The input price when null. */
+  cacheRead: number | null;
+  /** The input price when null. */
+  cacheWrite: number | null;
+};
+
+export type Problem = {
+  code: string;
+  message: string;
+  next: string;
+};
+
+export type Profile = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** As `provider/model`; `models` lists them. */
+  model?: string | null;
+  /** One of the model's effort levels. */
+  effort?: string | null;
+  /** At most 32 characters. */
+  name?: string | null;
+  /** One line of at most 140 characters. */
+  description?: string | null;
+  /** The whole of its AGENTS.md. */
+  instructions?: string | null;
+  /** By name, id or folder. */
+  projects?: string[] | null;
+  /** By name or id; made if it is new. */
+  section?: string | null;
+};
+
+export type Project = {
+  project: string;
+  name: string;
+  folder: string;
+  /** Its git folder; null when it is not a repository. */
+  repository: string | null;
+  scratch: boolean;
+  /** With `effort` and `mode`, what its new chats start with. */
+  model: string | null;
+  effort: string | null;
+  mode: "auto" | "ask" | "plan" | null;
+  /** With `fallbacks`, for its chats that set none. */
+  onQuota: "stop" | "wait" | "fallback" | null;
+  fallbacks: string[] | null;
+  created: string;
+};
+
+export type ProjectList = {
+  projects: Project[];
+};
+
+export type ProviderList = {
+  providers: ProviderView[];
+};
+
+export type ProviderView = {
+  name: string;
+  api: "chat" | "responses" | "anthropic" | "gemini";
+  baseUrl: string;
+  source: "environment" | "added";
+  hasKey: boolean;
+  /** Why it can't be used or listed. */
+  error: Problem | null;
+};
+
+export type Question = {
+  question: string;
+  call: string;
+  kind: "question" | "approval";
+  text: string;
+  options: string[];
+  /** For an approval: the tool, with its `arguments`. */
+  tool: string | null;
+  arguments: Record<string, unknown> | null;
+};
+
+export type Queued = {
+  id: string;
+  sender: Sender;
+  text: string;
+  attachments: Attachment[];
+  /** It was waiting when the chat was stopped, and goes with the next message. */
+  kept: boolean;
+};
+
+export type ReadLog = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** Only the entries before this `seq`. */
+  before?: number | null;
+  limit?: number;
+};
+
+export type RemoveProvider = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  name: string;
+};
+
+export type ReplyEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "reply";
+  model: string;
+  parts: (Text | Thinking | Call)[];
+  stop: "end" | "length" | "refusal" | "interrupted";
+  usage: Usage;
+};
+
+export type ResultEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "result";
+  call: string;
+  name: string;
+  text: string;
+  images: Attachment[];
+  detail: Record<string, unknown>;
+  failed: boolean;
+  interrupted: boolean;
+  endsTurn: boolean;
+};
+
+export type Retried = {
+  planSpent: PlanSpent | null;
+  /** No model on its list of fallbacks is open either. */
+  allClosed: boolean;
+  /** The chat waits for a reset, and has sent nothing. */
+  parks: boolean;
+  chat: string;
+  /** The chat's latest turn. */
+  turn: number;
+  /** `started` a turn; is read at the `next_step` or in the `next_turn`; or is `waiting` on a hold. */
+  delivered: "started" | "next_step" | "next_turn" | "waiting";
+  /** The model that the turn goes on with. */
+  model: string | null;
+};
+
+export type Retry = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  onQuota?: "stop" | "wait" | "fallback" | null;
+  /** In order. No model outside this list is used. */
+  fallbacks?: string[] | null;
+  /** As `provider/model`; `models` lists them. */
+  model?: string | null;
+  /** One of the model's effort levels. */
+  effort?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** If its plan is spent, let this turn wait for the reset and go on. */
+  wait?: boolean;
+  /** One of the chat's subagents, to retry instead of the chat. */
+  task?: string | null;
+};
+
+/** Takes back the entries from `to` up to this one. */
+export type RewindEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "rewind";
+  to: number;
+};
+
+export type SaveDraft = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  text: string;
+};
+
+export type Search = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Plain words; each may be the start of one. */
+  query: string;
+  /** Every match in this chat, rather than the best of each chat. */
+  chat?: string | null;
+  limit?: number;
+};
+
+export type Sender = {
+  kind: "user" | "app" | "agent" | "chat" | "routine" | "lookout";
+  name: string;
+  chat: string | null;
+  agent: string | null;
+};
+
+/** A background command that is still running. */
+export type Shell = {
+  id: string;
+  command: string;
+  /** Seconds. */
+  runningFor: number;
+  /** The pattern that will wake the chat. */
+  watching: string | null;
+};
+
+/** Written before a call runs, so that a restart knows what may have happened. */
+export type StartedEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "started";
+  call: string;
+};
+
+export type Status = {
+  pid: number;
+  url: string;
+  version: string;
+  machine: string;
+  home: string;
+  started: string;
+  now: string;
+  /** Whether any model provider is set up. */
+  providers: boolean;
+  projects: number;
+  agents: number;
+  /** How many chats are in each state, archived ones aside. */
+  chats: Record<string, number>;
+};
+
+export type Steer = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  attachments?: Upload[];
+  /** A JSON Schema. The turn ends by submitting a match, given as `result`. */
+  schema?: Record<string, unknown> | null;
+  /** The chat's id. */
+  chat: string;
+  message: string;
+  /** Wait for the running turn to end, even with Multitask on. */
+  queue?: boolean;
+};
+
+export type Steered = {
+  chat: string;
+  /** The chat's latest turn. */
+  turn: number;
+  /** `started` a turn; is read at the `next_step` or in the `next_turn`; or is `waiting` on a hold. */
+  delivered: "started" | "next_step" | "next_turn" | "waiting";
+};
+
+export type Stopped = {
+  chat: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+};
+
+/** Stands, for the model, in place of every entry before `keeps_from`. */
+export type SummaryEntry = {
+  /** Counts from 1 in each chat, with no gaps. */
+  seq: number;
+  turn: number;
+  at: string;
+  /** Such as `untrusted`; what is derived inherits them. */
+  labels: string[];
+  kind: "summary";
+  keepsFrom: number;
+  text: string;
+  /** The user's latest words from the part that it replaces. */
+  requests: string[];
+  files: string[];
+};
+
+export type Text = {
+  kind: "text";
+  text: string;
+  opaque: Record<string, unknown> | null;
+};
+
+export type Thinking = {
+  kind: "thinking";
+  text: string;
+  opaque: Record<string, unknown> | null;
+};
+
+export type Todo = {
+  text: string;
+  status: "pending" | "doing" | "done";
+};
+
+export type Token = {
+  token: string;
+};
+
+export type ToolSpec = {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+};
+
+export type Unqueue = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** The id of a message in the chat's `queued`. */
+  message: string;
+  /** `send` has it read at the next step. */
+  action?: "remove" | "send";
+};
+
+export type Upload = {
+  name: string;
+  /** The file's bytes, in base64. */
+  data: string;
+};
+
+/** The four counts never overlap: `input` leaves out what was read from or written to a cache. */
+export type Usage = {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  /** Null when the price is unknown. */
+  dollars: number | null;
+};
+
+export type WatchChat = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** The last `seq` that you have. */
+  after?: number | null;
+  /** Without `after`: how many of the latest entries to send. */
+  limit?: number;
+};
+
+export type Operations = {
+  /** Add a provider, or replace the one of that name. Its key goes in the vault. */
+  add_provider: { input: AddProvider; output: AddedProvider };
+  /** Move the host's clock forward, and fire the timers that come due. For tests. */
+  advance_clock: { input: AdvanceClock; output: Now };
+  /** One agent: its profile, its chat and its home folder. */
+  agent: { input: OneAgent; output: AgentDetail };
+  /** The agents, oldest first. */
+  agents: { input: ListAgents; output: AgentList };
+  /** Answer the question that a chat waits on, or allow or deny the call that waits for approval. */
+  answer: { input: GiveAnswer; output: Done };
+  /** Put chats away, stopping whatever they run, or bring them back. A message brings one back too. */
+  archive: { input: Archive; output: Archived };
+  /** Stop an agent and put it away, or bring it back. */
+  archive_agent: { input: ArchiveAgent; output: AgentDetail };
+  /** The bytes of a message's attachment, or of an image in a tool's result. */
+  attachment: { input: GetAttachment; output: Blob };
+  /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
+  check: { input: Check; output: Checked };
+  /** Replace the older part of a chat's context with a summary. The transcript stays whole. */
+  compact: { input: OneChat; output: Compacted };
+  /** Change a chat's title, model, effort, variant, mode, plan policy or Multitask, from its next step on. A null model, effort, variant or onQuota goes back to the default. */
+  configure: { input: Configure; output: Configured };
+  /** Change an agent's profile; it hears at its next step. An agent may change only a name, a description and instructions. */
+  configure_agent: { input: ConfigureAgent; output: AgentDetail };
+  /** Override a model's context window or prices. A field left out keeps its value; null resets it. */
+  configure_model: { input: ConfigureModel; output: ConfiguredModel };
+  /** Choose the default model and the helper model. A field left out keeps its value; null resets it. */
+  configure_models: { input: ConfigureModels; output: Choices };
+  /** Rename a project, or set what its new chats start with. Null goes back to the default. */
+  configure_project: { input: ConfigureProject; output: Project };
+  /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
+  create_agent: { input: Profile; output: AgentDetail };
+  /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives that project. */
+  create_project: { input: CreateProject; output: Project };
+  /** Start a chat in a project and send it a prompt. It answers at once; follow it with `check`. */
+  delegate: { input: Delegate; output: Delegated };
+  /** Delete an agent, its conversation and its folder for good. The projects that it works on stay. */
+  delete_agent: { input: OneAgent; output: Done };
+  /** Remove a project and delete its chats. Its folder stays. */
+  delete_project: { input: OneProject; output: Done };
+  /** Delete a chat and its transcript for good. The files that it worked on stay. */
+  delete_thread: { input: OneChat; output: Done };
+  /** Check this machine: its providers, git, disk, database and projects. */
+  doctor: { input: Input; output: Checkup };
+  /** A page of a chat's log, oldest first: the latest entries, or those before a given one. */
+  entries: { input: ReadLog; output: Page };
+  /** A whole chat as Markdown, or as JSON with every entry of its log. */
+  export: { input: Export; output: Exported };
+  /** Read a file within a chat's folder. */
+  file: { input: InFolder; output: FileContent };
+  /** List a folder within a chat's folder. */
+  files: { input: InFolder; output: Listing };
+  /** The files in a chat's folder whose paths best match a few letters. */
+  find_files: { input: FindFiles; output: Paths };
+  /** Every chat's state, last reply and error, in one read. Subagents are left out. */
+  fleet: { input: ListChats; output: Fleet };
+  /** Clear the unread mark of chats. */
+  mark_read: { input: MarkRead; output: Done };
+  /** Every model that can run now. A provider that can't be listed shows its error. */
+  models: { input: Input; output: ModelList };
+  /** The latest notifications, newest first, with what became of each. */
+  notifications: { input: ListNotifications; output: NotificationList };
+  /** Every operation; or one, with the JSON Schemas of its input and output. */
+  operations: { input: ListOperations; output: OperationList };
+  /** Every project, or one. */
+  projects: { input: ListProjects; output: ProjectList };
+  /** The providers that are set up on this machine. */
+  providers: { input: Input; output: ProviderList };
+  /** Remove a provider with its key and overrides, and its models as the default or the helper. */
+  remove_provider: { input: RemoveProvider; output: Done };
+  /** Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of its list is open. */
+  retry: { input: Retry; output: Retried };
+  /** Keep what is half typed in a chat's message box. */
+  save_draft: { input: SaveDraft; output: Done };
+  /** Search the titles, messages and replies of every chat, archived ones included. */
+  search: { input: Search; output: Hits };
+  /** Stop the host. Turns in flight go on when it next starts. */
+  shut_down: { input: Input; output: Done };
+  /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
+  start_over: { input: OneAgent; output: AgentDetail };
+  /** The host at a glance: where it runs, and what it holds. */
+  status: { input: Input; output: Status };
+  /** Send a message to a chat. An idle chat starts a turn; a running one reads it at its next step. */
+  steer: { input: Steer; output: Steered };
+  /** Stop a chat's turn, its subagents and every command that it left running. Queued messages are kept. */
+  stop: { input: OneChat; output: Stopped };
+  /** Make a bearer token that acts as you over HTTP. It is shown once. */
+  token: { input: NewToken; output: Token };
+  /** Take back a queued message, or have it read now. */
+  unqueue: { input: Unqueue; output: Done };
+};
+
+export type Watches = {
+  /** A chat as it stands, then each change. Pass `after` to go on with no gap and no repeat. */
+  watch_chat: { input: WatchChat; output: ChatUpdate };
+};
