@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from lookout.chats.records import Chat, Turn
@@ -20,6 +21,8 @@ class Chats:
         self._events = events
         self._clock = clock
         self._home = home
+        self.remakers: list[Callable[[Chat], str | None]] = []
+        """Each says, of a chat whose folder is gone, how it will be made again."""
 
     def find(self, id: str) -> Chat | None:
         row = self._db.one("SELECT * FROM chats WHERE chat = ?", id)
@@ -100,6 +103,10 @@ class Chats:
 
     def folder_of(self, chat: Chat) -> Path:
         return self._home / chat.folder
+
+    def remaking(self, chat: Chat) -> str | None:
+        """If the chat's folder is gone and its next turn brings it back: where, and on what."""
+        return next(filter(None, (remaker(chat) for remaker in self.remakers)), None)
 
     def files_of(self, chat: Chat) -> Path:
         """Where Lookout keeps a chat's command output and attachments."""

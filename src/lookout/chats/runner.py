@@ -91,6 +91,8 @@ class Runner:
             await prepare(self._chats.get(id), turn)
         live = self.live[id] = self._go_live(id)
         await next(runtime for runtime in self.runtimes if runtime.drives(live.chat)).run(live)
+        for finish in self._seams.finishing:
+            await finish(live.chat, live.turn)
 
     def _settle(self, id: str, halt: Halt) -> bool:
         problem = halt.problem and Problem(**self._redactor.json(halt.problem.model_dump()))

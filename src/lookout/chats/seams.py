@@ -93,6 +93,8 @@ class Seams:
     command_env: list[Callable[[Chat, dict[str, str]], None]] = field(default_factory=list)
     before_end: list[Callable[[Chat, Turn], NoticeEntry | None]] = field(default_factory=list)
     """The model has finished. A notice makes it go on, once in a turn for each topic."""
+    finishing: list[Callable[[Chat, Turn], Awaitable[None]]] = field(default_factory=list)
+    """The model is done, and the turn is about to end as `done`."""
     waiting: list[Callable[[Chat, Turn], None]] = field(default_factory=list)
     """In the transaction in which a turn starts to wait: for an answer, a retry or a plan."""
     settled: list[Callable[[Chat, Turn], None]] = field(default_factory=list)

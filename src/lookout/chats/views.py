@@ -1,5 +1,7 @@
 """A chat as callers see it: a row for lists, and the detail for one that is open."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from lookout.chats.cause import Sender
@@ -25,6 +27,23 @@ class Shell(Shape):
     command: str
     running_for: int = Field(description="Seconds.")
     watching: str | None = Field(None, description="The pattern that will wake the chat.")
+
+
+class PullRequest(Shape):
+    url: str
+    number: int
+    state: Literal["open", "draft", "merged", "closed"]
+    checks: Literal["passing", "failing", "pending"] | None = Field(description="Null when it has none.")
+    failing: list[str] = Field(description="The names of the checks that failed.")
+
+
+class ChatWorktree(Shape):
+    path: str
+    branch: str
+    base: str | None = Field(description="The branch, or `HEAD`, that it started from.")
+    state: Literal["preparing", "ready", "removed"]
+    kept: str | None = Field(description="Why archiving the chat left it.")
+    pull_request: PullRequest | None
 
 
 class Queued(Shape):
@@ -56,6 +75,7 @@ class ChatRow(Shape):
     until: Time | None = Field(None, description="When a waiting turn goes on by itself.")
     questions: list[Question] = Field(default_factory=list)
     shells: list[Shell] = Field(default_factory=list)
+    worktree: ChatWorktree | None = None
     next: str | None = Field(None, description="What to do now, when there is something.")
     archived: bool
     unread: bool

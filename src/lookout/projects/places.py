@@ -46,6 +46,10 @@ async def place_of(path: str) -> Place:
     return Place(folder, repository.parent if repository.name == ".git" else top, repository)
 
 
+async def has_commits(folder: Path) -> bool:
+    return (await git(folder, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")).ok
+
+
 def repository_name(url: str) -> str:
     last = re.split(r"[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     return re.sub(r"[^\w.-]+", "-", last).strip(".-") or "project"
@@ -64,10 +68,9 @@ async def clone(url: str, folder: Path) -> None:
     try:
         cloned = await git(folder.parent, "clone", "--quiet", "--", url, str(draft), timeout=1800)
         if not cloned.ok:
-            words = re.sub(r"//[^/@\s]+@", "//", cloned.err)[-600:]
             raise Refusal(
                 "clone_failed",
-                f"git couldn't clone that repository: {words}",
+                f"git couldn't clone that repository: {cloned.words}",
                 "Check the address, and that `git clone` works for it on this machine without a prompt.",
             )
         draft.replace(folder)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from lookout.projects.approvals import Approvals
 from lookout.projects.places import Place, looks_like_a_path, place_of
 from lookout.store.database import Database
 from lookout.store.events import Events
@@ -30,6 +31,7 @@ class Project(Shape):
     mode: Mode | None = None
     on_quota: OnQuota | None = Field(None, description="With `fallbacks`, for its chats that set none.")
     fallbacks: list[str] | None = None
+    worktree_by_default: bool = Field(False, description="Its new chats get a worktree unless they say no.")
     created: Time
 
 
@@ -39,6 +41,7 @@ class Projects:
         self._events = events
         self._clock = clock
         self._scratch = home / "scratch"
+        self.approvals = Approvals(db, events)
 
     def all(self) -> list[Project]:
         return [Project(**row) for row in self._db.all("SELECT * FROM projects ORDER BY scratch, name")]
@@ -103,6 +106,7 @@ class Projects:
 
     def delete(self, project: Project) -> None:
         self._db.run("DELETE FROM projects WHERE project = ?", project.project)
+        self.approvals.forget(project.project)
         self._events.changed("project", project.project)
 
     def checked_name(self, name: str, of: Project | None = None) -> str:

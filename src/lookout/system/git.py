@@ -2,9 +2,10 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,45 @@ class Ran:
     def text(self) -> str:
         return os.fsdecode(self.out).removesuffix("\n")
 
+    @property
+    def names(self) -> list[str]:
+        """The fields of what a command printed with `-z`."""
+        return os.fsdecode(self.out).split("\0")[:-1]
+
+    @property
+    def words(self) -> str:
+        """What git said went wrong, without its advice or any password in an address."""
+        lines = (self.err or self.out.decode(errors="replace")).splitlines()
+        said = "\n".join(line for line in lines if line.strip() and not line.startswith("hint:"))
+        return re.sub(r"//[^/@\s]+@", "//", said)[-1500:]
+
+    def must(self, doing: str, next: str = "Put that right, then try again.") -> "Ran":
+        if not self.ok:
+            raise Refusal("git_failed", f"git couldn't {doing}: {self.words}", next)
+        return self
+
+
+def nul_list(paths: Iterable[str]) -> bytes:
+    """Input for a command that takes `-z --stdin`."""
+    return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def settings(values: Mapping[str, str]) -> dict[str, str]:
+    """Variables that overrule git's configuration, in the git commands that it starts too."""
+    env = {"GIT_CONFIG_COUNT": str(len(values))}
+    for index, (key, value) in enumerate(values.items()):
+        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return env
+
+
+QUIETLY = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+}
+"""Settings for work in a user's repository that must set nothing of theirs going."""
+
 
 async def git(
     folder: Path,
@@ -45,7 +85,14 @@ async def git(
     try:
         child = subprocess.Popen(
             ["git", "-C", str(folder), *arguments],
-            env={**inherited, **_NO_PROMPTS, "GIT_ASKPASS": "", "LC_ALL": "C", **(env or {})},
+            env={
+                **inherited,
+                **_NO_PROMPTS,
+                "GIT_ASKPASS": "",
+                "LC_ALL": "C",
+                "GIT_OPTIONAL_LOCKS": "0",
+                **(env or {}),
+            },
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

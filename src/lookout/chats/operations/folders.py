@@ -53,7 +53,14 @@ class FolderOperations:
         return Paths(paths=await asyncio.to_thread(find_files, self._root(given), given.query, given.limit))
 
     def _root(self, given: OneChat) -> Path:
-        folder = self._chats.folder_of(self._chats.get(given.chat))
+        chat = self._chats.get(given.chat)
+        folder = self._chats.folder_of(chat)
+        if self._chats.remaking(chat):
+            raise Refusal(
+                "worktree_removed",
+                "This chat's worktree was removed, and its files with it.",
+                "Send the chat a message to make it again.",
+            )
         if not folder.is_dir():
             raise Refusal("missing_folder", f"This chat's folder, {folder}, is gone.", "Put the folder back.")
         return folder

@@ -9,7 +9,7 @@ from lookout.chats.entries import NoticeEntry
 from lookout.chats.log import Log
 from lookout.chats.operations.inputs import ManyChats, OneChat
 from lookout.chats.records import Chat
-from lookout.chats.removal import Removal
+from lookout.chats.removal import Parting, Released, Removal
 from lookout.chats.tuning import Planned, PlanNews, Retune, Tuned, Tuning
 from lookout.chats.views import ChatDetail, Views
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
@@ -18,7 +18,6 @@ from lookout.projects.projects import Mode
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
-from lookout.system.shapes import Shape
 
 
 class Configure(OneChat, Tuned, Planned):
@@ -38,9 +37,14 @@ class Configured(ChatDetail, PlanNews):
 
 class Archive(ManyChats):
     restore: bool = Field(False, description="Bring them back instead.")
+    keep_worktree: bool = Field(False, description="Leave each worktree and its branch where they are.")
 
 
-class Archived(Shape):
+class DeleteThread(OneChat):
+    keep_worktree: bool = Field(False, description="Leave its worktree and its branch where they are.")
+
+
+class Archived(Released):
     chats: list[str]
     archived: bool
 
@@ -121,7 +125,8 @@ class ManagingOperations:
 
     @operation(ANYONE, target="chat")
     async def archive(self, caller: Caller, given: Archive) -> Commit[Archived]:
-        """Put chats away, stopping whatever they run, or bring them back. A message brings one back too."""
+        """Put chats away, stopping whatever they run, or bring them back. A message brings one back too.
+        A worktree is removed when nothing in it is uncommitted, and its branch when that is merged or pushed."""
         chats = [self._chats.get(each) for each in given.chats]
         for chat in chats:
             _not_an_agents(chat, "Archive the agent instead.")
@@ -129,26 +134,40 @@ class ManagingOperations:
                 raise Refusal(
                     "chat_busy", f"{chat.title!r} is still at work.", "Wait for it to finish, or stop it."
                 )
-        if not given.restore:
-            await self._removal.stop(caller, chats)
+        if caller.is_model and given.keep_worktree:
+            raise Refusal(
+                "not_allowed", "Only the user can keep a worktree.", "Archive without `keepWorktree`."
+            )
+        ids = [chat.chat for chat in chats]
 
-        def commit() -> Archived:
-            for chat in chats:
-                self._chats.change(chat.chat, archived=not given.restore, unread=False)
-            return Archived(chats=[chat.chat for chat in chats], archived=not given.restore)
+        def bring_back() -> Archived:
+            for id in ids:
+                self._chats.change(id, archived=False, unread=False)
+            return Archived(chats=ids, archived=False)
 
-        return commit
+        if given.restore:
+            return bring_back
+        await self._removal.stop(caller, chats)
+        parting = Parting(caller, chats, keep=given.keep_worktree)
+        with self._db.transaction():
+            self._removal.archive(parting)
+        released = await self._removal.release(parting)
+        return lambda: Archived(chats=ids, archived=True, **dict(released))
 
     @operation(YOU_AND_APPS, target="chat")
-    async def delete_thread(self, caller: Caller, given: OneChat) -> Commit[Done]:
-        """Delete a chat and its transcript for good. The files that it worked on stay."""
+    async def delete_thread(self, caller: Caller, given: DeleteThread) -> Commit[Released]:
+        """Delete a chat and its transcript for good. The files that it worked on stay; its worktree goes only
+        when all its work is committed, and merged or pushed."""
         chat = self._chats.get(given.chat)
         _not_an_agents(chat, "Start the agent over, or delete the agent.")
         await self._removal.stop(caller, [chat])
+        released = await self._removal.release(
+            Parting(caller, [chat], for_good=True, keep=given.keep_worktree)
+        )
 
-        def commit() -> Done:
+        def commit() -> Released:
             self._removal.delete([chat])
-            return Done()
+            return released
 
         return commit
 

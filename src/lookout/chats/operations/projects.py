@@ -1,15 +1,18 @@
 """Adding, changing and removing projects. They live here because removing one removes its chats."""
 
+import asyncio
 from pathlib import Path
 
 from pydantic import Field
 
 from lookout.chats.directory import Chats
-from lookout.chats.removal import Removal
+from lookout.chats.removal import Parting, Released, Removal
 from lookout.chats.tuning import Planned, Tuned, Tuning
 from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
-from lookout.operations.definition import Commit, Done, Input, operation
-from lookout.projects.places import clone, full_path, place_of, repository_name
+from lookout.operations.definition import Commit, Input, operation
+from lookout.projects.commands import Commands, Hook, install_command
+from lookout.projects.files import Standing
+from lookout.projects.places import clone, full_path, has_commits, place_of, repository_name
 from lookout.projects.projects import SCRATCH, Mode, Project, Projects
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
@@ -19,8 +22,32 @@ class ListProjects(Input):
     project: str | None = Field(None, description="Only this one: its name, id or folder.")
 
 
+class WorktreeSettings(Standing):
+    """A project's `.lookout/worktree.json`."""
+
+    available: bool = Field(description="The project is a git repository with a commit.")
+    setup: str | None
+    teardown: str | None
+    path: list[str]
+    env: dict[str, str]
+    requires: list[str]
+    suggested_setup: str | None = Field(description="With no setup: what would install from its lockfiles.")
+
+
+class HookSettings(Standing):
+    """A project's `.lookout/hooks.json`."""
+
+    before: list[Hook]
+    after: list[Hook]
+
+
+class ProjectDetail(Project):
+    worktree: WorktreeSettings
+    hooks: HookSettings
+
+
 class ProjectList(Shape):
-    projects: list[Project]
+    projects: list[ProjectDetail]
 
 
 class CreateProject(Input):
@@ -37,6 +64,13 @@ class OneProject(Input):
 class ConfigureProject(OneProject, Tuned, Planned):
     name: str | None = None
     mode: Mode | None = None
+    worktree_by_default: bool | None = None
+    setup: str | None = Field(None, description="Saved in `.lookout/worktree.json`, and approved as saved.")
+    teardown: str | None = Field(None, description="Likewise. Null or empty removes either.")
+    approve_worktree: str | None = Field(
+        None, description="The `worktree.fingerprint` that `projects` showed."
+    )
+    approve_hooks: str | None = Field(None, description="The `hooks.fingerprint` that `projects` showed.")
 
 
 class ProjectOperations:
@@ -48,12 +82,22 @@ class ProjectOperations:
         self._chats = chats
         self._tuning = tuning
         self._removal = removal
+        self._commands = Commands(projects.approvals)
 
     @operation(ANYONE, reads=True)
     async def projects(self, caller: Caller, given: ListProjects) -> ProjectList:
-        """Every project, or one."""
-        return ProjectList(
-            projects=[await self._projects.get(given.project)] if given.project else self._projects.all()
+        """Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`."""
+        found = [await self._projects.get(given.project)] if given.project else self._projects.all()
+        available = await asyncio.gather(*map(_can_branch, found))
+        return ProjectList(projects=list(map(self._detail, found, available)))
+
+    def _detail(self, project: Project, available: bool) -> ProjectDetail:
+        file = self._commands.worktree.read(project)
+        suggested = None if file.content.setup or file.error else install_command(Path(project.folder))
+        return ProjectDetail(
+            **dict(project),
+            worktree=WorktreeSettings(**file.shown, available=available, suggested_setup=suggested),
+            hooks=HookSettings(**self._commands.hooks.read(project).shown),
         )
 
     @operation(YOU_AND_APPS)
@@ -78,28 +122,49 @@ class ProjectOperations:
         return lambda: self._projects.ensure(place, given.name)
 
     @operation(YOU_AND_APPS, target="project")
-    async def configure_project(self, caller: Caller, given: ConfigureProject) -> Commit[Project]:
-        """Rename a project, or set what its new chats start with. Null goes back to the default."""
+    async def configure_project(self, caller: Caller, given: ConfigureProject) -> Commit[ProjectDetail]:
+        """Rename a project, set what its new chats start with, save its worktree commands, or approve what
+        its files ask to run. Null goes back to the default."""
         project = await self._projects.get(given.project)
         changes = await self._tuning.checked(given.named("model", "effort"), project.model, project.effort)
         changes |= given.named("mode") | self._tuning.policy(caller, given)
 
-        def commit() -> Project:
+        if given.worktree_by_default is not None:
+            changes["worktree_by_default"] = given.worktree_by_default
+        commands = {
+            name: (value or "").strip() or None for name, value in given.named("setup", "teardown").items()
+        }
+        available = await _can_branch(project)
+
+        def commit() -> ProjectDetail:
             if given.name is not None:
                 changes["name"] = self._projects.checked_name(given.name, of=project)
-            return self._projects.change(project, **changes)
+            if given.approve_hooks is not None:
+                self._commands.hooks.approve(project, given.approve_hooks)
+            if given.approve_worktree is not None:
+                self._commands.worktree.approve(project, given.approve_worktree)
+            if commands:
+                self._commands.worktree.save(project, commands)
+            return self._detail(self._projects.change(project, **changes), available)
 
         return commit
 
     @operation(YOU_AND_APPS, target="project")
-    async def delete_project(self, caller: Caller, given: OneProject) -> Commit[Done]:
-        """Remove a project and delete its chats. Its folder stays."""
+    async def delete_project(self, caller: Caller, given: OneProject) -> Commit[Released]:
+        """Remove a project and delete its chats. Its folder stays, and so does each worktree that holds work
+        which is not merged or pushed."""
         project = await self._projects.get(given.project)
-        await self._removal.stop(caller, self._chats.where("project = ?", project.project))
+        chats = self._chats.where("project = ?", project.project)
+        await self._removal.stop(caller, chats)
+        released = await self._removal.release(Parting(caller, chats, for_good=True, project=project))
 
-        def commit() -> Done:
+        def commit() -> Released:
             self._removal.delete(self._chats.where("project = ?", project.project))
             self._projects.delete(project)
-            return Done()
+            return released
 
         return commit
+
+
+async def _can_branch(project: Project) -> bool:
+    return not project.scratch and await has_commits(Path(project.folder))

@@ -15,6 +15,7 @@ from lookout.chats.operations.inputs import WithMessage
 from lookout.chats.records import Chat
 from lookout.chats.tuning import Planned, PlanNews, Tuned, Tuning
 from lookout.chats.turns import Delivered
+from lookout.chats.views import ChatWorktree
 from lookout.models.registry import Models
 from lookout.operations.caller import ANYONE, Caller
 from lookout.operations.definition import Commit, operation
@@ -35,6 +36,15 @@ class Delegate(WithMessage, Tuned, Planned):
     )
     variant: str | None = None
     mode: Mode | None = None
+    worktree: bool | None = Field(
+        None, description="Give the chat its own branch and folder. Left out, the project's default holds."
+    )
+    base: str | None = Field(
+        None,
+        min_length=1,
+        max_length=300,
+        description="A branch, tag or `HEAD` for the worktree to start from.",
+    )
     lane: str | None = Field(
         None,
         min_length=1,
@@ -51,6 +61,10 @@ class Delegated(PlanNews):
     turn: int
     delivered: Delivered
     title_note: str | None = None
+    worktree: ChatWorktree | None = None
+    worktree_note: str | None = Field(
+        None, description="Why it got a worktree unasked, or how its own is made again."
+    )
 
 
 @dataclass(frozen=True)

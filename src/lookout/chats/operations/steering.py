@@ -36,6 +36,7 @@ class Steered(Shape):
     delivered: Delivered = Field(
         description="`started` a turn; is read at the `next_step` or in the `next_turn`; or is `waiting` on a hold."
     )
+    worktree_note: str | None = Field(None, description="Set when its worktree is gone, and is made again.")
 
 
 class GiveAnswer(OneChat):
@@ -100,7 +101,8 @@ class SteeringOperations:
                 raise Refusal("message_to_self", "A chat can't message itself.", "Just go on with the work.")
             changes = given.named("answer_schema")
             delivered = self._messaging.send(caller, chat, given.message, files, changes, queue=given.queue)
-            return Steered(chat=chat.chat, turn=self._chats.get(chat.chat).turn, delivered=delivered)
+            turn, note = self._chats.get(chat.chat).turn, self._chats.remaking(chat)
+            return Steered(chat=chat.chat, turn=turn, delivered=delivered, worktree_note=note)
 
         return commit
 
@@ -146,7 +148,7 @@ class SteeringOperations:
             self._chats.change(id, **changes)
             self._turns.reopen(turn)
             fields = {"delivered": "started", "model": self._chats.get(id).model} | retuned()
-            return Retried(chat=id, turn=turn.number, **fields)
+            return Retried(chat=id, turn=turn.number, worktree_note=self._chats.remaking(chat), **fields)
 
         return commit
 

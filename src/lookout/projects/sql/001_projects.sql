@@ -9,5 +9,13 @@ CREATE TABLE projects ( -- scope: machine
     mode TEXT,
     on_quota TEXT,
     fallbacks JSON TEXT,
+    worktree_by_default INTEGER NOT NULL,
     created REAL NOT NULL
+);
+
+CREATE TABLE approvals ( -- scope: machine
+    project TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (project, subject)
 );

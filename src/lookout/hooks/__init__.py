@@ -1,0 +1,1 @@
+"""A project's own commands, before and after a tool call."""
