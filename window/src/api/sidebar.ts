@@ -1,0 +1,79 @@
+/** The host's agents, chats, projects and sections, kept in step by one watch that every screen shares. */
+
+import type { Problem } from "../kit/problem";
+import { createStore, useStore } from "../kit/store";
+import { type WatchEvent, watch } from "./watch";
+
+type Update = Required<WatchEvent<"watch_sidebar">>;
+export type Agent = Update["agents"][number];
+export type Chat = Update["chats"][number];
+export type Project = Update["projects"][number];
+export type Section = Update["sections"][number];
+
+export interface Sidebar {
+  loaded: boolean;
+  error: Problem | null;
+  /** Archived ones included. */
+  agents: Agent[];
+  chats: Chat[];
+  projects: Project[];
+  sections: Section[];
+}
+
+export const sidebar = createStore<Sidebar>({
+  loaded: false,
+  error: null,
+  agents: [],
+  chats: [],
+  projects: [],
+  sections: [],
+});
+
+export function useSidebar(): Sidebar {
+  return useStore(sidebar);
+}
+
+const listeners = new Set<(kinds: string[] | "all") => void>();
+
+/** Calls `listener` when the host says that one of these kinds changed, and after any time out of touch. */
+export function onChanged(kinds: readonly string[], listener: () => void): () => void {
+  const filtered = (changed: string[] | "all") => {
+    if (changed === "all" || changed.some((kind) => kinds.includes(kind))) listener();
+  };
+  listeners.add(filtered);
+  return () => void listeners.delete(filtered);
+}
+
+export function followSidebar(): () => void {
+  return watch(
+    "watch_sidebar",
+    {},
+    {
+      onEvent: (update) => apply(update as Update),
+      onError: (error) => sidebar.set({ ...sidebar.get(), error }),
+    },
+  );
+}
+
+function apply(update: Update): void {
+  const before = sidebar.get();
+  const removed = new Set(update.removed);
+  function merged<Row>(old: Row[], fresh: Row[], idOf: (row: Row) => string): Row[] {
+    if (update.reset) return fresh;
+    if (!fresh.length && !removed.size) return old;
+    const rows = new Map([...old, ...fresh].map((row) => [idOf(row), row]));
+    return [...rows.values()].filter((row) => !removed.has(idOf(row)));
+  }
+  sidebar.set({
+    loaded: true,
+    error: null,
+    agents: merged(before.agents, update.agents, (row) => row.agent),
+    chats: merged(before.chats, update.chats, (row) => row.chat),
+    projects: merged(before.projects, update.projects, (row) => row.project),
+    sections: merged(before.sections, update.sections, (row) => row.section),
+  });
+  const rows = (["agents", "chats", "projects", "sections"] as const).filter((kind) => update[kind].length);
+  const changed = [...update.changed, ...rows, ...(removed.size ? ["removed"] : [])];
+  if (update.reset && !before.loaded) return;
+  for (const listener of [...listeners]) listener(update.reset ? "all" : changed);
+}

@@ -1,0 +1,89 @@
+/** Pages of settings: groups of cards, each a list of rows. */
+
+import { ChevronRight, type LucideIcon } from "lucide-react";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Labelled } from "./Field";
+import "./page.css";
+
+interface Headed {
+  title: string;
+  description?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function SettingsPage({ title, description, actions, children }: Headed) {
+  return (
+    <div className="page">
+      <div className="page-column">
+        <div className="page-head">
+          <div>
+            <h2>{title}</h2>
+            {description && <p className="muted">{description}</p>}
+          </div>
+          {actions}
+        </div>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function Group({ title, description, actions, children }: Headed) {
+  return (
+    <section className="group" aria-label={title}>
+      <div className="group-head">
+        <div>
+          <h3>{title}</h3>
+          {description && <p className="muted">{description}</p>}
+        </div>
+        {actions}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** A bordered surface. Rows go straight in it; other content wants `padded`. */
+export function Card({ padded, className = "", ...rest }: ComponentProps<"div"> & { padded?: boolean }) {
+  return <div className={`card ${padded ? "card-padded" : ""} ${className}`} {...rest} />;
+}
+
+interface RowProps {
+  icon?: LucideIcon;
+  /** In place of an icon, such as an avatar. */
+  leading?: ReactNode;
+  title: ReactNode;
+  description?: ReactNode;
+  /** Makes the whole row a button; its children are then only words. */
+  onClick?(): void;
+  /** The control or the value at its end. */
+  children?: ReactNode;
+}
+
+export function Row({ icon: Icon, leading, title, description, onClick, children }: RowProps) {
+  const id = useId();
+  const content = (
+    <>
+      {Icon ? <Icon className="row-icon" aria-hidden /> : leading}
+      <span className="row-words">
+        <span className="row-title" id={id}>
+          {title}
+        </span>
+        {description && <span className="row-description">{description}</span>}
+      </span>
+      {children && (
+        <span className="row-end">
+          <Labelled value={{ "aria-labelledby": id }}>{children}</Labelled>
+        </span>
+      )}
+    </>
+  );
+  if (!onClick) return <div className="row">{content}</div>;
+  return (
+    <button type="button" className="row" onClick={onClick}>
+      {content}
+      <ChevronRight className="row-icon" size={14} aria-hidden />
+    </button>
+  );
+}

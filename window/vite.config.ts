@@ -1,0 +1,15 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+import { firstLoad } from "./first-load";
+
+export default defineConfig({
+  plugins: [react(), firstLoad()],
+  build: {
+    outDir: "../src/lookout/web/static",
+    emptyOutDir: true,
+    // The page's policy allows no data: fonts.
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 900,
+    reportCompressedSize: false,
+  },
+});
