@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Literal, Protocol
 
@@ -112,7 +112,7 @@ class LiveTurn:
             account=account,
             runtime=runtime,
             prompt=self._redactor.text("\n\n".join(section.text for section in sections.values())),
-            sections={name: _digest(section.text) for name, section in sections.items()},
+            sections={name: _fingerprint(section) for name, section in sections.items()},
             tools=tools,
         )
         with self._db.transaction():
@@ -166,10 +166,12 @@ class LiveTurn:
     def _tell_changes(self, sections: dict[str, Section]) -> None:
         for name in dict.fromkeys([*sections, *self.context.sections]):
             section = sections.get(name)
-            digest = _digest(section.text) if section else ""
-            if digest == self.context.sections.get(name, ""):
+            digest, heard = _fingerprint(section) if section else "", self.context.sections.get(name, "")
+            if digest == heard:
                 continue
-            if section:
+            if section and section.lines and heard:
+                title, text = section.changed, _difference(name, section.lines, heard)
+            elif section:
                 title = section.changed
                 text = (
                     f"A part of your instructions ({name}) is new or changed. It now reads:\n\n{section.text}"
@@ -183,6 +185,21 @@ class LiveTurn:
 
     def _notice(self, topic: str, title: str, text: str, **data: str) -> None:
         self.record(NoticeEntry(topic=topic, title=title, text=self._redactor.text(text), data=data))
+
+
+def _fingerprint(section: Section) -> str:
+    if section.lines:
+        return " ".join(f"{name}={_digest(line)}" for name, line in sorted(section.lines.items()))
+    return _digest(section.text)
+
+
+def _difference(name: str, lines: Mapping[str, str], heard: str) -> str:
+    before = dict(each.partition("=")[::2] for each in heard.split())
+    new = [line for key, line in lines.items() if before.get(key) != _digest(line)]
+    gone = [key for key in before if key not in lines]
+    text = f"A list in your instructions ({name}) changed."
+    text += "\n".join([" New or reworded:", *new]) if new else ""
+    return text + (f"\nNo longer listed: {', '.join(gone)}." if gone else "")
 
 
 def _digest(text: str) -> str:

@@ -1,6 +1,6 @@
 """Where features plug into chats. The host fills these lists; each runs in the order it was filled."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -25,6 +25,8 @@ class Section:
     text: str
     changed: str
     """The title of that notice."""
+    lines: Mapping[str, str] | None = None
+    """For a list: the lines of `text` that can change, by name. The notice then has only the difference."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The projects of this machine."""
 
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -41,6 +42,7 @@ class Projects:
         self._events = events
         self._clock = clock
         self._scratch = home / "scratch"
+        self.on_deleted: list[Callable[[str], None]] = []
         self.approvals = Approvals(db, events)
 
     def all(self) -> list[Project]:
@@ -107,6 +109,8 @@ class Projects:
     def delete(self, project: Project) -> None:
         self._db.run("DELETE FROM projects WHERE project = ?", project.project)
         self.approvals.forget(project.project)
+        for listener in self.on_deleted:
+            listener(project.project)
         self._events.changed("project", project.project)
 
     def checked_name(self, name: str, of: Project | None = None) -> str:
