@@ -112,6 +112,7 @@ class Host:
             "LOOKOUT_HOME": str(self.home),
             "LOOKOUT_PORT": "0",
             "LOOKOUT_TEST_CLOCK": "1",
+            "LOOKOUT_LOCAL_SERVERS": "",
             "LOOKOUT_NOTIFIER": "none",
             **provider,
             **env,

@@ -37,6 +37,9 @@ class Environment:
     async def for_commands(self) -> dict[str, str]:
         return {**self._own, **_NOBODY_IS_TYPING, "PATH": await asyncio.shield(self.start())}
 
+    async def for_terminals(self) -> dict[str, str]:
+        return {**self._own, "PATH": await asyncio.shield(self.start())}
+
     def _full_path(self) -> str:
         """What only the host has, such as an activated virtualenv, leads; then the login shell's order."""
         login = [folder for folder in _login_path(self._own).split(os.pathsep) if folder]

@@ -98,6 +98,8 @@ class Processes:
         self._root = root
         self._running: dict[int, Process] = {}
         self._chats_that_ran: set[str] = set()
+        self.terminals: set[int] = set()
+        """The shells of the window's terminals. They are the host's children, but the user types in them."""
 
     def start(
         self,
@@ -151,4 +153,6 @@ class Processes:
         for each in line:
             if (mark := mark_of(each)) and mark.home == self._home:
                 return mark.chat
+        if not self.terminals.isdisjoint(line):
+            return None
         return "" if not line or self._root in line else None
