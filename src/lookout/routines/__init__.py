@@ -1,0 +1,1 @@
+"""Routines: prompts that run on a schedule, or when a webhook arrives, while nobody watches."""
