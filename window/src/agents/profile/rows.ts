@@ -1,0 +1,33 @@
+/** The settings in an agent's profile, in order. Each is one line that says its value, and opens to a body. */
+
+import type { ComponentType } from "react";
+import type { Agent } from "../../api";
+import { Instructions, InstructionsValue } from "./Instructions";
+import {
+  Conversation,
+  ConversationValue,
+  Model,
+  ModelValue,
+  Projects,
+  ProjectsValue,
+  ShowWork,
+} from "./settings";
+
+export interface RowProps {
+  agent: Agent;
+}
+
+export interface ProfileRow {
+  title: string;
+  /** Words; or, in a row with no body, a control such as a switch. */
+  Value: ComponentType<RowProps>;
+  Body?: ComponentType<RowProps>;
+}
+
+export const profileRows: ProfileRow[] = [
+  { title: "Instructions", Value: InstructionsValue, Body: Instructions },
+  { title: "Model", Value: ModelValue, Body: Model },
+  { title: "Projects", Value: ProjectsValue, Body: Projects },
+  { title: "Show work", Value: ShowWork },
+  { title: "Conversation", Value: ConversationValue, Body: Conversation },
+];

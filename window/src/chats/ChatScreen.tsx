@@ -1,0 +1,70 @@
+/** One chat, a project's or an agent's, with its side panel. */
+
+import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { useSearchParams } from "wouter";
+import { useSidebar } from "../api";
+import { Failed, Loading, usePhone } from "../kit";
+import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
+import { Missing, TopBar, useShortcut } from "../shell";
+import { type BoxHandle, ChatBox } from "./box/ChatBox";
+import { ChatBar } from "./ChatBar";
+import { AgentContext, ChatContext, LiveContext } from "./context";
+import { useLog } from "./log/useLog";
+import { Starters } from "./Starters";
+import { Transcript } from "./transcript/Transcript";
+import "./chat.css";
+
+const SidePanel = lazy(() => import("../panel/SidePanel").then((module) => ({ default: module.SidePanel })));
+
+/** Give it a `key` of the chat's id. */
+export function ChatScreen({ chat: id }: { chat: string }) {
+  const { chat, entries, live, gone, error, retry, loadEarlier } = useLog(id);
+  const agent = useSidebar().agents.find((each) => each.chat === id) ?? null;
+  const at = useOpening();
+  const [panel, phone] = [usePanelOpen(), usePhone()];
+  const [sent, setSent] = useState(0);
+  const box = useRef<BoxHandle>(null);
+  useShortcut("panel", togglePanel);
+
+  // An agent that starts over loses its chat a moment before it has the next.
+  if (!agent && (gone || error?.code === "unknown_chat")) return <Missing what="chat" />;
+  if (error || !chat) {
+    return (
+      <>
+        <TopBar />
+        {error ? <Failed error={error} onRetry={retry} /> : <Loading />}
+      </>
+    );
+  }
+  return (
+    <ChatContext value={chat}>
+      <AgentContext value={agent}>
+        <div className="chat-screen">
+          <div className="chat" inert={panel && phone}>
+            <ChatBar />
+            <LiveContext value={live}>
+              <Transcript
+                {...{ entries, loadEarlier, at, sent }}
+                empty={<Starters onPick={(text) => box.current?.fill(text)} />}
+              />
+            </LiveContext>
+            <ChatBox ref={box} onSent={() => setSent((count) => count + 1)} />
+          </div>
+          <Suspense>{panel && <SidePanel />}</Suspense>
+        </div>
+      </AgentContext>
+    </ChatContext>
+  );
+}
+
+/** Opens the panel that the address asks for, once, and gives the entry that it names. */
+function useOpening(): number | undefined {
+  const [query, setQuery] = useSearchParams();
+  const [panel, edit, at] = [query.get("panel"), query.get("edit"), query.get("at")];
+  useEffect(() => {
+    if (!panel) return;
+    showPanel(panel, edit);
+    setQuery(at ? { at } : {}, { replace: true });
+  }, [panel, edit, at, setQuery]);
+  return Math.floor(Number(at)) > 0 ? Math.floor(Number(at)) : undefined;
+}

@@ -1,0 +1,98 @@
+/** Starts a chat in a project. Its draft is this device's, since there is no chat yet to keep it with. */
+
+import { useRef, useState } from "react";
+import { useSearchParams } from "wouter";
+import { call, type Project, useSidebar } from "../api";
+import { deviceStore, Select, useStore } from "../kit";
+import { ModelPicker } from "../models/ModelPicker";
+import { navigate, paths, TopBar } from "../shell";
+import { MessageBox, type Outgoing } from "./box/MessageBox";
+import { modeCommands, PlusMenu, type Settings, type Tune } from "./box/PlusMenu";
+import type { SetText } from "./box/useDraft";
+import { newChatFields, type StartFields } from "./extensions/newChat";
+import "./chat.css";
+
+const SCRATCH = "Scratch";
+const draft = deviceStore("new-chat-draft", "");
+const lastProject = deviceStore("new-chat-project", "");
+const setText: SetText = (change) => draft.set(typeof change === "string" ? change : change(draft.get()));
+
+export function NewChatScreen() {
+  const { projects } = useSidebar();
+  const [query] = useSearchParams();
+  const last = useStore(lastProject);
+  const wanted = query.get("project") ?? last;
+  const project =
+    wanted === SCRATCH
+      ? projects.find((each) => each.scratch)
+      : (projects.find((each) => each.project === wanted) ?? projects[0]);
+  return (
+    <>
+      <TopBar>
+        <h1>New chat</h1>
+      </TopBar>
+      <div className="new-chat">
+        <Start project={project} />
+      </div>
+    </>
+  );
+}
+
+/** Without a project, it starts in Scratch, which the host makes when it is first used. */
+function Start({ project }: { project?: Project }) {
+  const { projects, chats } = useSidebar();
+  const id = project?.project ?? SCRATCH;
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [chosen, setChosen] = useState<Partial<Settings>>({});
+  const [extra, setExtra] = useState<{ of: string; fields: StartFields }>();
+  const fields = extra && extra.of === id ? extra.fields : {};
+  const tune: Tune = (changes) => setChosen({ ...chosen, ...changes });
+  const settings: Settings = {
+    model: chosen.model ?? project?.model ?? null,
+    effort: chosen.effort ?? project?.effort ?? null,
+    variant: chosen.variant ?? null,
+    mode: chosen.mode ?? project?.mode ?? "auto",
+  };
+  const options = projects.map(({ project, name }) => ({ value: project, label: name }));
+  if (!projects.some((each) => each.scratch)) options.push({ value: SCRATCH, label: SCRATCH });
+
+  async function send({ text, ...rest }: Outgoing) {
+    const started = await call("delegate", { ...fields, ...chosen, ...rest, project: id, prompt: text });
+    lastProject.set(started.project ?? "");
+    navigate(paths.chat(started.chat));
+  }
+
+  return (
+    <div className="chat-column">
+      <h2>What should be done?</h2>
+      <MessageBox
+        {...{ field, setText }}
+        text={useStore(draft)}
+        chat={chats.find((each) => each.project === id)?.chat}
+        placeholder={`Describe the task${settings.mode === "auto" ? "" : ` · ${settings.mode} mode`}`}
+        commands={modeCommands(tune)}
+        menu={(attach) => (
+          <PlusMenu {...{ settings, tune, attach }} onClosed={() => field.current?.focus()} />
+        )}
+        onSend={send}
+      />
+      <div className="new-chat-fields">
+        <Select
+          aria-label="Project"
+          value={id}
+          options={options}
+          onChange={(to) => navigate(paths.newChat(to), { replace: true })}
+        />
+        {project &&
+          Object.entries(newChatFields).map(([name, Field]) => (
+            <Field
+              key={name}
+              {...{ project, fields }}
+              onChange={(changes) => setExtra({ of: id, fields: { ...fields, ...changes } })}
+            />
+          ))}
+        <ModelPicker model={settings.model} effort={settings.effort} onChange={tune} />
+      </div>
+    </div>
+  );
+}

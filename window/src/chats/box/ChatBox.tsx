@@ -1,0 +1,74 @@
+/** The foot of an open chat: what stands over the message box, and the box with the chat's draft. */
+
+import { type Ref, useImperativeHandle, useRef } from "react";
+import { call } from "../../api";
+import { useOpen } from "../context";
+import { banners } from "../extensions/banners";
+import { boxMenu } from "../extensions/boxMenu";
+import { commands } from "../extensions/commands";
+import { isGoing } from "../log/stream";
+import { MessageBox, type Outgoing } from "./MessageBox";
+import { modeCommands, PlusMenu, type Tune } from "./PlusMenu";
+import { useDraft } from "./useDraft";
+import "../cards/cards.css";
+
+export interface BoxHandle {
+  fill(text: string): void;
+}
+
+export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }) {
+  const open = useOpen();
+  const { chat, agent } = open;
+  const id = chat.chat;
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [text, setText] = useDraft(id, chat.draft);
+  const focus = () => field.current?.focus();
+  useImperativeHandle(ref, () => ({
+    fill(words) {
+      setText(words);
+      focus();
+    },
+  }));
+
+  const asked = chat.questions[0]?.kind === "question" ? chat.questions[0].question : undefined;
+  async function send({ text, attachments, requestId }: Outgoing) {
+    if (asked && !attachments.length)
+      await call("answer", { chat: id, question: asked, answer: text, requestId });
+    else await call("steer", { chat: id, message: text, attachments, requestId });
+    onSent();
+  }
+  const tune: Tune = (changes) => call("configure", { chat: id, ...changes });
+  const own = commands
+    .filter((each) => each.when?.(open) ?? true)
+    .map((each) => ({ ...each, run: () => each.run(open) }));
+  const mode = chat.mode === "auto" ? "" : ` · ${chat.mode} mode`;
+
+  return (
+    <div className="chat-foot">
+      <div className="chat-column">
+        <div className="banners">
+          {Object.entries(banners).map(([name, Banner]) => (
+            <Banner key={name} />
+          ))}
+        </div>
+        <MessageBox
+          {...{ field, text, setText }}
+          chat={id}
+          placeholder={asked ? "Type your answer" : `Message ${agent?.name ?? "this chat"}${mode}`}
+          commands={[...own, ...modeCommands(tune)]}
+          menu={(attach) => (
+            <PlusMenu
+              {...{ tune, attach }}
+              settings={chat}
+              commands={own}
+              more={() => boxMenu.flatMap((more) => more(open))}
+              onClosed={focus}
+            />
+          )}
+          onSend={send}
+          onStop={isGoing(chat) || chat.state === "queued" ? () => call("stop", { chat: id }) : undefined}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+/** What the message box offers while a `/command` or an `@name` is being typed. */
+
+import { AtSign, FileText, type LucideIcon } from "lucide-react";
+import { useCall, useSidebar } from "../../api";
+
+export interface SlashCommand {
+  name: string;
+  label: string;
+  icon: LucideIcon;
+  run(): unknown;
+}
+
+export interface Suggestion {
+  label: string;
+  hint: string;
+  icon: LucideIcon;
+  /** What takes the place of the typed word. */
+  insert: string;
+  run?(): unknown;
+}
+
+const MOST = 8;
+
+/** `word` is the `/…` or `@…` that ends at the caret, or empty. Files are those of `chat`. */
+export function useSuggestions(beforeCaret: string, commands: SlashCommand[], chat?: string) {
+  const word =
+    /^\/[\w-]*$/.exec(beforeCaret)?.[0] ??
+    /(?:^|[\s(])(@[^\s@]{0,100})$/.exec(beforeCaret.slice(-200))?.[1] ??
+    "";
+  const query = word.slice(1).toLowerCase();
+  const mention = word.startsWith("@");
+  const { agents } = useSidebar();
+  const files = useCall("find_files", mention && chat ? { chat, query, limit: MOST } : null, { keep: true });
+
+  const offered: Suggestion[] = mention
+    ? [
+        ...agents
+          .filter(
+            (agent) => !agent.archived && agent.chat !== chat && agent.name.toLowerCase().includes(query),
+          )
+          .slice(0, MOST / 2)
+          .map(({ name, description }) => ({
+            label: name,
+            hint: description || "Agent",
+            icon: AtSign,
+            insert: `@${name} `,
+          })),
+        ...(files.data?.paths ?? []).filter((path) => hasInOrder(path, query)).map(fileSuggestion),
+      ]
+    : commands
+        .filter((command) => word && command.name.startsWith(query))
+        .map(({ name, label, icon, run }) => ({ label: `/${name}`, hint: label, icon, insert: "", run }));
+  return { word, offered };
+}
+
+/** The last answer shows while the next is on its way, so what no longer matches is left out. */
+function hasInOrder(path: string, letters: string): boolean {
+  let from = 0;
+  return [...letters].every((letter) => {
+    from = path.toLowerCase().indexOf(letter, from) + 1;
+    return from > 0;
+  });
+}
+
+function fileSuggestion(path: string): Suggestion {
+  const slash = path.lastIndexOf("/");
+  const insert = /\s/.test(path) ? `@"${path}" ` : `@${path} `;
+  return { label: path.slice(slash + 1), hint: path.slice(0, Math.max(slash, 0)), icon: FileText, insert };
+}

@@ -1,0 +1,17 @@
+/** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
+
+import type { ComponentType } from "react";
+import { Shells, Todos } from "../cards/Progress";
+import { QuestionCard } from "../cards/QuestionCard";
+import { Queue } from "../cards/Queue";
+import { StopPanel } from "../cards/StopPanel";
+import { WaitingLine } from "../cards/WaitingLine";
+
+export const banners: Record<string, ComponentType> = {
+  todos: Todos,
+  shells: Shells,
+  waiting: WaitingLine,
+  stopped: StopPanel,
+  question: QuestionCard,
+  queue: Queue,
+};

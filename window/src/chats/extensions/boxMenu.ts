@@ -1,0 +1,6 @@
+/** What features add to the message box's + menu, between Multitask and Mode. */
+
+import type { MenuItem } from "../../kit";
+import type { Open } from "../context";
+
+export const boxMenu: ((open: Open) => MenuItem[])[] = [];

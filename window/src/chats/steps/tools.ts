@@ -1,0 +1,89 @@
+/** How each tool's calls are worded and drawn. A tool that isn't listed shows its arguments as labelled values. */
+
+import {
+  Eye,
+  FilePen,
+  FilePlus,
+  FileText,
+  FolderSearch,
+  Globe,
+  Layers,
+  ListChecks,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Search,
+  SendHorizontal,
+  SquareTerminal,
+  UserPen,
+  Wrench,
+} from "lucide-react";
+import type { ComponentType } from "react";
+import { type CallItem, textOf, type Values } from "../log/turns";
+import { label } from "../words";
+import { Answered, Command, Edits, NewContent, ProfileSaved, TodoItems } from "./arguments";
+
+export interface ToolKind {
+  icon: LucideIcon;
+  /** The verb while it runs, once it ran, and after "Couldn't" or "wants to". */
+  verbs: [doing: string, did: string, bare: string];
+  /** The arguments that name what it acts on; the first that is given follows the verb. */
+  subject?: string[];
+  /** All of its arguments: an approval shows this. Left out, they are labelled values. */
+  Given?: ComponentType<{ given: Values }>;
+  /** A result that went well adds nothing to the arguments. */
+  quiet?: boolean;
+  /** Drawn in place of the step once it succeeded, and never folded away. */
+  Outcome?: ComponentType<{ call: CallItem }>;
+}
+
+const toolKinds: Record<string, ToolKind> = {
+  Bash: { icon: SquareTerminal, verbs: ["Running", "Ran", "run"], subject: ["command"], Given: Command },
+  Read: { icon: FileText, verbs: ["Reading", "Read", "read"], subject: ["path"] },
+  Write: { icon: FilePlus, verbs: ["Writing", "Wrote", "write"], subject: ["path"], Given: NewContent },
+  Edit: { icon: FilePen, verbs: ["Editing", "Edited", "edit"], subject: ["path"], Given: Edits },
+  Grep: { icon: Search, verbs: ["Searching for", "Searched for", "search for"], subject: ["pattern"] },
+  Glob: { icon: FolderSearch, verbs: ["Looking for", "Looked for", "look for"], subject: ["pattern"] },
+  Fetch: { icon: Globe, verbs: ["Fetching", "Fetched", "fetch"], subject: ["url"] },
+  Watch: {
+    icon: Eye,
+    verbs: ["Watching for", "Began watching for", "watch for"],
+    subject: ["pattern"],
+    Given: Command,
+  },
+  Jobs: {
+    icon: Layers,
+    verbs: ["Tending background commands", "Tended background commands", "tend background commands"],
+  },
+  Todo: {
+    icon: ListChecks,
+    verbs: ["Updating its to-dos", "Updated its to-dos", "update its to-dos"],
+    Given: TodoItems,
+    quiet: true,
+  },
+  AskUser: {
+    icon: MessageCircleQuestion,
+    verbs: ["Asking you", "Asked you", "ask you"],
+    Outcome: Answered,
+  },
+  Profile: {
+    icon: UserPen,
+    verbs: ["Changing a profile", "Changed a profile", "change a profile"],
+    Outcome: ProfileSaved,
+  },
+  Submit: {
+    icon: SendHorizontal,
+    verbs: ["Submitting its answer", "Submitted its answer", "submit its answer"],
+    quiet: true,
+  },
+};
+
+export function toolKind(name: string): ToolKind {
+  const known = Object.hasOwn(toolKinds, name) && toolKinds[name];
+  return (
+    known || { icon: Wrench, verbs: [`Using ${label(name)}`, `Used ${label(name)}`, `use ${label(name)}`] }
+  );
+}
+
+export function subjectOf(name: string, given: Values): string {
+  return (toolKind(name).subject ?? []).map((field) => textOf(given[field])).find(Boolean) ?? "";
+}

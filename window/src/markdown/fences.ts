@@ -1,0 +1,6 @@
+/** Fenced languages that are drawn as something other than code. */
+
+import type { ComponentType } from "react";
+
+/** By the fence's language. Each is given the text of a fence that has been closed, and may be lazy. */
+export const fences: Record<string, ComponentType<{ code: string }>> = {};

@@ -1,0 +1,19 @@
+/** The side panel's tabs, in order. Each reads `useChat()`, and may be lazy. */
+
+import type { ComponentType } from "react";
+import { Profile } from "../agents/profile/Profile";
+import type { Open } from "../chats/context";
+import { Files } from "./files/Files";
+
+export interface PanelTab {
+  /** As in `?panel=`. */
+  value: string;
+  label: string;
+  when?(open: Open): boolean;
+  Content: ComponentType;
+}
+
+export const panelTabs: PanelTab[] = [
+  { value: "profile", label: "Profile", when: ({ agent }) => agent !== null, Content: Profile },
+  { value: "files", label: "Files", Content: Files },
+];
