@@ -17,6 +17,7 @@ from lookout.system.errors import Refusal, explain
 
 COMMANDS = {
     "run": "run",
+    "memory": "memory",
     "hosting": "up down status doctor",
     "calling": "call token",
 }

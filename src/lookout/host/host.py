@@ -7,6 +7,7 @@ from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.host.doctor import Doctor
+from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.models.operations import ModelOperations
@@ -24,6 +25,7 @@ class Host:
         self.chats = ChatParts(base)
         self.notifications = wire_notifications(base, self.chats)
         self.agents = AgentParts(base, self.chats)
+        self.memory = wire_memory(base, self.chats, self.agents.roster)
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

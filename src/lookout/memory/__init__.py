@@ -1,0 +1,1 @@
+"""What agents and chats remember: Markdown files, private to an agent or a project, or Everywhere."""
