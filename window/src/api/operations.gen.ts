@@ -80,6 +80,15 @@ export type AgentRow = {
   unread: boolean;
 };
 
+export type AgentsMemory = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+};
+
 export type Archive = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -89,6 +98,8 @@ export type Archive = {
   chats: string[];
   /** Bring them back instead. */
   restore?: boolean;
+  /** Leave each worktree and its branch where they are. */
+  keepWorktree?: boolean;
 };
 
 export type ArchiveAgent = {
@@ -103,6 +114,9 @@ export type ArchiveAgent = {
 };
 
 export type Archived = {
+  worktrees: WorktreeFate[];
+  /** Worktrees are checked after this answer; a notice will follow. */
+  checking: boolean;
   chats: string[];
   archived: boolean;
 };
@@ -127,6 +141,24 @@ export type Call = {
   name: string;
   arguments: string;
   opaque: Record<string, unknown> | null;
+};
+
+export type ChangeMemory = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An agent's memory, by its name or id. */
+  agent?: string | null;
+  /** A project's memory, by its name, id or folder. */
+  project?: string | null;
+  /** The memory that this chat uses. With none of the three: Everywhere, or a model's own. */
+  chat?: string | null;
+  /** Its id. */
+  memory: string;
+  text?: string | null;
+  /** Share it, or make it this agent's or project's alone. */
+  everywhere?: boolean | null;
 };
 
 export type ChatDetail = {
@@ -155,6 +187,7 @@ export type ChatDetail = {
   until: string | null;
   questions: Question[];
   shells: Shell[];
+  worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
   archived: boolean;
@@ -203,6 +236,7 @@ export type ChatRow = {
   until: string | null;
   questions: Question[];
   shells: Shell[];
+  worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
   archived: boolean;
@@ -219,6 +253,17 @@ export type ChatUpdate = {
   deltas: Delta[];
   /** The chat was deleted. Nothing follows. */
   gone: boolean;
+};
+
+export type ChatWorktree = {
+  path: string;
+  branch: string;
+  /** The branch, or `HEAD`, that it started from. */
+  base: string | null;
+  state: "preparing" | "ready" | "removed";
+  /** Why archiving the chat left it. */
+  kept: string | null;
+  pullRequest: PullRequest | null;
 };
 
 /** Why a turn stopped or waits. */
@@ -275,6 +320,7 @@ export type Checked = {
   until: string | null;
   questions: Question[];
   shells: Shell[];
+  worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
   archived: boolean;
@@ -366,6 +412,19 @@ export type ConfigureAgent = {
   agent: string;
 };
 
+export type ConfigureMemory = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** Learn from its chat. */
+  learn?: boolean | null;
+  /** Read Everywhere memory. */
+  readEverywhere?: boolean | null;
+};
+
 export type ConfigureModel = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -405,6 +464,15 @@ export type ConfigureProject = {
   project: string;
   name?: string | null;
   mode?: "auto" | "ask" | "plan" | null;
+  worktreeByDefault?: boolean | null;
+  /** Saved in `.lookout/worktree.json`, and approved as saved. */
+  setup?: string | null;
+  /** Likewise. Null or empty removes either. */
+  teardown?: string | null;
+  /** The `worktree.fingerprint` that `projects` showed. */
+  approveWorktree?: string | null;
+  /** The `hooks.fingerprint` that `projects` showed. */
+  approveHooks?: string | null;
 };
 
 export type Configured = {
@@ -438,6 +506,7 @@ export type Configured = {
   until: string | null;
   questions: Question[];
   shells: Shell[];
+  worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
   archived: boolean;
@@ -506,6 +575,10 @@ export type Delegate = {
   title?: string | null;
   variant?: string | null;
   mode?: "auto" | "ask" | "plan" | null;
+  /** Give the chat its own branch and folder. Left out, the project's default holds. */
+  worktree?: boolean | null;
+  /** A branch, tag or `HEAD` for the worktree to start from. */
+  base?: string | null;
   /** Your next prompt on the same lane goes to the same chat. */
   lane?: string | null;
 };
@@ -524,6 +597,20 @@ export type Delegated = {
   turn: number;
   delivered: "started" | "next_step" | "next_turn" | "waiting";
   titleNote: string | null;
+  worktree: ChatWorktree | null;
+  /** Why it got a worktree unasked, or how its own is made again. */
+  worktreeNote: string | null;
+};
+
+export type DeleteThread = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** Leave its worktree and its branch where they are. */
+  keepWorktree?: boolean;
 };
 
 export type Delta = {
@@ -684,6 +771,24 @@ export type Hits = {
   hits: Hit[];
 };
 
+export type Hook = {
+  command: string;
+  /** Tools' names, in which * stands for anything. Every tool if empty. */
+  tools: string[];
+  /** Seconds. */
+  timeout: number;
+};
+
+/** A project's `.lookout/hooks.json`. */
+export type HookSettings = {
+  file: string;
+  trust: "none" | "approved" | "unapproved" | "changed" | "invalid";
+  fingerprint: string | null;
+  error: string | null;
+  before: Hook[];
+  after: Hook[];
+};
+
 export type InFolder = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -731,6 +836,22 @@ export type ListChats = {
   offset?: number;
 };
 
+export type ListMemories = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An agent's memory, by its name or id. */
+  agent?: string | null;
+  /** A project's memory, by its name, id or folder. */
+  project?: string | null;
+  /** The memory that this chat uses. With none of the three: Everywhere, or a model's own. */
+  chat?: string | null;
+  /** Only those that match these words, best first. */
+  query?: string;
+  limit?: number;
+};
+
 export type ListNotifications = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -773,6 +894,54 @@ export type MarkRead = {
   chats: string[];
   /** Mark them unread instead. */
   unread?: boolean;
+};
+
+export type Memory = {
+  /** Its id, which changes when it is shared or unshared. */
+  memory: string;
+  text: string;
+  applies: "agent" | "project" | "everywhere";
+  /** Who saved it: `you`, an agent, a chat or an app. Null if by hand. */
+  by: string | null;
+  editedBy: string | null;
+  /** Lookout learnt it from the agent's chat. */
+  learnt: boolean;
+  labels: string[];
+  at: string;
+  file: string;
+};
+
+export type MemoryFile = {
+  name: string;
+  content: string;
+  problem: string | null;
+};
+
+export type MemoryFolder = {
+  applies: "agent" | "project" | "everywhere";
+  folder: string;
+  files: MemoryFile[];
+};
+
+export type MemoryFolders = {
+  folders: MemoryFolder[];
+};
+
+export type MemoryList = {
+  /** The name of the agent or project; null for Everywhere alone. */
+  owner: string | null;
+  memories: Memory[];
+  /** How many match, before `limit`. */
+  total: number;
+  /** Files that are left out, and why. */
+  unread: UnreadMemory[];
+};
+
+export type MemorySwitches = {
+  /** Lookout saves what it learns from the agent's chat. */
+  learn: boolean;
+  /** The agent is shown the Everywhere memory. */
+  readEverywhere: boolean;
 };
 
 export type MessageEntry = {
@@ -872,6 +1041,21 @@ export type OneChat = {
   chat: string;
 };
 
+export type OneMemory = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An agent's memory, by its name or id. */
+  agent?: string | null;
+  /** A project's memory, by its name, id or folder. */
+  project?: string | null;
+  /** The memory that this chat uses. With none of the three: Everywhere, or a model's own. */
+  chat?: string | null;
+  /** Its id. */
+  memory: string;
+};
+
 export type OneProject = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -965,11 +1149,34 @@ export type Project = {
   /** With `fallbacks`, for its chats that set none. */
   onQuota: "stop" | "wait" | "fallback" | null;
   fallbacks: string[] | null;
+  /** Its new chats get a worktree unless they say no. */
+  worktreeByDefault: boolean;
   created: string;
 };
 
+export type ProjectDetail = {
+  project: string;
+  name: string;
+  folder: string;
+  /** Its git folder; null when it is not a repository. */
+  repository: string | null;
+  scratch: boolean;
+  /** With `effort` and `mode`, what its new chats start with. */
+  model: string | null;
+  effort: string | null;
+  mode: "auto" | "ask" | "plan" | null;
+  /** With `fallbacks`, for its chats that set none. */
+  onQuota: "stop" | "wait" | "fallback" | null;
+  fallbacks: string[] | null;
+  /** Its new chats get a worktree unless they say no. */
+  worktreeByDefault: boolean;
+  created: string;
+  worktree: WorktreeSettings;
+  hooks: HookSettings;
+};
+
 export type ProjectList = {
-  projects: Project[];
+  projects: ProjectDetail[];
 };
 
 export type ProviderList = {
@@ -984,6 +1191,16 @@ export type ProviderView = {
   hasKey: boolean;
   /** Why it can't be used or listed. */
   error: Problem | null;
+};
+
+export type PullRequest = {
+  url: string;
+  number: number;
+  state: "open" | "draft" | "merged" | "closed";
+  /** Null when it has none. */
+  checks: "passing" | "failing" | "pending" | null;
+  /** The names of the checks that failed. */
+  failing: string[];
 };
 
 export type Question = {
@@ -1016,6 +1233,12 @@ export type ReadLog = {
   /** Only the entries before this `seq`. */
   before?: number | null;
   limit?: number;
+};
+
+export type Released = {
+  worktrees: WorktreeFate[];
+  /** Worktrees are checked after this answer; a notice will follow. */
+  checking: boolean;
 };
 
 export type RemoveProvider = {
@@ -1069,6 +1292,8 @@ export type Retried = {
   turn: number;
   /** `started` a turn; is read at the `next_step` or in the `next_turn`; or is `waiting` on a hold. */
   delivered: "started" | "next_step" | "next_turn" | "waiting";
+  /** Set when its worktree is gone, and is made again. */
+  worktreeNote: string | null;
   /** The model that the turn goes on with. */
   model: string | null;
 };
@@ -1114,6 +1339,22 @@ export type SaveDraft = {
   /** The chat's id. */
   chat: string;
   text: string;
+};
+
+export type SaveMemory = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An agent's memory, by its name or id. */
+  agent?: string | null;
+  /** A project's memory, by its name, id or folder. */
+  project?: string | null;
+  /** The memory that this chat uses. With none of the three: Everywhere, or a model's own. */
+  chat?: string | null;
+  text: string;
+  /** For every chat and agent. */
+  everywhere?: boolean;
 };
 
 export type Search = {
@@ -1194,6 +1435,8 @@ export type Steered = {
   turn: number;
   /** `started` a turn; is read at the `next_step` or in the `next_turn`; or is `waiting` on a hold. */
   delivered: "started" | "next_step" | "next_turn" | "waiting";
+  /** Set when its worktree is gone, and is made again. */
+  worktreeNote: string | null;
 };
 
 export type Stopped = {
@@ -1257,6 +1500,11 @@ export type Unqueue = {
   action?: "remove" | "send";
 };
 
+export type UnreadMemory = {
+  file: string;
+  problem: string;
+};
+
 export type Upload = {
   name: string;
   /** The file's bytes, in base64. */
@@ -1286,6 +1534,53 @@ export type WatchChat = {
   limit?: number;
 };
 
+export type Whose = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An agent's memory, by its name or id. */
+  agent?: string | null;
+  /** A project's memory, by its name, id or folder. */
+  project?: string | null;
+  /** The memory that this chat uses. With none of the three: Everywhere, or a model's own. */
+  chat?: string | null;
+};
+
+export type WorktreeFate = {
+  chat: string;
+  path: string;
+  branch: string;
+  /** Its folder is gone. */
+  removed: boolean;
+  branchRemoved: boolean;
+  /** The commit that was judged. */
+  commit: string | null;
+  /** Where that commit was merged or pushed. */
+  landed: string | null;
+  /** The commits that keep the branch. */
+  unmerged: string[];
+  /** What went, what stayed, and why. */
+  message: string;
+};
+
+/** A project's `.lookout/worktree.json`. */
+export type WorktreeSettings = {
+  file: string;
+  trust: "none" | "approved" | "unapproved" | "changed" | "invalid";
+  fingerprint: string | null;
+  error: string | null;
+  /** The project is a git repository with a commit. */
+  available: boolean;
+  setup: string | null;
+  teardown: string | null;
+  path: string[];
+  env: Record<string, string>;
+  requires: string[];
+  /** With no setup: what would install from its lockfiles. */
+  suggestedSetup: string | null;
+};
+
 export type Operations = {
   /** Add a provider, or replace the one of that name. Its key goes in the vault. */
   add_provider: { input: AddProvider; output: AddedProvider };
@@ -1297,12 +1592,14 @@ export type Operations = {
   agents: { input: ListAgents; output: AgentList };
   /** Answer the question that a chat waits on, or allow or deny the call that waits for approval. */
   answer: { input: GiveAnswer; output: Done };
-  /** Put chats away, stopping whatever they run, or bring them back. A message brings one back too. */
+  /** Put chats away, stopping whatever they run, or bring them back. A message brings one back too. A worktree is removed when nothing in it is uncommitted, and its branch when that is merged or pushed. */
   archive: { input: Archive; output: Archived };
   /** Stop an agent and put it away, or bring it back. */
   archive_agent: { input: ArchiveAgent; output: AgentDetail };
   /** The bytes of a message's attachment, or of an image in a tool's result. */
   attachment: { input: GetAttachment; output: Blob };
+  /** Change a memory's words, or where it applies. It keeps the name of whoever saved it. */
+  change_memory: { input: ChangeMemory; output: Memory };
   /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
   check: { input: Check; output: Checked };
   /** Replace the older part of a chat's context with a summary. The transcript stays whole. */
@@ -1311,12 +1608,14 @@ export type Operations = {
   configure: { input: Configure; output: Configured };
   /** Change an agent's profile; it hears at its next step. An agent may change only a name, a description and instructions. */
   configure_agent: { input: ConfigureAgent; output: AgentDetail };
+  /** Set an agent's two memory switches. What is said while learning is off is never learnt. */
+  configure_memory: { input: ConfigureMemory; output: MemorySwitches };
   /** Override a model's context window or prices. A field left out keeps its value; null resets it. */
   configure_model: { input: ConfigureModel; output: ConfiguredModel };
   /** Choose the default model and the helper model. A field left out keeps its value; null resets it. */
   configure_models: { input: ConfigureModels; output: Choices };
-  /** Rename a project, or set what its new chats start with. Null goes back to the default. */
-  configure_project: { input: ConfigureProject; output: Project };
+  /** Rename a project, set what its new chats start with, save its worktree commands, or approve what its files ask to run. Null goes back to the default. */
+  configure_project: { input: ConfigureProject; output: ProjectDetail };
   /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
   create_agent: { input: Profile; output: AgentDetail };
   /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives that project. */
@@ -1325,10 +1624,10 @@ export type Operations = {
   delegate: { input: Delegate; output: Delegated };
   /** Delete an agent, its conversation and its folder for good. The projects that it works on stay. */
   delete_agent: { input: OneAgent; output: Done };
-  /** Remove a project and delete its chats. Its folder stays. */
-  delete_project: { input: OneProject; output: Done };
-  /** Delete a chat and its transcript for good. The files that it worked on stay. */
-  delete_thread: { input: OneChat; output: Done };
+  /** Remove a project and delete its chats. Its folder stays, and so does each worktree that holds work which is not merged or pushed. */
+  delete_project: { input: OneProject; output: Released };
+  /** Delete a chat and its transcript for good. The files that it worked on stay; its worktree goes only when all its work is committed, and merged or pushed. */
+  delete_thread: { input: DeleteThread; output: Released };
   /** Check this machine: its providers, git, disk, database and projects. */
   doctor: { input: Input; output: Checkup };
   /** A page of a chat's log, oldest first: the latest entries, or those before a given one. */
@@ -1343,15 +1642,23 @@ export type Operations = {
   find_files: { input: FindFiles; output: Paths };
   /** Every chat's state, last reply and error, in one read. Subagents are left out. */
   fleet: { input: ListChats; output: Fleet };
+  /** Delete a memory's file. */
+  forget_memory: { input: OneMemory; output: Done };
   /** Clear the unread mark of chats. */
   mark_read: { input: MarkRead; output: Done };
+  /** What an agent or a project remembers, with the Everywhere memory: newest first, or by best match. */
+  memories: { input: ListMemories; output: MemoryList };
+  /** The memory's folders, and their files as they are stored. */
+  memory_files: { input: Whose; output: MemoryFolders };
+  /** Whether Lookout learns from an agent's chat, and whether the agent reads Everywhere memory. */
+  memory_switches: { input: AgentsMemory; output: MemorySwitches };
   /** Every model that can run now. A provider that can't be listed shows its error. */
   models: { input: Input; output: ModelList };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
   /** Every operation; or one, with the JSON Schemas of its input and output. */
   operations: { input: ListOperations; output: OperationList };
-  /** Every project, or one. */
+  /** Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`. */
   projects: { input: ListProjects; output: ProjectList };
   /** The providers that are set up on this machine. */
   providers: { input: Input; output: ProviderList };
@@ -1361,6 +1668,8 @@ export type Operations = {
   retry: { input: Retry; output: Retried };
   /** Keep what is half typed in a chat's message box. */
   save_draft: { input: SaveDraft; output: Done };
+  /** Remember something. Words that are already there are not saved twice. */
+  save_memory: { input: SaveMemory; output: Memory };
   /** Search the titles, messages and replies of every chat, archived ones included. */
   search: { input: Search; output: Hits };
   /** Stop the host. Turns in flight go on when it next starts. */
