@@ -53,7 +53,7 @@ class Asking:
         async with AsyncExitStack() as gates:
             for gate in self._seams.gates:
                 await gates.enter_async_context(gate(passage))
-            model = await self._models.open(passage.model)
+            model = await self._models.open(passage.model, passage.account)
             reply = passage.reply = await model.respond(build(model), on_delta)
             with self._db.transaction():
                 keep(reply)

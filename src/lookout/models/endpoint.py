@@ -26,6 +26,8 @@ class Endpoint:
     key: str | None = field(default=None, repr=False)
     key_variable: str | None = None
     """The variable that the key comes from, so that a failure can say where to change it."""
+    account: str | None = None
+    """Its label, where the provider has several."""
 
     @property
     def host(self) -> str:

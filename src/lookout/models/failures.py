@@ -80,7 +80,9 @@ _TOLD: dict[FailureKind, tuple[str, str]] = {
 def failure(
     kind: FailureKind, endpoint: Endpoint, words: str = "", headers: dict[str, str] | None = None
 ) -> ModelFailure:
-    cause, move = (text.format(name=endpoint.provider, url=endpoint.base_url) for text in _TOLD[kind])
+    name, label = endpoint.provider, endpoint.account
+    cause = _TOLD[kind][0].format(name=f"{name} ({label})" if label else name, url=endpoint.base_url)
+    move = _TOLD[kind][1].format(name=f"{name} --account {label}" if label else name)
     if kind == "sign_in" and not endpoint.key:
         cause = f"{endpoint.provider} wants a key, and has been given none"
     if kind == "sign_in" and endpoint.key_variable:

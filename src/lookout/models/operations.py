@@ -12,7 +12,7 @@ from lookout.models.registry import CHOICES, Models, refusal_for
 from lookout.operations.caller import ANYONE, ONLY_YOU, Caller
 from lookout.operations.definition import Commit, Done, Input, operation
 from lookout.system.errors import Refusal
-from lookout.system.shapes import Shape
+from lookout.system.shapes import Shape, Time
 
 Price = Annotated[float, Field(ge=0, le=1e6, description="Dollars for a million tokens.")]
 
@@ -27,18 +27,20 @@ class Problem(Shape):
         return cls(code=refusal.code, message=refusal.message, next=refusal.next) if refusal else None
 
 
+class AccountView(Shape):
+    label: str
+    source: Literal["environment", "added"]
+    has_key: bool
+
+
 class ProviderView(Shape):
     name: str
     api: Api
     base_url: str
     source: Literal["environment", "added"]
     has_key: bool
+    accounts: list[AccountView]
     error: Problem | None = Field(description="Why it can't be used or listed.")
-
-    @classmethod
-    def of(cls, provider: Provider, problem: Refusal | None = None) -> "ProviderView":
-        fields = {name: getattr(provider, name) for name in cls.model_fields if name != "error"}
-        return cls(**fields, error=Problem.of(problem or provider.problem))
 
 
 class ProviderList(Shape):
@@ -52,6 +54,11 @@ class AddProvider(Input):
     api: Api | None = Field(None, description="The wire format. `chat` is OpenAI's Chat Completions.")
     base_url: str | None = Field(None, max_length=2000)
     key: str | None = Field(None, repr=False)
+    account: str | None = Field(
+        None,
+        max_length=100,
+        description="A label, such as `work`. The key is then one more account of the provider.",
+    )
     test: bool = Field(True, description="List its models first, and store nothing if that fails.")
 
 
@@ -61,6 +68,7 @@ class AddedProvider(ProviderView):
 
 class RemoveProvider(Input):
     name: str
+    account: str | None = Field(None, description="Only the account with this label.")
 
 
 class Choices(Shape):
@@ -68,9 +76,23 @@ class Choices(Shape):
     helper: str | None = Field(description="The model for titles and summaries; null for each chat's own.")
 
 
+class ListedModel(ModelDetails):
+    plan_state: Literal["open", "spent"] = Field(
+        "open", description="`spent` when no account can run it now."
+    )
+    plan_left: float | None = Field(
+        None, description="Percent, on its best account. Null with no plan to measure."
+    )
+    resets_at: Time | None = Field(None, description="When a spent plan opens again, if that is known.")
+    billing: Literal["plan", "per_token", "unmetered"] = Field(
+        "unmetered",
+        description="`plan` on an account that reports a plan's windows; `unmetered` with no key.",
+    )
+
+
 class ModelList(Choices):
     default: str | None = Field(description="What a new chat runs on; null if nothing can.")
-    models: list[ModelDetails]
+    models: list[ListedModel]
     providers: list[ProviderView]
 
 
@@ -99,14 +121,16 @@ class ModelOperations:
     @operation(ANYONE, reads=True)
     def providers(self, caller: Caller, given: Input) -> ProviderList:
         """The providers that are set up on this machine."""
-        return ProviderList(providers=[ProviderView.of(one) for one in self._models.providers.all().values()])
+        return ProviderList(providers=[self._view(one) for one in self._models.providers.all().values()])
 
     @operation(ONLY_YOU)
     async def add_provider(self, caller: Caller, given: AddProvider) -> Commit[AddedProvider]:
-        """Add a provider, or replace the one of that name. Its key goes in the vault."""
-        endpoint = await self._models.providers.draft(given.name, given.api, given.base_url, given.key)
+        """Add a provider or one more account of it, or replace the one of that name. Its key goes in the vault."""
+        endpoint = await self._models.providers.draft(
+            given.name, given.api, given.base_url, given.key, given.account
+        )
         report = await self._models.probe(endpoint) if given.test else None
-        if report and report.failure and report.failure.kind != "rate_limit":
+        if report and report.failure and report.failure.kind not in ("rate_limit", "spent"):
             refusal = refusal_for(report.failure)
             check = "the key" if report.failure.kind == "sign_in" else "the address and that the server is up"
             refusal.next = f"Nothing was stored. Check {check}, or add it with `test` off."
@@ -114,7 +138,7 @@ class ModelOperations:
 
         def commit() -> AddedProvider:
             self._models.add_provider(endpoint)
-            view = ProviderView.of(self._models.providers.get(given.name))
+            view = self._view(self._models.providers.get(given.name))
             return AddedProvider(
                 **dict(view), models=[f"{given.name}/{name}" for name in (report.names if report else [])]
             )
@@ -123,13 +147,14 @@ class ModelOperations:
 
     @operation(ONLY_YOU)
     def remove_provider(self, caller: Caller, given: RemoveProvider) -> Done:
-        """Remove a provider with its key and overrides, and its models as the default or the helper."""
-        self._models.remove_provider(given.name)
+        """Remove one account; or a provider with its keys and overrides, and its models as the default or the
+        helper."""
+        self._models.remove_provider(given.name, given.account)
         return Done()
 
     @operation(ANYONE, reads=True)
     async def models(self, caller: Caller, given: Input) -> ModelList:
-        """Every model that can run now. A provider that can't be listed shows its error."""
+        """Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error."""
         surveys = await asyncio.gather(*map(self._survey, self._models.providers.all().values()))
         try:
             default = await self._models.default()
@@ -138,17 +163,31 @@ class ModelOperations:
         return ModelList(
             default=default,
             helper=self._models.helper(),
-            models=[details for _, models in surveys for details in models],
+            models=[self._listed(details) for _, models in surveys for details in models],
             providers=[view for view, _ in surveys],
         )
 
     async def _survey(self, provider: Provider) -> tuple[ProviderView, list[ModelDetails]]:
         try:
-            return ProviderView.of(provider), [
-                facts.details for facts in await self._models.survey(provider.name)
-            ]
+            return self._view(provider), [facts.details for facts in await self._models.survey(provider.name)]
         except Refusal as refusal:
-            return ProviderView.of(provider, refusal), []
+            return self._view(provider, refusal), []
+
+    def _view(self, provider: Provider, problem: Refusal | None = None) -> ProviderView:
+        accounts = self._models.providers.accounts(provider.name)
+        return ProviderView(
+            **{name: getattr(provider, name) for name in ("name", "api", "base_url", "source", "has_key")},
+            accounts=[
+                AccountView(label=each.label, source=each.source, has_key=each.has_key) for each in accounts
+            ],
+            error=Problem.of(problem or provider.problem),
+        )
+
+    def _listed(self, details: ModelDetails) -> ListedModel:
+        fields = dict(details)
+        for describe in self._models.describe:
+            fields |= describe(details.model)
+        return ListedModel(**fields)
 
     @operation(ONLY_YOU)
     def configure_models(self, caller: Caller, given: ConfigureModels) -> Choices:

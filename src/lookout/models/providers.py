@@ -1,14 +1,17 @@
 """The providers that this machine may call: those in the host's environment and those the user added."""
 
+import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import urlsplit
 
+from lookout.models.accounts import FIRST_LABEL, Account, checked_label
 from lookout.models.endpoint import Api, Endpoint, checked_key, checked_url, trimmed_key
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
+from lookout.system.ids import new_id
 from lookout.vault.vault import Vault
 
 NAME = r"[a-z0-9][a-z0-9_.-]{0,39}"
@@ -97,7 +100,10 @@ class Providers:
 
     def all(self) -> dict[str, Provider]:
         """The environment's first, then the added ones, oldest first. An added one hides its namesake."""
-        rows = self._db.all("SELECT name, api, base_url, key_slot FROM providers ORDER BY rowid")
+        rows = self._db.all(
+            "SELECT name, api, base_url, (SELECT max(key_slot) FROM provider_accounts WHERE provider = name)"
+            " FROM providers ORDER BY rowid"
+        )
         return self._given | {
             name: Provider(name, api, url, "added", bool(slot)) for name, api, url, slot in rows
         }
@@ -115,25 +121,50 @@ class Providers:
             )
         return providers[name]
 
-    async def endpoint(self, provider: Provider) -> Endpoint:
-        name = provider.name
+    def accounts(self, name: str) -> list[Account]:
+        """Oldest first. None for a provider that isn't set up; at least one for any other."""
+        if (provider := self.all().get(name)) is None:
+            return []
+        sql = "SELECT id, label, key_slot FROM provider_accounts WHERE provider = ? AND base_url = ? ORDER BY rowid"
+        rows = self._db.all(sql, name, provider.base_url)
+        added = [Account(id, name, label, provider.api, "added", bool(slot)) for id, label, slot in rows]
+        if provider.source == "added":
+            return added
+        id = hashlib.sha256(
+            f"{name} {provider.base_url} {self._keys[name]}".encode(errors="replace")
+        ).hexdigest()
+        return [Account(id[:12], name, FIRST_LABEL, provider.api, "environment", provider.has_key), *added]
+
+    async def endpoint(self, provider: Provider, account_id: str | None = None) -> Endpoint:
+        """With the first account's key, unless another is named."""
+        name, accounts = provider.name, self.accounts(provider.name)
         if provider.problem:
             raise provider.problem.with_traceback(None)
-        if provider.source == "environment":
-            return Endpoint(name, provider.api, provider.base_url, self._keys[name], VARIABLES[name][0])
-        key = None
-        if provider.has_key:
-            await self._vault.unlock()
-            if (key := self._vault.get(_slot(name))) is None:
-                raise Refusal(
-                    "key_lost",
-                    f"The key of {name} can't be read from the vault.",
-                    f"Enter it again with `lookout provider add {name}`.",
-                )
-        return Endpoint(name, provider.api, provider.base_url, key)
+        account = next((each for each in accounts if account_id in (None, each.id)), None)
+        if account is None:
+            raise Refusal(
+                "unknown_account", f"That account of {name} was just changed or removed.", "Try again."
+            )
+        label = None if account.label == FIRST_LABEL else account.label
+        endpoint = Endpoint(name, provider.api, provider.base_url, account=label)
+        if account.source == "environment":
+            return replace(endpoint, key=self._keys[name], key_variable=VARIABLES[name][0])
+        if not account.has_key:
+            return endpoint
+        await self._vault.unlock()
+        if (key := self._vault.get(_slot(name, account.label))) is None:
+            raise Refusal(
+                "key_lost",
+                f"The key of {account.name} can't be read from the vault.",
+                f"Enter it again with `lookout provider add {name}{f' --account {label}' if label else ''}`.",
+            )
+        return replace(endpoint, key=key)
 
-    async def draft(self, name: str, api: Api | None, base_url: str | None, key: str | None) -> Endpoint:
-        """What adding this would store. A new key alone keeps the address; an old key is never kept."""
+    async def draft(
+        self, name: str, api: Api | None, base_url: str | None, key: str | None, label: str | None = None
+    ) -> Endpoint:
+        """What adding this would store. A new key alone keeps the address; an old key is never kept.
+        With no label, it is the provider's first account."""
         if not re.fullmatch(NAME, name):
             raise Refusal(
                 "invalid_name",
@@ -163,29 +194,60 @@ class Providers:
             raise Refusal(
                 "key_needed", f"{name} needs an API key.", f"Run `lookout provider add {name} --key-stdin`."
             )
-        return Endpoint(name, api, base_url, key)
+        if label is not None and earlier and (api, base_url) != (earlier.api, earlier.base_url):
+            raise Refusal(
+                "address_differs",
+                f"Every account of {name} uses the provider's own address and wire format.",
+                "Leave those out, or add the other server as a provider with a name of its own.",
+            )
+        return Endpoint(name, api, base_url, key, account=None if label is None else checked_label(label))
 
     def store(self, endpoint: Endpoint) -> None:
-        name = endpoint.provider
+        name, earlier = endpoint.provider, self.all().get(endpoint.provider)
+        stored = self.accounts(name) if earlier and earlier.base_url == endpoint.base_url else []
+        label = endpoint.account or (stored[0].label if stored else FIRST_LABEL)
+        if not (earlier and earlier.source == "environment" and label != FIRST_LABEL):
+            self._db.run("INSERT OR IGNORE INTO providers (name, api, base_url) VALUES (?, '', '')", name)
+            self._db.update("providers", {"name": name}, {"api": endpoint.api, "base_url": endpoint.base_url})
+        self._drop_accounts("provider = ? AND base_url != ?", name, endpoint.base_url)
+        slot = _slot(name, label)
         if endpoint.key:
-            self._vault.put(_slot(name), re.sub(r"\W", "_", name.upper()) + "_API_KEY", endpoint.key)
+            self._vault.put(slot, re.sub(r"\W", "_", name.upper()) + "_API_KEY", endpoint.key)
         else:
-            self._vault.remove(_slot(name))
-        self._db.run("INSERT OR IGNORE INTO providers (name, api, base_url) VALUES (?, '', '')", name)
-        slot = _slot(name) if endpoint.key else None
-        row = {"api": endpoint.api, "base_url": endpoint.base_url, "key_slot": slot}
-        self._db.update("providers", {"name": name}, row)
+            self._vault.remove(slot)
+        self._db.run("INSERT OR IGNORE INTO provider_accounts VALUES (?, ?, '', '', NULL)", name, label)
+        row = {"id": new_id(), "base_url": endpoint.base_url, "key_slot": slot if endpoint.key else None}
+        self._db.update("provider_accounts", {"provider": name, "label": label}, row)
 
-    def remove(self, name: str) -> None:
-        if self.get(name).source == "environment":
+    def remove(self, name: str, label: str | None = None) -> None:
+        """One account; or the provider, which also goes with its last account."""
+        provider, accounts = self.get(name), self.accounts(name)
+        account = next((each for each in accounts if each.label == (label or "").strip().lower()), None)
+        if label is not None and account is None:
+            raise Refusal(
+                "unknown_account",
+                f"{name} has no account called {label[:60]!r}.",
+                f"Its accounts are: {', '.join(each.label for each in accounts)}.",
+            )
+        if (account or provider).source == "environment":
             raise Refusal(
                 "from_environment",
                 f"{name} comes from the host's environment.",
                 f"Unset {' and '.join(VARIABLES[name])}, then restart the host.",
             )
-        self._db.run("DELETE FROM providers WHERE name = ?", name)
-        self._vault.remove(_slot(name))
+        if account and len(accounts) > 1:
+            self._drop_accounts("provider = ? AND label = ?", name, account.label)
+        else:
+            self._drop_accounts("provider = ?", name)
+            self._db.run("DELETE FROM providers WHERE name = ?", name)
+
+    def _drop_accounts(self, condition: str, *values: object) -> None:
+        for name, label in self._db.all(
+            f"SELECT provider, label FROM provider_accounts WHERE {condition}", *values
+        ):
+            self._vault.remove(_slot(name, label))
+        self._db.run(f"DELETE FROM provider_accounts WHERE {condition}", *values)
 
 
-def _slot(name: str) -> str:
-    return f"provider/{name}"
+def _slot(name: str, label: str) -> str:
+    return f"provider/{name}/{label}"

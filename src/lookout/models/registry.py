@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from lookout.models.endpoint import Endpoint
-from lookout.models.facts import Facts, Overrides, gather
+from lookout.models.facts import Facts, ModelDetails, Overrides, gather
 from lookout.models.model import Model, ModelFailure
 from lookout.models.providers import HOW_TO_ADD, PRESETS, Provider, Providers
 from lookout.models.report import Report
@@ -18,6 +18,7 @@ from lookout.store.events import Events
 from lookout.store.settings import Settings
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
+from lookout.system.shapes import Json
 from lookout.system.tasks import Tasks
 from lookout.vault.vault import Vault
 
@@ -34,6 +35,8 @@ class _Known:
 
     provider: Provider
     models: dict[str, ServedModel] = field(default_factory=dict)
+    endpoints: dict[str, Endpoint] = field(default_factory=dict)
+    """By account."""
     report: Report | None = None
     due: float = 0
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -60,6 +63,10 @@ class Models:
         self._workshop = Workshop(stall_seconds)
         self._tasks = Tasks()
         self._known: dict[str, _Known] = {}
+        self.describe: list[Callable[[str], Json]] = []
+        """Fields of a model's row in `models`."""
+        self.on_change: list[Callable[[], None]] = []
+        """In the transaction that adds, changes or removes a provider or an account."""
 
     async def start(self) -> None:
         self.providers.mask_keys()
@@ -82,7 +89,39 @@ class Models:
             )
         self.providers.get(ref.partition("/")[0])
 
-    async def open(self, ref: str) -> Model:
+    async def open(self, ref: str, account: str | None = None) -> Model:
+        """On its provider's first account, unless `account` has the id of another."""
+        served = await self._served(ref)
+        if account is None:
+            return served
+        known = self._know(served.info.provider)
+        if account not in known.endpoints:
+            known.endpoints[account] = await self.providers.endpoint(known.provider, account)
+        endpoint = known.endpoints[account]
+        if endpoint.base_url != served.endpoint.base_url:  # The provider was replaced meanwhile.
+            return await self.open(ref, account)
+        return replace(served, endpoint=endpoint)
+
+    async def details(self, ref: str) -> ModelDetails:
+        return (await self._served(ref)).facts.details
+
+    async def listed(self) -> list[str]:
+        """Every model that the providers list, asking only those that haven't been asked yet."""
+
+        async def of(provider: str) -> list[str]:
+            known = self._know(provider)
+            try:
+                async with known.lock:
+                    report = known.report or await self._ask(known)
+            except Refusal:
+                return []
+            return [f"{provider}/{name}" for name in report.names]
+
+        # A gateway's hundreds come last, so that a list that is cut short still has every other provider.
+        lists = sorted(await asyncio.gather(*map(of, self.providers.all())), key=len)
+        return [ref for refs in lists for ref in refs]
+
+    async def _served(self, ref: str) -> ServedModel:
         provider, _, name = ref.partition("/")
         known = self._known.get(provider)
         if known is None or name not in known.models:
@@ -155,8 +194,8 @@ class Models:
         self.providers.store(endpoint)
         self._changed(endpoint.provider)
 
-    def remove_provider(self, name: str) -> None:
-        self.providers.remove(name)
+    def remove_provider(self, name: str, account: str | None = None) -> None:
+        self.providers.remove(name, account)
         if name not in self.providers.all():
             self._db.run("DELETE FROM model_overrides WHERE instr(model, ?) = 1", f"{name}/")
             for role in CHOICES:
@@ -178,6 +217,8 @@ class Models:
     def _changed(self, provider: str) -> None:
         self._db.after_commit(lambda: self._known.pop(provider, None))
         self._events.changed("models")
+        for listener in self.on_change:
+            listener()
 
     def _know(self, provider: str) -> _Known:
         if provider not in self._known:

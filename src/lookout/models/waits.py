@@ -18,11 +18,11 @@ def stated_wait(headers: Mapping[str, str], error: Json, now: float) -> float | 
     phrase = re.search(r"(?:try again|retry) in ([\d.]+ ?[\w.]+)", string(error.get("message")), re.I)
     waits = [
         None if millis is None else millis / 1000,
-        _seconds(headers.get("retry-after"), now),
-        *(_seconds(detail.get("retryDelay"), now) for detail in records(error.get("details"))),
-        _seconds(error.get("resets_at"), now),
+        seconds_until(headers.get("retry-after"), now),
+        *(seconds_until(detail.get("retryDelay"), now) for detail in records(error.get("details"))),
+        seconds_until(error.get("resets_at"), now),
         number(error.get("resets_in_seconds")),
-        _seconds(phrase[1].rstrip("."), now) if phrase else None,
+        seconds_until(phrase[1].rstrip("."), now) if phrase else None,
     ]
     return next((wait for wait in waits if wait is not None), None)
 
@@ -31,7 +31,7 @@ def reset_wait(headers: Mapping[str, str], error: Json, now: float) -> float | N
     """The time until the last of the used-up limits resets."""
     relayed = record(record(error.get("metadata")).get("headers"))
     headers = {**{name.lower(): str(value) for name, value in relayed.items()}, **headers}
-    waits = (_seconds(headers.get(name), now) for name in _used_up(headers))
+    waits = (seconds_until(headers.get(name), now) for name in _used_up(headers))
     return max((wait for wait in waits if wait is not None), default=None)
 
 
@@ -47,7 +47,7 @@ def _used_up(headers: Mapping[str, str]) -> Iterator[str]:
             yield name.removesuffix("used-percent") + "reset-at"
 
 
-def _seconds(value: object, now: float) -> float | None:
+def seconds_until(value: object, now: float) -> float | None:
     """From seconds, a duration (`6m0s`), an epoch time in seconds or milliseconds, or a date."""
     if (found := number(value)) is not None:
         moment = found / 1000 if found > 1e12 else found

@@ -1,8 +1,16 @@
 CREATE TABLE providers ( -- scope: machine
     name TEXT PRIMARY KEY,
     api TEXT NOT NULL,
-    base_url TEXT NOT NULL,
-    key_slot TEXT
+    base_url TEXT NOT NULL
+);
+
+CREATE TABLE provider_accounts ( -- scope: machine
+    provider TEXT NOT NULL,
+    label TEXT NOT NULL,
+    id TEXT NOT NULL,
+    base_url TEXT NOT NULL, -- A key goes only to the address that it was entered for.
+    key_slot TEXT,
+    PRIMARY KEY (provider, label)
 );
 
 -- Prices are dollars for a million tokens.
