@@ -41,6 +41,7 @@ def host(_shared_host):
     for chat in host.call("fleet", limit=2000)["chats"]:
         if chat["state"] not in ("done", "stopped", "failed", "quota") or chat["shells"]:
             host.call("stop", chat=chat["chat"])
+    host.call("recheck_plans")
     assert host.model.violations == []
     assert "Traceback" not in host.log()[logged:]
 

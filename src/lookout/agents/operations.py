@@ -1,5 +1,7 @@
 """Creating, reading, changing and removing agents."""
 
+from collections.abc import Callable
+
 from pydantic import Field
 
 from lookout.agents.names import LONGEST_DESCRIPTION, LONGEST_NAME, one_line, pick_name
@@ -9,7 +11,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.records import State
 from lookout.chats.removal import Removal
-from lookout.chats.tuning import Tuned, Tuning
+from lookout.chats.tuning import MOST_FALLBACKS, Tuned, Tuning
 from lookout.chats.turns import Turns
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Done, Input, operation
@@ -37,6 +39,9 @@ class Profile(Tuned):
     instructions: str | None = Field(None, max_length=LONGEST, description="The whole of its AGENTS.md.")
     projects: list[str] | None = Field(None, max_length=50, description="By name, id or folder.")
     section: str | None = Field(None, description="By name or id; made if it is new.")
+    fallbacks: list[str] | None = Field(
+        None, max_length=MOST_FALLBACKS, description="The models that it goes on with when its plan is spent."
+    )
 
 
 class ConfigureAgent(OneAgent, Profile):
@@ -60,6 +65,8 @@ class AgentRow(Agent):
 
 class AgentDetail(AgentRow):
     instructions: str
+    fallbacks: list[str] = Field(default_factory=list)
+    note: str | None = Field(None, description="Something about its set-up that the user should know.")
 
 
 class AgentList(Shape):
@@ -86,6 +93,10 @@ class AgentOperations:
         self._tuning = tuning
         self._removal = removal
         self._roster = roster
+        self.on_saved: list[Callable[[Agent, Profile], None]] = []
+        """In the transaction that makes or changes a profile, for the fields that features keep. One may refuse."""
+        self.describe: list[Callable[[Agent], Json]] = []
+        """Those fields, for an agent's detail."""
 
     @operation(ANYONE, reads=True)
     def agents(self, caller: Caller, given: ListAgents) -> AgentList:
@@ -115,7 +126,7 @@ class AgentOperations:
             agent = self._roster.add(Agent(agent=new_id(), chat=new_id(), **fields), Sender.of(caller))
             if given.instructions:
                 self._roster.instruct(agent, given.instructions)
-            return self._detail(agent)
+            return self._saved(agent, given)
 
         return commit
 
@@ -140,7 +151,7 @@ class AgentOperations:
                 kept = self._redactor.restore(given.instructions, self._roster.instructions(after))
                 self._roster.instruct(after, kept)
             self._say_who(caller, after, given)
-            return self._detail(after)
+            return self._saved(after, given)
 
         return commit
 
@@ -190,9 +201,15 @@ class AgentOperations:
             unread=chat.unread,
         )
 
+    def _saved(self, agent: Agent, given: Profile) -> AgentDetail:
+        for listener in self.on_saved:
+            listener(agent, given)
+        return self._detail(agent)
+
     def _detail(self, agent: Agent) -> AgentDetail:
         instructions = self._redactor.text(self._roster.instructions(agent))
-        return AgentDetail(**dict(self.row(agent)), instructions=instructions)
+        more = {name: value for describe in self.describe for name, value in describe(agent).items()}
+        return AgentDetail(**dict(self.row(agent)), instructions=instructions, **more)
 
     async def _places(self, given: Profile) -> list[Place]:
         return [await self._projects.locate(each) for each in given.projects or ()]

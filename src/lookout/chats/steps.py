@@ -19,6 +19,13 @@ from lookout.system.errors import Refusal
 logger = logging.getLogger(__name__)
 
 
+class _Smaller(Exception):
+    """The gates chose a model whose window the context would overfill."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+
 class Steps:
     def __init__(self, clock: Clock, chats: Chats, asking: Asking, compaction: Compaction) -> None:
         self._clock = clock
@@ -30,33 +37,40 @@ class Steps:
     async def take(self, live: LiveTurn, runtime: str) -> None:
         model = await self._asking.model_of(live.chat)
         await self._make_room(live, model)
+        turn = live.turn
+        passage = Passage(live.chat, turn, turn.cause, "step", model.info.model, 0, effort=live.chat.effort)
         try:
-            try:
-                reply = await self._ask(live, model, runtime)
-            except ModelFailure as failure:
-                if failure.kind != "overflow" or not await self._compact(live, model, overflowed=True):
-                    raise
-                reply = await self._ask(live, model, runtime)
+            reply = await self._ask_within_window(live, passage, model, runtime)
         except ModelFailure as failure:
-            raise self._halt(live, model.info.model, failure) from failure
+            raise self._halt(live, passage.model, failure) from failure
         if reply.stop == "refusal":
             next = "Reword the request, or retry on another model."
             raise Halt("failed", Problem(code="refused", message="The model declined to go on.", next=next))
 
-    async def _ask(self, live: LiveTurn, model: Model, runtime: str) -> Reply:
+    async def _ask_within_window(self, live: LiveTurn, passage: Passage, model: Model, runtime: str) -> Reply:
+        overflowed = False
+        while True:
+            try:
+                return await self._ask(live, passage, model, runtime)
+            except _Smaller as smaller:
+                model = smaller.model
+                await self._make_room(live, model)
+            except ModelFailure as failure:
+                if failure.kind != "overflow" or overflowed:
+                    raise
+                if not (overflowed := await self._compact(live, model, overflowed=True)):
+                    raise
+
+    async def _ask(self, live: LiveTurn, passage: Passage, roomy: Model, runtime: str) -> Reply:
+        """`roomy` is the model that the context is known to fit."""
         turn, context = live.turn, live.context
-        passage = Passage(
-            live.chat,
-            turn,
-            turn.cause,
-            "step",
-            model.info.model,
-            context.tokens,
-            frozenset(context.labels),
-            live.chat.effort,
-        )
+        passage.turn, passage.tokens, passage.labels = turn, context.tokens, frozenset(context.labels)
 
         def build(model: Model) -> Request:
+            window = model.info.context_tokens
+            if window < roomy.info.context_tokens and nearly_full(context.tokens, window):
+                raise _Smaller(model)
+            live.stream.clear()
             epoch = live.enter_epoch(passage.model, passage.account, runtime)
             effort = passage.effort if passage.effort in model.info.efforts else None
             variant = live.chat.variant if live.chat.variant in model.info.variants else None
@@ -67,7 +81,6 @@ class Steps:
             if turn.failures:
                 self._chats.change_turn(turn, failures=0)
 
-        live.stream.clear()
         return await self._asking.send(passage, build, live.stream.say, keep)
 
     async def _make_room(self, live: LiveTurn, model: Model) -> None:

@@ -1,5 +1,20 @@
 // Written by scripts/generate from the operations table.
 
+export type AccountUsage = {
+  /** Its label. */
+  account: string;
+  state: "open" | "spent";
+  billing: "plan" | "per_token" | "unmetered";
+  windows: PlanWindow[];
+  closed: Closed[];
+};
+
+export type AccountView = {
+  label: string;
+  source: "environment" | "added";
+  hasKey: boolean;
+};
+
 export type AddProvider = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -11,6 +26,8 @@ export type AddProvider = {
   api?: "chat" | "responses" | "anthropic" | "gemini" | null;
   baseUrl?: string | null;
   key?: string | null;
+  /** A label, such as `work`. The key is then one more account of the provider. */
+  account?: string | null;
   /** List its models first, and store nothing if that fails. */
   test?: boolean;
 };
@@ -21,6 +38,7 @@ export type AddedProvider = {
   baseUrl: string;
   source: "environment" | "added";
   hasKey: boolean;
+  accounts: AccountView[];
   /** Why it can't be used or listed. */
   error: Problem | null;
   /** What it listed, as provider/model. */
@@ -54,6 +72,34 @@ export type AgentDetail = {
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
   unread: boolean;
   instructions: string;
+  fallbacks: string[];
+  /** Something about its set-up that the user should know. */
+  note: string | null;
+};
+
+export type AgentLimits = {
+  turnTokens: number | null;
+  turnDollars: number | null;
+  /** A day is the user's, by their time zone. */
+  dayTokens: number | null;
+  dayDollars: number | null;
+  /** Turns that it starts by itself in any hour. */
+  hourTurns: number | null;
+  agent: string;
+  fallbacks: string[];
+  /** Null allows any model. */
+  allowedModels: string[] | null;
+  ownModel: string | null;
+  /** What it has spent so far, with its subagents and the chats that it started. */
+  today: Totals;
+  turnsThisHour: number;
+  zone: string;
+  /** The limit that now holds back the turns it would start. */
+  reached: ChatsProblem | null;
+  /** Where a dollar limit can't hold. */
+  warnings: string[];
+  /** Fallbacks billed per token, while it has no `dayDollars`. */
+  uncappedFallbacks: string[];
 };
 
 export type AgentList = {
@@ -119,6 +165,17 @@ export type Archived = {
   checking: boolean;
   chats: string[];
   archived: boolean;
+};
+
+export type AskUsage = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Also give the totals of each agent, account and so on. */
+  by?: "agent" | "account" | "project" | "model" | "provider" | null;
+  /** Local days, today included. */
+  days?: number;
 };
 
 export type Attachment = {
@@ -359,6 +416,18 @@ export type Choices = {
   helper: string | null;
 };
 
+export type Closed = {
+  /** Null when every model of the account is closed. */
+  model: string | null;
+  window: string | null;
+  resetsAt: string | null;
+  /** When a request may next try it, if no reset is known. */
+  probeAt: string | null;
+  message: string;
+  /** The provider's own words. */
+  words: string | null;
+};
+
 export type Compacted = {
   chat: string;
   /** A running chat compacts before its `next_step`; an empty one has `nothing` to summarise. */
@@ -408,6 +477,8 @@ export type ConfigureAgent = {
   projects?: string[] | null;
   /** By name or id; made if it is new. */
   section?: string | null;
+  /** The models that it goes on with when its plan is spent. */
+  fallbacks?: string[] | null;
   /** The agent's name or id. */
   agent: string;
 };
@@ -550,6 +621,12 @@ export type CreateProject = {
   /** The Scratch project: a folder of Lookout's own, with no git. */
   scratch?: boolean;
   name?: string | null;
+};
+
+export type DayShare = {
+  id: string | null;
+  tokens: number;
+  knownDollars: number;
 };
 
 export type Delegate = {
@@ -731,6 +808,19 @@ export type Fleet = {
   more: boolean;
 };
 
+export type Forecast = {
+  /** The window that runs out first; else the one that burns fastest. */
+  window: string;
+  /** Its burn on all accounts, in points of one account's window. */
+  ratePerHour: number;
+  /** When the last account runs out; null if resets come first. */
+  emptyAt: string | null;
+  /** When a reset then opens an account again. */
+  reopensAt: string | null;
+  /** The readings that it was measured over. */
+  span: Span;
+};
+
 export type GetAttachment = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -878,11 +968,42 @@ export type ListProjects = {
   project?: string | null;
 };
 
+export type ListedModel = {
+  model: string;
+  provider: string;
+  contextTokens: number;
+  efforts: string[];
+  variants: string[];
+  /** Who gave contextTokens. */
+  contextSource: "override" | "server" | "catalogue" | "environment" | "default";
+  /** Null when unknown. */
+  prices: Prices | null;
+  /** `spent` when no account can run it now. */
+  planState: "open" | "spent";
+  /** Percent, on its best account. Null with no plan to measure. */
+  planLeft: number | null;
+  /** When a spent plan opens again, if that is known. */
+  resetsAt: string | null;
+  /** `plan` on an account that reports a plan's windows; `unmetered` with no key. */
+  billing: "plan" | "per_token" | "unmetered";
+};
+
 export type Listing = {
   path: string;
   entries: FileEntry[];
   /** How many entries were left out. */
   more: number;
+};
+
+export type LocalUsage = {
+  zone: string;
+  firstDay: string;
+  lastDay: string;
+  total: Totals;
+  /** Largest first. */
+  groups: UsageGroup[];
+  /** Oldest first. A day with no request is left out. */
+  days: UsageDay[];
 };
 
 export type MarkRead = {
@@ -960,24 +1081,12 @@ export type MessageEntry = {
   preface: string;
 };
 
-export type ModelDetails = {
-  model: string;
-  provider: string;
-  contextTokens: number;
-  efforts: string[];
-  variants: string[];
-  /** Who gave contextTokens. */
-  contextSource: "override" | "server" | "catalogue" | "environment" | "default";
-  /** Null when unknown. */
-  prices: Prices | null;
-};
-
 export type ModelList = {
   /** What a new chat runs on; null if nothing can. */
   default: string | null;
   /** The model for titles and summaries; null for each chat's own. */
   helper: string | null;
-  models: ModelDetails[];
+  models: ListedModel[];
   providers: ProviderView[];
 };
 
@@ -1098,6 +1207,24 @@ export type PlanSpent = {
   resetsAt: string | null;
 };
 
+export type PlanUsage = {
+  now: string;
+  providers: ProviderUsage[];
+};
+
+export type PlanWindow = {
+  /** A plan's window by its length, such as `5h`; a rate limit by what it counts. */
+  window: string;
+  /** Set on a limit of one model. */
+  model: string | null;
+  usedPercent: number;
+  resetsAt: string | null;
+  /** Null until there are twenty minutes of readings. */
+  ratePerHour: number | null;
+  /** Null if its reset comes first. */
+  emptyAt: string | null;
+};
+
 /** Dollars for a million tokens. */
 export type Prices = {
   input: number;
@@ -1133,6 +1260,8 @@ export type Profile = {
   projects?: string[] | null;
   /** By name or id; made if it is new. */
   section?: string | null;
+  /** The models that it goes on with when its plan is spent. */
+  fallbacks?: string[] | null;
 };
 
 export type Project = {
@@ -1183,12 +1312,20 @@ export type ProviderList = {
   providers: ProviderView[];
 };
 
+export type ProviderUsage = {
+  provider: string;
+  accounts: AccountUsage[];
+  /** Null until there are twenty minutes of readings. */
+  forecast: Forecast | null;
+};
+
 export type ProviderView = {
   name: string;
   api: "chat" | "responses" | "anthropic" | "gemini";
   baseUrl: string;
   source: "environment" | "added";
   hasKey: boolean;
+  accounts: AccountView[];
   /** Why it can't be used or listed. */
   error: Problem | null;
 };
@@ -1235,6 +1372,15 @@ export type ReadLog = {
   limit?: number;
 };
 
+export type RecheckPlans = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this one. */
+  provider?: string | null;
+};
+
 export type Released = {
   worktrees: WorktreeFate[];
   /** Worktrees are checked after this answer; a notice will follow. */
@@ -1247,6 +1393,8 @@ export type RemoveProvider = {
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
   name: string;
+  /** Only the account with this label. */
+  account?: string | null;
 };
 
 export type ReplyEntry = {
@@ -1376,6 +1524,42 @@ export type Sender = {
   agent: string | null;
 };
 
+export type SetAllowedModels = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** Null allows any. Its own model is always listed. */
+  models: string[] | null;
+};
+
+export type SetLimits = {
+  turnTokens?: number | null;
+  turnDollars?: number | null;
+  /** A day is the user's, by their time zone. */
+  dayTokens?: number | null;
+  dayDollars?: number | null;
+  /** Turns that it starts by itself in any hour. */
+  hourTurns?: number | null;
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+};
+
+export type SetTimeZone = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An IANA name. Null goes back to this machine's. */
+  zone: string | null;
+};
+
 /** A background command that is still running. */
 export type Shell = {
   id: string;
@@ -1384,6 +1568,12 @@ export type Shell = {
   runningFor: number;
   /** The pattern that will wake the chat. */
   watching: string | null;
+};
+
+export type Span = {
+  start: string;
+  end: string;
+  readings: number;
 };
 
 /** Written before a call runs, so that a restart knows what may have happened. */
@@ -1472,6 +1662,12 @@ export type Thinking = {
   opaque: Record<string, unknown> | null;
 };
 
+export type TimeZone = {
+  zone: string;
+  machineZone: string;
+  chosen: boolean;
+};
+
 export type Todo = {
   text: string;
   status: "pending" | "doing" | "done";
@@ -1485,6 +1681,26 @@ export type ToolSpec = {
   name: string;
   description: string;
   parameters: Record<string, unknown>;
+};
+
+export type Totals = {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  /** The sum of those four. */
+  tokens: number;
+  requests: number;
+  turns: number;
+  compactions: number;
+  /** Turns of subagents, which `turns` leaves out. */
+  taskRuns: number;
+  /** What was billed per token. Null if any price is unknown. */
+  dollars: number | null;
+  /** The part whose price is known. */
+  knownDollars: number;
+  /** The tokens whose price is not. */
+  unpricedTokens: number;
 };
 
 export type Unqueue = {
@@ -1519,6 +1735,53 @@ export type Usage = {
   output: number;
   /** Null when the price is unknown. */
   dollars: number | null;
+};
+
+export type UsageDay = {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  /** The sum of those four. */
+  tokens: number;
+  requests: number;
+  turns: number;
+  compactions: number;
+  /** Turns of subagents, which `turns` leaves out. */
+  taskRuns: number;
+  /** What was billed per token. Null if any price is unknown. */
+  dollars: number | null;
+  /** The part whose price is known. */
+  knownDollars: number;
+  /** The tokens whose price is not. */
+  unpricedTokens: number;
+  day: string;
+  groups: DayShare[];
+};
+
+export type UsageGroup = {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  /** The sum of those four. */
+  tokens: number;
+  requests: number;
+  turns: number;
+  compactions: number;
+  /** Turns of subagents, which `turns` leaves out. */
+  taskRuns: number;
+  /** What was billed per token. Null if any price is unknown. */
+  dollars: number | null;
+  /** The part whose price is known. */
+  knownDollars: number;
+  /** The tokens whose price is not. */
+  unpricedTokens: number;
+  /** Null for what belongs to no agent, or to no project. */
+  id: string | null;
+  name: string;
+  /** By agent or account: about how much of each account's week went here. */
+  weekPercent: Record<string, number> | null;
 };
 
 export type WatchChat = {
@@ -1582,7 +1845,7 @@ export type WorktreeSettings = {
 };
 
 export type Operations = {
-  /** Add a provider, or replace the one of that name. Its key goes in the vault. */
+  /** Add a provider or one more account of it, or replace the one of that name. Its key goes in the vault. */
   add_provider: { input: AddProvider; output: AddedProvider };
   /** Move the host's clock forward, and fire the timers that come due. For tests. */
   advance_clock: { input: AdvanceClock; output: Now };
@@ -1644,6 +1907,8 @@ export type Operations = {
   fleet: { input: ListChats; output: Fleet };
   /** Delete a memory's file. */
   forget_memory: { input: OneMemory; output: Done };
+  /** An agent's limits, fallback models and allowed models, and what it has spent today. */
+  limits: { input: OneAgent; output: AgentLimits };
   /** Clear the unread mark of chats. */
   mark_read: { input: MarkRead; output: Done };
   /** What an agent or a project remembers, with the Everywhere memory: newest first, or by best match. */
@@ -1652,7 +1917,7 @@ export type Operations = {
   memory_files: { input: Whose; output: MemoryFolders };
   /** Whether Lookout learns from an agent's chat, and whether the agent reads Everywhere memory. */
   memory_switches: { input: AgentsMemory; output: MemorySwitches };
-  /** Every model that can run now. A provider that can't be listed shows its error. */
+  /** Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error. */
   models: { input: Input; output: ModelList };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
@@ -1662,7 +1927,9 @@ export type Operations = {
   projects: { input: ListProjects; output: ProjectList };
   /** The providers that are set up on this machine. */
   providers: { input: Input; output: ProviderList };
-  /** Remove a provider with its key and overrides, and its models as the default or the helper. */
+  /** Forget which accounts were spent, as after adding credit. The chats that wait try again now. */
+  recheck_plans: { input: RecheckPlans; output: PlanUsage };
+  /** Remove one account; or a provider with its keys and overrides, and its models as the default or the helper. */
   remove_provider: { input: RemoveProvider; output: Done };
   /** Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of its list is open. */
   retry: { input: Retry; output: Retried };
@@ -1672,6 +1939,12 @@ export type Operations = {
   save_memory: { input: SaveMemory; output: Memory };
   /** Search the titles, messages and replies of every chat, archived ones included. */
   search: { input: Search; output: Hits };
+  /** List the only models that an agent's chat, its subagents and the chats it starts may run on. */
+  set_allowed_models: { input: SetAllowedModels; output: AgentLimits };
+  /** Set what an agent may spend in a turn or a day, and how many turns it may start by itself in an hour. A field left out keeps its value; null removes that limit. */
+  set_limits: { input: SetLimits; output: AgentLimits };
+  /** Set the user's time zone. What was already spent keeps the day that it was entered under. */
+  set_time_zone: { input: SetTimeZone; output: TimeZone };
   /** Stop the host. Turns in flight go on when it next starts. */
   shut_down: { input: Input; output: Done };
   /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
@@ -1682,10 +1955,16 @@ export type Operations = {
   steer: { input: Steer; output: Steered };
   /** Stop a chat's turn, its subagents and every command that it left running. Queued messages are kept. */
   stop: { input: OneChat; output: Stopped };
+  /** The user's time zone, which decides where a day begins. */
+  time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
   token: { input: NewToken; output: Token };
   /** Take back a queued message, or have it read now. */
   unqueue: { input: Unqueue; output: Done };
+  /** What each provider's plan has left, when it resets, and when it runs out at the pace of the last two hours. Read it before you start a batch of chats on one provider. */
+  usage: { input: Input; output: PlanUsage };
+  /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
+  usage_local: { input: AskUsage; output: LocalUsage };
 };
 
 export type Watches = {

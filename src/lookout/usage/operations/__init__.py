@@ -1,0 +1,1 @@
+"""Operations on plans, the ledger and limits."""
