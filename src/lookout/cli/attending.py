@@ -13,13 +13,10 @@ from lookout.cli.answering import command_to_answer, give_answer, how_to_answer
 from lookout.cli.client import Unreachable, call
 from lookout.cli.following import Follower, wait_for_host
 from lookout.cli.output import Json
-from lookout.cli.printer import Aside, Printer, Screen
-from lookout.cli.providing import unread_keys
+from lookout.cli.printer import GOING, Aside, Printer, Screen
+from lookout.cli.providing import advice_after
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
-
-GOING = ("queued", "running", "question", "parked")
-_NO_PROVIDER = ("no_model", "unknown_provider")
 
 
 def start_turn(operation: str, /, **given: object) -> Json:
@@ -33,8 +30,7 @@ def start_turn(operation: str, /, **given: object) -> Json:
     except KeyboardInterrupt:
         _stop(call(operation, **given)["chat"], Screen())
     except Refusal as refusal:
-        if refusal.code in _NO_PROVIDER:
-            refusal.next = unread_keys() or refusal.next
+        refusal.next = advice_after(refusal.as_json()) or refusal.next
         raise
 
 
@@ -71,7 +67,7 @@ def conclude(follower: Follower, state: str) -> NoReturn:
     if state == "question":
         output.note(command_to_answer(id, chat["questions"][0]))
     elif state != "done":
-        if chat["error"] and chat["error"]["code"] in _NO_PROVIDER and (hint := unread_keys()):
+        if hint := advice_after(chat["error"]):
             output.note(hint, "yellow")
         output.note(f"Your message is kept: `lookout retry {id}` goes on from here.")
     else:

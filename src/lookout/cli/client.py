@@ -78,7 +78,8 @@ class Request:
 
     def answers_before(self, descriptor: int) -> bool:
         """Wait for the host, or for another file to be readable. True if it was the host."""
-        return b"\n" in self._received or self._socket in select.select([self._socket, descriptor], [], [])[0]
+        own = self._socket.fileno()
+        return b"\n" in self._received or own in select.select([own, descriptor], [], [])[0]
 
     def read(self) -> Json:
         """The next line, which has `event` or `result`. An `error` is raised."""

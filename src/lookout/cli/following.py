@@ -32,7 +32,8 @@ class Follower:
         self.chat: Json = {}
         self.keyboard: int | None = None
         """While this is set, `updates` yields None when that file has something to read."""
-        self._after = after
+        self.after = after
+        """The last entry that was printed."""
 
     def updates(self) -> Generator[Json | None, None, None]:
         while True:
@@ -47,7 +48,7 @@ class Follower:
                     raise
 
     def _while_connected(self) -> Generator[Json | None, None, None]:
-        with Request("watch_chat", {"chat": self.id, "after": self._after}) as request:
+        with Request("watch_chat", {"chat": self.id, "after": self.after}) as request:
             while True:
                 if self.keyboard is not None and not request.answers_before(self.keyboard):
                     yield None
@@ -57,6 +58,6 @@ class Follower:
                     raise Refusal("unknown_chat", "The chat was deleted.", "`lookout ls` lists the others.")
                 self.chat = update["chat"] or self.chat
                 if update["entries"]:
-                    self._after = update["entries"][-1]["seq"]
+                    self.after = update["entries"][-1]["seq"]
                 self.printer.update(update)
                 yield update

@@ -17,9 +17,18 @@ from lookout.system.errors import Refusal, explain
 
 COMMANDS = {
     "run": "run",
+    "chat": "chat",
+    "reading": "ls show search export files",
+    "steering": "send answer stop retry compact",
+    "managing": "configure read archive delete",
+    "agents": "agent",
     "memory": "memory",
+    "projects": "project",
+    "models": "provider models",
     "hosting": "up down status doctor",
+    "logs": "logs",
     "calling": "call token",
+    "completion": "completion",
 }
 """The modules of `lookout.cli.commands`, each with its commands in the order that help lists them. A
 command is the module's attribute of that name: a function, or a `typer.Typer` with subcommands. Each is
@@ -82,6 +91,8 @@ def _root(
 
 
 def _dispatch() -> int:
+    if "_LOOKOUT_COMPLETE" in os.environ:
+        import_module("typer.completion").completion_init()
     try:
         code = _with_json(typer.main.get_group(_app)).main(prog_name="lookout", standalone_mode=False)
     except typer.TyperException as error:

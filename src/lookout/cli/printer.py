@@ -9,6 +9,9 @@ from lookout.cli.output import Json, clean, one_line
 from lookout.cli.steps import Line, call_title, problem_lines, question_lines, result_lines
 from lookout.cli.wording import local_time, seconds_between, span, spending
 
+GOING = ("queued", "running", "question", "parked")
+"""The states of a chat that is not at rest."""
+
 _HALF_A_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?)?\Z")
 _ENDINGS = {"done": "Done", "stopped": "Stopped", "failed": "Failed", "quota": "Out of quota", "held": "Held"}
 
@@ -166,7 +169,7 @@ class Printer:
     def _ended(self, entry: Json) -> None:
         if entry["problem"]:
             self.lines(problem_lines(entry["problem"]))
-        words = _ENDINGS.get(entry["state"], entry["state"])
+        words = _ENDINGS.get(entry["state"], "Ended")
         if entry["by"] and entry["by"]["kind"] != "user":
             words += f" by {entry['by']['name']}"
         took = span(seconds_between(entry["started"], entry["at"]))
@@ -186,6 +189,8 @@ class Printer:
             self._wait = wait
         if chat["state"] == "queued":
             self.screen.status("Waiting to start…")
+        elif chat["state"] != "running":
+            self.screen.status("")
         question = chat["questions"][0] if chat["questions"] else None
         if question and question["question"] != self._asked:
             self._asked = question["question"]

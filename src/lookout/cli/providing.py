@@ -3,6 +3,7 @@
 import os
 
 from lookout.cli.client import call
+from lookout.cli.output import Json
 
 _READ_AT_START = ("anthropic", "openai", "gemini", "openrouter")
 
@@ -21,3 +22,8 @@ def unread_keys() -> str | None:
         f"This shell has {variable(name, 'API_KEY')}, but keys are read when the host starts, and it started without.\n"
         f"Run `lookout provider add {name}` to hand it over, or `lookout down` and then `lookout up`."
     )
+
+
+def advice_after(problem: Json | None) -> str | None:
+    """`unread_keys`, if the problem is a missing provider."""
+    return unread_keys() if problem and problem["code"] in ("no_model", "unknown_provider") else None

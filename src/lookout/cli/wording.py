@@ -1,8 +1,20 @@
-"""Numbers and times as people read them."""
+"""Numbers, times and outcomes as people read them."""
 
 from datetime import UTC, datetime
 
 from lookout.cli.output import Json
+
+DELIVERED = {
+    "started": "Sent. A turn has started.",
+    "next_step": "Sent. It is read at the next step.",
+    "next_turn": "Queued. It is read when this turn ends.",
+    "waiting": "Queued. It is read when the chat can go on.",
+}
+COMPACTED = {
+    "now": "Compacted. The transcript stays whole.",
+    "next_step": "It compacts before its next step.",
+    "nothing": "There is nothing to compact yet.",
+}
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -49,3 +61,8 @@ def spending(usages: list[Json]) -> str:
     if not prices or None in prices:
         return words
     return f"{words} · ${sum(prices):,.{4 if 0 < sum(prices) < 0.1 else 2}f}"
+
+
+def tuning(chat: Json) -> str:
+    effort = chat.get("effort") and f"effort {chat['effort']}"
+    return " · ".join(filter(None, (chat.get("model") or "the default model", effort, chat.get("mode"))))

@@ -1,0 +1,76 @@
+"""Keeping chats in order: settings, read marks, archive and delete."""
+
+from typing import Annotated
+
+import typer
+
+from lookout.cli import output
+from lookout.cli.arguments import (
+    Chat,
+    Chats,
+    Effort,
+    Mode,
+    Model,
+    Title,
+    Yes,
+    confirm,
+    find_chat,
+    given,
+    settings,
+)
+from lookout.cli.client import call
+from lookout.cli.tables import facts
+from lookout.cli.wording import counted
+
+
+def configure(
+    chat: Chat,
+    title: Title = None,
+    model: Model = None,
+    effort: Effort = None,
+    mode: Mode = None,
+    multitask: Annotated[
+        bool | None, typer.Option(help="Whether a message sent during a turn is read at its next step.")
+    ] = None,
+) -> None:
+    """Show or change a chat's settings. `default` resets a model or an effort."""
+    found = find_chat(chat)
+    if changes := settings(model=model, effort=effort) | given(title=title, mode=mode, multitask=multitask):
+        found = call("configure", chat=found["chat"], **changes)
+    words = facts(
+        title=found["title"],
+        model=found["model"] or "default",
+        effort=found["effort"] or "default",
+        mode=found["mode"],
+        multitask="on" if found["multitask"] else "off",
+    )
+    output.result(found, words)
+
+
+def _ids(chats: list[str]) -> list[str]:
+    return list(dict.fromkeys(find_chat(each)["chat"] for each in chats))
+
+
+def read(
+    chats: Chats, unread: Annotated[bool, typer.Option("--unread", help="Mark them unread instead.")] = False
+) -> None:
+    """Mark chats as read."""
+    ids = _ids(chats)
+    words = f"Marked {counted(len(ids), 'chat')} as {'unread' if unread else 'read'}."
+    output.result(call("mark_read", chats=ids, unread=unread), words)
+
+
+def archive(
+    chats: Chats, restore: Annotated[bool, typer.Option("--restore", help="Bring them back instead.")] = False
+) -> None:
+    """Put chats away, and stop whatever they run."""
+    ids = _ids(chats)
+    words = f"{'Restored' if restore else 'Archived'} {counted(len(ids), 'chat')}."
+    output.result(call("archive", chats=ids, restore=restore), words)
+
+
+def delete(chat: Chat, yes: Yes = False) -> None:
+    """Delete a chat for good. The files that it worked on stay."""
+    found = find_chat(chat)
+    confirm(f"This deletes the chat {found['title']!r} for good.", yes)
+    output.result(call("delete_thread", chat=found["chat"]), f"Deleted {found['title']!r}.")
