@@ -41,9 +41,23 @@ def _takes_json(json: bool = typer.Option(False, "--json", expose_value=False, h
     """Only lends its option to the real commands."""
 
 
-def _with_json(command: Any) -> Any:
+def _pass_text_through(parameter: Any) -> None:
+    """Typer loads pydantic to check any value, which doubles the time to start. Text needs no check."""
+    checked = parameter.process_value
+    is_text = getattr(getattr(parameter, "type_descriptor", None), "annotation", None) is str
+
+    def process(context: Any, value: object) -> object:
+        plain = not parameter.required if value is None else is_text and isinstance(value, str)
+        return value if plain and not parameter.callback else checked(context, value)
+
+    parameter.process_value = process
+
+
+def _finished(command: Any) -> Any:
     for each in getattr(command, "commands", {}).values():
-        _with_json(each)
+        _finished(each)
+    for parameter in command.params:
+        _pass_text_through(parameter)
     holder = typer.Typer(add_completion=False)
     holder.command()(_takes_json)
     command.params += typer.main.get_command(holder).params
@@ -65,7 +79,7 @@ class _Lazy(TyperGroup):
             holder.add_typer(found, name=cmd_name)
         else:
             holder.command(cmd_name)(found)
-        return _with_json(typer.main.get_group(holder).commands[cmd_name])
+        return _finished(typer.main.get_group(holder).commands[cmd_name])
 
 
 _app = typer.Typer(
@@ -94,7 +108,7 @@ def _dispatch() -> int:
     if "_LOOKOUT_COMPLETE" in os.environ:
         import_module("typer.completion").completion_init()
     try:
-        code = _with_json(typer.main.get_group(_app)).main(prog_name="lookout", standalone_mode=False)
+        code = _finished(typer.main.get_group(_app)).main(prog_name="lookout", standalone_mode=False)
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "lookout")
         output.failure(
