@@ -34,6 +34,7 @@ COMMANDS = {
 command is the module's attribute of that name: a function, or a `typer.Typer` with subcommands. Each is
 given `--json`, which `output.result` honours."""
 
+_HELP = ["-h", "--help"]
 _MODULES = {name: module for module, names in COMMANDS.items() for name in names.split()}
 
 
@@ -58,6 +59,8 @@ def _finished(command: Any) -> Any:
         _finished(each)
     for parameter in command.params:
         _pass_text_through(parameter)
+    # Left as None, it too would be checked.
+    command.get_help_option(typer.Context(command, help_option_names=_HELP)).default = False
     holder = typer.Typer(add_completion=False)
     holder.command()(_takes_json)
     command.params += typer.main.get_command(holder).params
@@ -86,7 +89,7 @@ _app = typer.Typer(
     cls=_Lazy,
     add_completion=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    context_settings={"help_option_names": _HELP, "max_content_width": 110},
 )
 
 
