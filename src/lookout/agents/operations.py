@@ -4,18 +4,19 @@ from collections.abc import Callable
 
 from pydantic import Field
 
+from lookout.agents.merging import merged, refuse_if_moved
 from lookout.agents.names import LONGEST_DESCRIPTION, LONGEST_NAME, one_line, pick_name
-from lookout.agents.roster import Agent, Roster
+from lookout.agents.roster import MOST_PINS, Agent, Roster
+from lookout.agents.rows import AgentRow, Rows
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
-from lookout.chats.records import State
+from lookout.chats.log import Log
 from lookout.chats.removal import Removal
 from lookout.chats.tuning import MOST_FALLBACKS, Tuned, Tuning
 from lookout.chats.turns import Turns
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Done, Input, operation
-from lookout.operations.router import Machine
 from lookout.projects.places import Place
 from lookout.projects.projects import Projects
 from lookout.projects.rules import LONGEST
@@ -32,6 +33,9 @@ class OneAgent(Input):
 
 
 class Profile(Tuned):
+    avatar: str | None = Field(None, pattern=r"^[\w:/#.,+ -]{1,60}$", description="Its character and colour.")
+    pinned: bool | None = Field(None, description=f"At most {MOST_PINS} agents are pinned.")
+    show_work: bool | None = None
     name: str | None = Field(None, description=f"At most {LONGEST_NAME} characters.")
     description: str | None = Field(
         None, description=f"One line of at most {LONGEST_DESCRIPTION} characters."
@@ -45,7 +49,12 @@ class Profile(Tuned):
 
 
 class ConfigureAgent(OneAgent, Profile):
-    pass
+    instructions_base: str | None = Field(
+        None,
+        description="The instructions that you started from. Changes made since are kept; a clash is refused as "
+        "`instructions_conflict`, with the present text in `theirs`.",
+    )
+    before: str | None = Field(None, description="Move it in front of this agent; null moves it to the end.")
 
 
 class ArchiveAgent(OneAgent):
@@ -54,13 +63,6 @@ class ArchiveAgent(OneAgent):
 
 class ListAgents(Input):
     archived: bool = Field(False, description="The archived agents instead of the others.")
-
-
-class AgentRow(Agent):
-    machine: str
-    home: str
-    state: State
-    unread: bool
 
 
 class AgentDetail(AgentRow):
@@ -76,7 +78,6 @@ class AgentList(Shape):
 class AgentOperations:
     def __init__(
         self,
-        machine: Machine,
         redactor: Redactor,
         projects: Projects,
         chats: Chats,
@@ -84,13 +85,16 @@ class AgentOperations:
         tuning: Tuning,
         removal: Removal,
         roster: Roster,
+        rows: Rows,
+        log: Log,
     ) -> None:
-        self._machine = machine
         self._redactor = redactor
         self._projects = projects
         self._chats = chats
         self._turns = turns
         self._tuning = tuning
+        self._rows = rows
+        self._log = log
         self._removal = removal
         self._roster = roster
         self.on_saved: list[Callable[[Agent, Profile], None]] = []
@@ -143,12 +147,19 @@ class AgentOperations:
             )
         tuned = await self._tuning.checked(given.named("model", "effort"), agent.model, agent.effort)
         places = await self._places(given)
+        instructions, base, theirs = given.instructions, given.instructions_base, self._instructions(agent)
+        if instructions is not None and base is not None:
+            instructions = await merged("instructions", base, instructions, theirs)
 
         def commit() -> AgentDetail:
+            if given.named("before"):
+                self._roster.move(agent, self._roster.get(given.before) if given.before else None)
             before = self._roster.get(agent.agent)
             after = self._roster.change(before, **self._fields(given, places, before), **tuned)
-            if given.instructions is not None:
-                kept = self._redactor.restore(given.instructions, self._roster.instructions(after))
+            if instructions is not None:
+                if base is not None:
+                    refuse_if_moved("instructions", theirs, self._instructions(after))
+                kept = self._redactor.restore(instructions, self._roster.instructions(after))
                 self._roster.instruct(after, kept)
             self._say_who(caller, after, given)
             return self._saved(after, given)
@@ -191,15 +202,15 @@ class AgentOperations:
 
         return commit
 
+    @operation(YOU_AND_APPS, target="agent")
+    def mark_agent_read(self, caller: Caller, given: OneAgent) -> Done:
+        """Clear the unread mark on every chat of an agent."""
+        for chat in self._chats.where("agent = ? AND unread", self._roster.get(given.agent).agent):
+            self._chats.change(chat.chat, unread=False, read_to=self._log.length(chat.chat))
+        return Done()
+
     def row(self, agent: Agent) -> AgentRow:
-        chat = self._chats.get(agent.chat)
-        return AgentRow(
-            **dict(agent) | {"projects": [each for each in agent.projects if self._projects.find(each)]},
-            machine=self._machine.name,
-            home=str(self._roster.home_of(agent)),
-            state=chat.state,
-            unread=chat.unread,
-        )
+        return self._rows.row(agent)
 
     def _saved(self, agent: Agent, given: Profile) -> AgentDetail:
         for listener in self.on_saved:
@@ -211,11 +222,19 @@ class AgentOperations:
         more = {name: value for describe in self.describe for name, value in describe(agent).items()}
         return AgentDetail(**dict(self.row(agent)), instructions=instructions, **more)
 
+    def _instructions(self, agent: Agent) -> str:
+        return self._redactor.text(self._roster.instructions(agent))
+
     async def _places(self, given: Profile) -> list[Place]:
         return [await self._projects.locate(each) for each in given.projects or ()]
 
     def _fields(self, given: Profile, places: list[Place], of: Agent | None) -> Json:
-        fields: Json = {}
+        fields = given.named("avatar")
+        fields |= {
+            name: value for name, value in given.named("pinned", "show_work").items() if value is not None
+        }
+        if given.pinned:
+            self._roster.check_room_to_pin(of)
         if given.name is not None:
             fields["name"] = self._roster.checked_name(given.name, of)
         if given.description is not None:

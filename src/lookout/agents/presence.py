@@ -10,7 +10,7 @@ from lookout.agents.roster import INSTRUCTIONS, Roster
 from lookout.chats.inbox import Envelope
 from lookout.chats.prompt import rules_section
 from lookout.chats.records import Chat
-from lookout.chats.seams import Section
+from lookout.chats.seams import Pending, Proceed, Section
 from lookout.chats.tool import Arguments, Outcome, Tool, Use
 from lookout.operations.router import Router
 from lookout.projects.projects import Projects
@@ -56,6 +56,16 @@ class Presence:
         yield from rules_section(self._roster.home_of(agent), "Your standing instructions")
         for project in projects:
             yield from rules_section(Path(project.folder), f"The rules of the project {project.name}")
+
+    async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
+        """An agent may change its AGENTS.md with any tool, and an open profile should show it."""
+        agent = self._roster.find(pending.use.caller.agent) if pending.use.caller.agent else None
+        before = agent and self._roster.instructions_version(agent)
+        try:
+            return await proceed()
+        finally:
+            if agent and self._roster.instructions_version(agent) != before:
+                self._roster.changed(agent)
 
     def admit(self, chat: Chat, envelope: Envelope) -> Refusal | None:
         if chat.agent and (agent := self._roster.get(chat.agent)).archived:

@@ -5,6 +5,8 @@ from pathlib import Path
 from pydantic import Field
 
 from lookout.agents.names import LONGEST_NAME, RESERVED, key_of, one_line
+from lookout.agents.ordering import placed
+from lookout.agents.sections import Sections
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat
@@ -18,6 +20,7 @@ from lookout.system.shapes import Shape, Time
 from lookout.system.text import decode, write_atomically
 
 INSTRUCTIONS = "AGENTS.md"
+MOST_PINS = 6
 
 
 class Agent(Shape):
@@ -29,6 +32,11 @@ class Agent(Shape):
     effort: str | None = None
     projects: list[str] = Field(default_factory=list, description="The projects that it works on, by id.")
     section: str | None = None
+    position: int = Field(0, description="Agents are shown in this order.")
+    pinned: bool = False
+    avatar: str | None = Field(None, description="Its character and colour. Null leaves them to the window.")
+    photo: str | None = Field(None, description="The version of its photo, for `/photo/<agent>?v=`.")
+    show_work: bool = Field(False, description="Its chat shows its steps between the messages.")
     archived: bool = False
     created: Time = 0
 
@@ -40,6 +48,7 @@ class Roster:
         self._clock = clock
         self._folder = home / "agents"
         self._chats = chats
+        self.sections = Sections(db, events, clock)
 
     def all(self) -> list[Agent]:
         return [Agent(**row) for row in self._db.all("SELECT * FROM agents ORDER BY created")]
@@ -74,6 +83,7 @@ class Roster:
 
     def add(self, agent: Agent, by: Sender) -> Agent:
         agent.created = self._clock.now()
+        agent.position = self._db.value("SELECT coalesce(max(position) + 1, 0) FROM agents")
         self.home_of(agent).mkdir(parents=True)
         self._db.insert("agents", {**dict(agent), "name_key": key_of(agent.name)})
         self._open_chat(agent, by)
@@ -82,6 +92,8 @@ class Roster:
 
     def change(self, agent: Agent, **changes: object) -> Agent:
         """Its chat follows its name, its model and whether it is archived."""
+        if changes.get("archived"):
+            changes["pinned"] = False
         key = {"name_key": key_of(str(changes["name"]))} if "name" in changes else {}
         self._db.update("agents", {"agent": agent.agent}, {**changes, **key})
         shared = {"name": "title", "model": "model", "effort": "effort", "archived": "archived"}
@@ -103,18 +115,24 @@ class Roster:
         self._chats.discard(self.folder_of(agent))
         self._events.changed("agent", agent.agent)
 
+    def changed(self, agent: Agent) -> None:
+        """Tell watchers that something shown with this agent is different."""
+        self._events.changed("agent", agent.agent)
+
+    def move(self, agent: Agent, before: Agent | None) -> None:
+        agents = {each.agent: each for each in sorted(self.all(), key=lambda each: each.position)}
+        for position, id in enumerate(placed(list(agents), agent.agent, before.agent if before else None)):
+            if agents[id].position != position:
+                self.change(agents[id], position=position)
+
+    def check_room_to_pin(self, agent: Agent | None) -> None:
+        others = [each for each in self.all() if each.pinned and not (agent and each.agent == agent.agent)]
+        if len(others) >= MOST_PINS:
+            raise Refusal("too_many_pins", f"{MOST_PINS} agents are pinned already.", "Unpin one first.")
+
     def section_named(self, named: str) -> str:
         """The id of a section, made if it is new."""
-        name = one_line(named, "name", LONGEST_NAME)
-        found: str | None = self._db.value(
-            "SELECT section FROM sections WHERE section = ?1 OR name = ?1", name
-        )
-        if found is None:
-            self._db.insert(
-                "sections", {"section": (found := new_id()), "name": name, "created": self._clock.now()}
-            )
-            self._events.changed("section", found)
-        return found
+        return (self.sections.find(named) or self.sections.add(named)).section
 
     def folder_of(self, agent: Agent) -> Path:
         return self._folder / agent.agent
@@ -125,6 +143,13 @@ class Roster:
     def instructions(self, agent: Agent) -> str:
         path = self.home_of(agent) / INSTRUCTIONS
         return decode(path.read_bytes()) if path.is_file() else ""
+
+    def instructions_version(self, agent: Agent) -> str:
+        try:
+            found = (self.home_of(agent) / INSTRUCTIONS).stat()
+        except OSError:
+            return ""
+        return f"{found.st_ino:x}-{found.st_ctime_ns:x}-{found.st_size:x}"
 
     def instruct(self, agent: Agent, text: str) -> None:
         self.home_of(agent).mkdir(parents=True, exist_ok=True)

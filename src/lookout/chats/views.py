@@ -73,6 +73,7 @@ class ChatRow(Shape):
     result_error: str | None = Field(None, description="`schema` when the turn ended without a typed answer.")
     error: Problem | None = Field(None, description="Why the turn stopped, or why it waits.")
     until: Time | None = Field(None, description="When a waiting turn goes on by itself.")
+    doing: str | None = Field(None, description="What it is doing while it runs, in a few plain words.")
     questions: list[Question] = Field(default_factory=list)
     shells: list[Shell] = Field(default_factory=list)
     worktree: ChatWorktree | None = None

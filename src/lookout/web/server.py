@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 
 from lookout.host.host import Host
 from lookout.system.errors import Refusal
+from lookout.web.access import AccessOperations
+from lookout.web.address import Address
 from lookout.web.credentials import Credentials
+from lookout.web.wiring import wire_window
 
 if TYPE_CHECKING:
     import uvicorn
@@ -20,16 +23,20 @@ LOOPBACK = "127.0.0.1"
 class Web:
     def __init__(self, host: Host) -> None:
         self._base = base = host.base
-        self._credentials = Credentials(base.db, base.clock)
+        self._credentials = Credentials(base.db, base.events, base.clock)
+        self._address = Address(base.settings)
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
-        base.table.add(self._credentials)
+        base.table.add(AccessOperations(base.events, self._credentials, self._address))
+        wire_window(host)
 
     def start(self) -> str:
         """Returns the host's URL."""
         listening = self._bind()
         self._serving = asyncio.create_task(self._serve(listening))
-        return f"http://{LOOPBACK}:{listening.getsockname()[1]}"
+        url = f"http://{LOOPBACK}:{listening.getsockname()[1]}"
+        self._address.set_local(url)
+        return url
 
     async def close(self) -> None:
         if self._server:
@@ -61,10 +68,19 @@ class Web:
     def _load(self) -> "uvicorn.Server":
         import uvicorn
 
-        from lookout.web.api import build_app
+        from lookout.web.api import Api
 
-        app = build_app(self._base.router, self._credentials)
-        config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, server_header=False)
+        base = self._base
+        api = Api(base.router, base.events, base.tasks, self._credentials, self._address)
+        config = uvicorn.Config(
+            api.app(),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="websockets-sansio",
+        )
         config.load()
         server = uvicorn.Server(config)
         server.capture_signals = nullcontext  # type: ignore[method-assign, assignment]  # Signals are the host's.

@@ -45,6 +45,13 @@ export type AddedProvider = {
   models: string[];
 };
 
+export type Addresses = {
+  /** The public address. */
+  address: string | null;
+  /** What a proxy forwards to. */
+  local: string;
+};
+
 export type AdvanceClock = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -65,12 +72,33 @@ export type AgentDetail = {
   /** The projects that it works on, by id. */
   projects: string[];
   section: string | null;
+  /** Agents are shown in this order. */
+  position: number;
+  pinned: boolean;
+  /** Its character and colour. Null leaves them to the window. */
+  avatar: string | null;
+  /** The version of its photo, for `/photo/<agent>?v=`. */
+  photo: string | null;
+  /** Its chat shows its steps between the messages. */
+  showWork: boolean;
   archived: boolean;
   created: string;
   machine: string;
   home: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** Any of its chats is unread. */
   unread: boolean;
+  /** What it waits on or does, else the first line of what it last said to you. */
+  status: string;
+  /** `status` is its own words. */
+  said: boolean;
+  mood: "idle" | "busy" | "asleep" | "sad";
+  needsYou: boolean;
+  /** When it goes on by itself, if it waits for a time. */
+  until: string | null;
+  updated: string;
+  /** Changes whenever its AGENTS.md does. */
+  instructionsVersion: string;
   instructions: string;
   fallbacks: string[];
   /** Something about its set-up that the user should know. */
@@ -118,12 +146,41 @@ export type AgentRow = {
   /** The projects that it works on, by id. */
   projects: string[];
   section: string | null;
+  /** Agents are shown in this order. */
+  position: number;
+  pinned: boolean;
+  /** Its character and colour. Null leaves them to the window. */
+  avatar: string | null;
+  /** The version of its photo, for `/photo/<agent>?v=`. */
+  photo: string | null;
+  /** Its chat shows its steps between the messages. */
+  showWork: boolean;
   archived: boolean;
   created: string;
   machine: string;
   home: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** Any of its chats is unread. */
   unread: boolean;
+  /** What it waits on or does, else the first line of what it last said to you. */
+  status: string;
+  /** `status` is its own words. */
+  said: boolean;
+  mood: "idle" | "busy" | "asleep" | "sad";
+  needsYou: boolean;
+  /** When it goes on by itself, if it waits for a time. */
+  until: string | null;
+  updated: string;
+  /** Changes whenever its AGENTS.md does. */
+  instructionsVersion: string;
+};
+
+export type AgentSection = {
+  section: string;
+  name: string;
+  /** Sections are shown in this order. */
+  position: number;
+  created: string;
 };
 
 export type AgentsMemory = {
@@ -192,6 +249,17 @@ export type Blob = {
   data: string;
 };
 
+export type BrowseFolders = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A full path. Your home folder by default. */
+  path?: string | null;
+  /** Also the folders whose names start with a dot. */
+  hidden?: boolean;
+};
+
 export type Call = {
   kind: "call";
   id: string;
@@ -242,6 +310,8 @@ export type ChatDetail = {
   error: ChatsProblem | null;
   /** When a waiting turn goes on by itself. */
   until: string | null;
+  /** What it is doing while it runs, in a few plain words. */
+  doing: string | null;
   questions: Question[];
   shells: Shell[];
   worktree: ChatWorktree | null;
@@ -291,6 +361,8 @@ export type ChatRow = {
   error: ChatsProblem | null;
   /** When a waiting turn goes on by itself. */
   until: string | null;
+  /** What it is doing while it runs, in a few plain words. */
+  doing: string | null;
   questions: Question[];
   shells: Shell[];
   worktree: ChatWorktree | null;
@@ -375,6 +447,8 @@ export type Checked = {
   error: ChatsProblem | null;
   /** When a waiting turn goes on by itself. */
   until: string | null;
+  /** What it is doing while it runs, in a few plain words. */
+  doing: string | null;
   questions: Question[];
   shells: Shell[];
   worktree: ChatWorktree | null;
@@ -467,6 +541,11 @@ export type ConfigureAgent = {
   model?: string | null;
   /** One of the model's effort levels. */
   effort?: string | null;
+  /** Its character and colour. */
+  avatar?: string | null;
+  /** At most 6 agents are pinned. */
+  pinned?: boolean | null;
+  showWork?: boolean | null;
   /** At most 32 characters. */
   name?: string | null;
   /** One line of at most 140 characters. */
@@ -481,6 +560,10 @@ export type ConfigureAgent = {
   fallbacks?: string[] | null;
   /** The agent's name or id. */
   agent: string;
+  /** The instructions that you started from. Changes made since are kept; a clash is refused as `instructions_conflict`, with the present text in `theirs`. */
+  instructionsBase?: string | null;
+  /** Move it in front of this agent; null moves it to the end. */
+  before?: string | null;
 };
 
 export type ConfigureMemory = {
@@ -546,6 +629,18 @@ export type ConfigureProject = {
   approveHooks?: string | null;
 };
 
+export type ConfigureSection = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The section's name or id. */
+  section: string;
+  name?: string | null;
+  /** Move it in front of this section; null moves it to the end. */
+  before?: string | null;
+};
+
 export type Configured = {
   planSpent: PlanSpent | null;
   /** No model on its list of fallbacks is open either. */
@@ -575,6 +670,8 @@ export type Configured = {
   error: ChatsProblem | null;
   /** When a waiting turn goes on by itself. */
   until: string | null;
+  /** What it is doing while it runs, in a few plain words. */
+  doing: string | null;
   questions: Question[];
   shells: Shell[];
   worktree: ChatWorktree | null;
@@ -621,6 +718,15 @@ export type CreateProject = {
   /** The Scratch project: a folder of Lookout's own, with no git. */
   scratch?: boolean;
   name?: string | null;
+};
+
+export type CreateSection = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** At most 32 characters. */
+  name: string;
 };
 
 export type DayShare = {
@@ -708,8 +814,34 @@ export type Described = {
   output: Record<string, unknown> | null;
 };
 
+export type Desktop = {
+  /** Whether `reveal` works for this window. */
+  available: boolean;
+  /** What to call it, as in `Show in Finder`. */
+  fileManager: string;
+};
+
+export type Device = {
+  id: string;
+  kind: "browser" | "token";
+  name: string;
+  created: string;
+  /** When it was last used, to the hour. */
+  seen: string;
+  /** It is the one that asks. */
+  current: boolean;
+};
+
+export type DeviceList = {
+  devices: Device[];
+};
+
 export type Done = {
   ok: boolean;
+};
+
+export type Draft = {
+  text: string;
 };
 
 export type EndedEntry = {
@@ -806,6 +938,26 @@ export type Fleet = {
   chats: ChatRow[];
   /** There are more: call again with a larger `offset`. */
   more: boolean;
+};
+
+export type Folder = {
+  name: string;
+  path: string;
+  /** It is the top of a git checkout. */
+  repository: boolean;
+};
+
+export type FolderList = {
+  name: string;
+  path: string;
+  /** It is the top of a git checkout. */
+  repository: boolean;
+  parent: string | null;
+  /** Your home folder. */
+  home: string;
+  folders: Folder[];
+  /** How many were left out. */
+  more: number;
 };
 
 export type Forecast = {
@@ -995,6 +1147,20 @@ export type Listing = {
   more: number;
 };
 
+export type LocalServer = {
+  /** With `baseUrl`, what to give `add_provider`. */
+  name: string;
+  title: string;
+  baseUrl: string;
+  models: string[];
+  /** It is a provider already. */
+  added: boolean;
+};
+
+export type LocalServers = {
+  servers: LocalServer[];
+};
+
 export type LocalUsage = {
   zone: string;
   firstDay: string;
@@ -1090,6 +1256,26 @@ export type ModelList = {
   providers: ProviderView[];
 };
 
+export type NewChatDraft = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The project that the chat would start in. */
+  project?: string | null;
+};
+
+export type NewLink = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** By default the public address if there is one, else the local one. */
+  address?: "local" | "public" | null;
+  /** The page to open. */
+  path?: string;
+};
+
 export type NewToken = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1150,6 +1336,15 @@ export type OneChat = {
   chat: string;
 };
 
+export type OneDevice = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Its id, or the start of it. */
+  device: string;
+};
+
 export type OneMemory = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1172,6 +1367,15 @@ export type OneProject = {
   requestId?: string | null;
   /** The project's name, id or folder. */
   project: string;
+};
+
+export type OneSection = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The section's name or id. */
+  section: string;
 };
 
 export type OperationList = {
@@ -1250,6 +1454,11 @@ export type Profile = {
   model?: string | null;
   /** One of the model's effort levels. */
   effort?: string | null;
+  /** Its character and colour. */
+  avatar?: string | null;
+  /** At most 6 agents are pinned. */
+  pinned?: boolean | null;
+  showWork?: boolean | null;
   /** At most 32 characters. */
   name?: string | null;
   /** One line of at most 140 characters. */
@@ -1306,6 +1515,27 @@ export type ProjectDetail = {
 
 export type ProjectList = {
   projects: ProjectDetail[];
+};
+
+export type ProjectRow = {
+  project: string;
+  name: string;
+  folder: string;
+  /** Its git folder; null when it is not a repository. */
+  repository: string | null;
+  scratch: boolean;
+  /** With `effort` and `mode`, what its new chats start with. */
+  model: string | null;
+  effort: string | null;
+  mode: "auto" | "ask" | "plan" | null;
+  /** With `fallbacks`, for its chats that set none. */
+  onQuota: "stop" | "wait" | "fallback" | null;
+  fallbacks: string[] | null;
+  /** Its new chats get a worktree unless they say no. */
+  worktreeByDefault: boolean;
+  created: string;
+  /** How many chats it has, archived ones aside. `fleet` pages through them. */
+  chats: number;
 };
 
 export type ProviderList = {
@@ -1467,6 +1697,19 @@ export type Retry = {
   task?: string | null;
 };
 
+export type Reveal = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** Relative to the chat's folder. */
+  path?: string;
+  /** Show it in the file manager, or open it in its app. */
+  action?: "reveal" | "open";
+};
+
 /** Takes back the entries from `to` up to this one. */
 export type RewindEntry = {
   /** Counts from 1 in each chat, with no gaps. */
@@ -1477,6 +1720,11 @@ export type RewindEntry = {
   labels: string[];
   kind: "rewind";
   to: number;
+};
+
+export type Rules = {
+  path: string;
+  text: string;
 };
 
 export type SaveDraft = {
@@ -1505,6 +1753,26 @@ export type SaveMemory = {
   everywhere?: boolean;
 };
 
+export type SaveNewChatDraft = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The project that the chat would start in. */
+  project?: string | null;
+  text: string;
+};
+
+export type SaveRules = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  text: string;
+  /** The text that you started from: changes made since are kept. */
+  base?: string | null;
+};
+
 export type Search = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1515,6 +1783,10 @@ export type Search = {
   /** Every match in this chat, rather than the best of each chat. */
   chat?: string | null;
   limit?: number;
+};
+
+export type SectionList = {
+  sections: AgentSection[];
 };
 
 export type Sender = {
@@ -1551,6 +1823,28 @@ export type SetLimits = {
   agent: string;
 };
 
+export type SetPhoto = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** A PNG, JPEG, GIF or WebP image, in base64. Null removes the photo. */
+  data: string | null;
+};
+
+export type SetPublicAddress = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Such as https://box.example.org. Null removes it. */
+  address: string | null;
+  /** First see that it reaches this host. */
+  check?: boolean;
+};
+
 export type SetTimeZone = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1568,6 +1862,42 @@ export type Shell = {
   runningFor: number;
   /** The pattern that will wake the chat. */
   watching: string | null;
+};
+
+/** Each row replaces the one with its id. */
+export type SidebarUpdate = {
+  /** This is the whole state: forget every earlier row. */
+  reset: boolean;
+  /** Archived ones included. */
+  agents: AgentRow[];
+  /** Projects' chats: the latest of each, and all that are unread or not at rest. */
+  chats: ChatRow[];
+  projects: ProjectRow[];
+  sections: AgentSection[];
+  /** The ids of rows that are gone. */
+  removed: string[];
+  /** What else to read again, such as `models`, `devices` or `rules`. */
+  changed: string[];
+};
+
+export type SignInLink = {
+  url: string;
+  expires: string;
+  /** Its QR code, row by row, with no margin. True is dark. */
+  qr: boolean[][];
+  /** False when the link works on this machine only. */
+  public: boolean;
+};
+
+export type SizeTerminal = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  columns?: number;
+  rows?: number;
 };
 
 export type Span = {
@@ -1650,6 +1980,15 @@ export type SummaryEntry = {
   files: string[];
 };
 
+export type TerminalUpdate = {
+  /** What it printed, control sequences included. */
+  text: string;
+  /** Clear the screen first: `text` is a replay. */
+  reset: boolean;
+  /** Set in the last update, when the shell has ended. */
+  exitCode: number | null;
+};
+
 export type Text = {
   kind: "text";
   text: string;
@@ -1701,6 +2040,16 @@ export type Totals = {
   knownDollars: number;
   /** The tokens whose price is not. */
   unpricedTokens: number;
+};
+
+export type TypeInTerminal = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  text: string;
 };
 
 export type Unqueue = {
@@ -1861,10 +2210,14 @@ export type Operations = {
   archive_agent: { input: ArchiveAgent; output: AgentDetail };
   /** The bytes of a message's attachment, or of an image in a tool's result. */
   attachment: { input: GetAttachment; output: Blob };
+  /** The folders within a folder of this machine. */
+  browse_folders: { input: BrowseFolders; output: FolderList };
   /** Change a memory's words, or where it applies. It keeps the name of whoever saved it. */
   change_memory: { input: ChangeMemory; output: Memory };
   /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
   check: { input: Check; output: Checked };
+  /** End a chat's terminal and what runs in it. */
+  close_terminal: { input: OneChat; output: Done };
   /** Replace the older part of a chat's context with a summary. The transcript stays whole. */
   compact: { input: OneChat; output: Compacted };
   /** Change a chat's title, model, effort, variant, mode, plan policy or Multitask, from its next step on. A null model, effort, variant or onQuota goes back to the default. */
@@ -1879,18 +2232,28 @@ export type Operations = {
   configure_models: { input: ConfigureModels; output: Choices };
   /** Rename a project, set what its new chats start with, save its worktree commands, or approve what its files ask to run. Null goes back to the default. */
   configure_project: { input: ConfigureProject; output: ProjectDetail };
+  /** Rename a section, or move it. */
+  configure_section: { input: ConfigureSection; output: AgentSection };
   /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
   create_agent: { input: Profile; output: AgentDetail };
   /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives that project. */
   create_project: { input: CreateProject; output: Project };
+  /** Add an empty section, after the others. */
+  create_section: { input: CreateSection; output: AgentSection };
   /** Start a chat in a project and send it a prompt. It answers at once; follow it with `check`. */
   delegate: { input: Delegate; output: Delegated };
   /** Delete an agent, its conversation and its folder for good. The projects that it works on stay. */
   delete_agent: { input: OneAgent; output: Done };
   /** Remove a project and delete its chats. Its folder stays, and so does each worktree that holds work which is not merged or pushed. */
   delete_project: { input: OneProject; output: Released };
+  /** Remove a section. Its agents stay, in no section. */
+  delete_section: { input: OneSection; output: Done };
   /** Delete a chat and its transcript for good. The files that it worked on stay; its worktree goes only when all its work is committed, and merged or pushed. */
   delete_thread: { input: DeleteThread; output: Released };
+  /** Whether files can be shown on the screen that the caller sits at. */
+  desktop: { input: Input; output: Desktop };
+  /** The browsers that are signed in, and the tokens, oldest first. */
+  devices: { input: Input; output: DeviceList };
   /** Check this machine: its providers, git, disk, database and projects. */
   doctor: { input: Input; output: Checkup };
   /** A page of a chat's log, oldest first: the latest entries, or those before a given one. */
@@ -1903,12 +2266,16 @@ export type Operations = {
   files: { input: InFolder; output: Listing };
   /** The files in a chat's folder whose paths best match a few letters. */
   find_files: { input: FindFiles; output: Paths };
+  /** Look for Ollama, LM Studio and llama.cpp at their usual ports on this machine. */
+  find_local_servers: { input: Input; output: LocalServers };
   /** Every chat's state, last reply and error, in one read. Subagents are left out. */
   fleet: { input: ListChats; output: Fleet };
   /** Delete a memory's file. */
   forget_memory: { input: OneMemory; output: Done };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
   limits: { input: OneAgent; output: AgentLimits };
+  /** Clear the unread mark on every chat of an agent. */
+  mark_agent_read: { input: OneAgent; output: Done };
   /** Clear the unread mark of chats. */
   mark_read: { input: MarkRead; output: Done };
   /** What an agent or a project remembers, with the Everywhere memory: newest first, or by best match. */
@@ -1919,34 +2286,62 @@ export type Operations = {
   memory_switches: { input: AgentsMemory; output: MemorySwitches };
   /** Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error. */
   models: { input: Input; output: ModelList };
+  /** What is half typed for a new chat in a project. */
+  new_chat_draft: { input: NewChatDraft; output: Draft };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
+  /** Start your login shell in a chat's folder, unless one runs there already; and set its size. */
+  open_terminal: { input: SizeTerminal; output: Done };
   /** Every operation; or one, with the JSON Schemas of its input and output. */
   operations: { input: ListOperations; output: OperationList };
+  /** The bytes of an agent's photo. */
+  photo: { input: OneAgent; output: Blob };
   /** Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`. */
   projects: { input: ListProjects; output: ProjectList };
   /** The providers that are set up on this machine. */
   providers: { input: Input; output: ProviderList };
+  /** Where this host is reached, from elsewhere and from this machine. */
+  public_address: { input: Input; output: Addresses };
   /** Forget which accounts were spent, as after adding credit. The chats that wait try again now. */
   recheck_plans: { input: RecheckPlans; output: PlanUsage };
   /** Remove one account; or a provider with its keys and overrides, and its models as the default or the helper. */
   remove_provider: { input: RemoveProvider; output: Done };
+  /** Tell a chat's terminal its new size. */
+  resize_terminal: { input: SizeTerminal; output: Done };
   /** Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of its list is open. */
   retry: { input: Retry; output: Retried };
+  /** Show a file of a chat's folder in this machine's file manager, or open it. Programs are never run. */
+  reveal: { input: Reveal; output: Done };
+  /** Sign a browser out, or end a token. Whatever it has open is closed at once. */
+  revoke_device: { input: OneDevice; output: Done };
+  /** Your rules for every chat and agent on this machine. */
+  rules: { input: Input; output: Rules };
   /** Keep what is half typed in a chat's message box. */
   save_draft: { input: SaveDraft; output: Done };
   /** Remember something. Words that are already there are not saved twice. */
   save_memory: { input: SaveMemory; output: Memory };
+  /** Keep what is half typed for a new chat in a project. */
+  save_new_chat_draft: { input: SaveNewChatDraft; output: Draft };
+  /** Replace your rules; chats hear at their next step. A clash with changes made since `base` is refused as `rules_conflict`, with the present text in `theirs`. */
+  save_rules: { input: SaveRules; output: Rules };
   /** Search the titles, messages and replies of every chat, archived ones included. */
   search: { input: Search; output: Hits };
+  /** The sections that agents are filed in, in order. */
+  sections: { input: Input; output: SectionList };
   /** List the only models that an agent's chat, its subagents and the chats it starts may run on. */
   set_allowed_models: { input: SetAllowedModels; output: AgentLimits };
   /** Set what an agent may spend in a turn or a day, and how many turns it may start by itself in an hour. A field left out keeps its value; null removes that limit. */
   set_limits: { input: SetLimits; output: AgentLimits };
+  /** Show a photo in place of an agent's character. It is cropped to a square. */
+  set_photo: { input: SetPhoto; output: AgentRow };
+  /** Name the HTTPS address that forwards to this host. The host then answers to it, and uses it in links. */
+  set_public_address: { input: SetPublicAddress; output: Addresses };
   /** Set the user's time zone. What was already spent keeps the day that it was entered under. */
   set_time_zone: { input: SetTimeZone; output: TimeZone };
   /** Stop the host. Turns in flight go on when it next starts. */
   shut_down: { input: Input; output: Done };
+  /** Make a link that signs one browser in. It works once, within ten minutes. */
+  sign_in_link: { input: NewLink; output: SignInLink };
   /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
   start_over: { input: OneAgent; output: AgentDetail };
   /** The host at a glance: where it runs, and what it holds. */
@@ -1959,6 +2354,8 @@ export type Operations = {
   time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
   token: { input: NewToken; output: Token };
+  /** Send keystrokes to a chat's terminal. */
+  type_in_terminal: { input: TypeInTerminal; output: Done };
   /** Take back a queued message, or have it read now. */
   unqueue: { input: Unqueue; output: Done };
   /** What each provider's plan has left, when it resets, and when it runs out at the pace of the last two hours. Read it before you start a batch of chats on one provider. */
@@ -1970,4 +2367,8 @@ export type Operations = {
 export type Watches = {
   /** A chat as it stands, then each change. Pass `after` to go on with no gap and no repeat. */
   watch_chat: { input: WatchChat; output: ChatUpdate };
+  /** Agents, sections, projects and their chats as they stand, then whatever changes. */
+  watch_sidebar: { input: Input; output: SidebarUpdate };
+  /** What a chat's terminal has printed, then the rest as it comes. A watcher that falls behind skips ahead. */
+  watch_terminal: { input: OneChat; output: TerminalUpdate };
 };

@@ -8,6 +8,11 @@ CREATE TABLE agents ( -- scope: agent
     effort TEXT,
     projects JSON TEXT NOT NULL,
     section TEXT,
+    position INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    avatar TEXT,
+    photo TEXT,
+    show_work INTEGER NOT NULL,
     archived INTEGER NOT NULL,
     created REAL NOT NULL
 );
@@ -15,5 +20,6 @@ CREATE TABLE agents ( -- scope: agent
 CREATE TABLE sections ( -- scope: account
     section TEXT PRIMARY KEY,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    position INTEGER NOT NULL,
     created REAL NOT NULL
 );

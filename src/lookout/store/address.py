@@ -1,0 +1,11 @@
+"""Where this host is reached from other devices."""
+
+from lookout.store.settings import Settings
+
+PUBLIC_ADDRESS = "public_address"
+LOCAL_ADDRESS = "local_address"
+
+
+def link_base(settings: Settings) -> str:
+    """What links start with, without a last slash: the public address if there is one, else loopback."""
+    return str(settings.get(PUBLIC_ADDRESS) or settings.get(LOCAL_ADDRESS, ""))

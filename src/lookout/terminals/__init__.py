@@ -1,0 +1,1 @@
+"""The window's terminals: the user's own shell, in a chat's folder."""
