@@ -1,6 +1,6 @@
 /** The side panel's tabs, in order. Each reads `useChat()`, and may be lazy. */
 
-import type { ComponentType } from "react";
+import { type ComponentType, lazy } from "react";
 import { Profile } from "../agents/profile/Profile";
 import type { Open } from "../chats/context";
 import { Files } from "./files/Files";
@@ -16,4 +16,5 @@ export interface PanelTab {
 export const panelTabs: PanelTab[] = [
   { value: "profile", label: "Profile", when: ({ agent }) => agent !== null, Content: Profile },
   { value: "files", label: "Files", Content: Files },
+  { value: "terminal", label: "Terminal", Content: lazy(() => import("./terminal/TerminalTab")) },
 ];

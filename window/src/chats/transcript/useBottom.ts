@@ -24,9 +24,8 @@ export function useBottom(scroller: RefObject<HTMLElement | null>, atFirst: bool
       if (element.scrollTop < top && (steady || pressed) && !near()) stuck.current = false;
       else if (element.scrollTop > top && near()) stuck.current = true;
       [top, height, viewport] = [element.scrollTop, element.scrollHeight, element.clientHeight];
-      resizedOrLeft();
+      setAway(!stuck.current && !near());
     };
-    const resizedOrLeft = () => setAway(!stuck.current && !near());
     const leave = (upwards: boolean) => {
       if (upwards && element.scrollTop > 0) stuck.current = false;
     };
@@ -36,9 +35,11 @@ export function useBottom(scroller: RefObject<HTMLElement | null>, atFirst: bool
     element.addEventListener("wheel", (event) => leave(event.deltaY < 0), options);
     element.addEventListener("keydown", (event) => leave(UP_KEYS.has(event.key)), options);
     element.addEventListener("touchmove", () => leave(!near()), options);
-    for (const name of ["pointerdown", "pointerup", "pointercancel"]) {
-      window.addEventListener(name, () => void (pressed = name === "pointerdown"), options);
-    }
+    const press = (event: Event) => {
+      pressed = event.type === "pointerdown";
+    };
+    element.addEventListener("pointerdown", press, options);
+    for (const name of ["pointerup", "pointercancel"]) window.addEventListener(name, press, options);
     const sizes = new ResizeObserver(resized);
     for (const each of [element, ...element.children]) sizes.observe(each);
     return () => {
