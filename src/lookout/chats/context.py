@@ -138,7 +138,8 @@ class Context:
         elif isinstance(entry, MessageEntry):
             self._told += [from_lookout(entry.preface)] if entry.preface else []
             self._told += self._load(_images(entry.attachments))
-            self._told += [Text(text=entry.text)] if entry.text.strip() else []
+            text = entry.text if entry.sender.is_person else _defused(entry.text)
+            self._told += [Text(text=text)] if text.strip() else []
             self.finished = False
         elif isinstance(entry, NoticeEntry) and entry.text:
             self._told.append(from_lookout(_fenced(entry)))
@@ -204,5 +205,8 @@ def _fenced(entry: NoticeEntry | ResultEntry) -> str:
     """Text from outside can neither pass for Lookout's own nor close its fence."""
     if "untrusted" not in entry.labels:
         return entry.text
-    inside = re.sub(r"<(\s*/?\s*(?:untrusted|lookout))", r"&lt;\1", entry.text, flags=re.IGNORECASE)
-    return f"<untrusted>\n{inside}\n</untrusted>"
+    return f"<untrusted>\n{_defused(entry.text)}\n</untrusted>"
+
+
+def _defused(text: str) -> str:
+    return re.sub(r"<(\s*/?\s*(?:untrusted|lookout))", r"&lt;\1", text, flags=re.IGNORECASE)

@@ -41,13 +41,15 @@ class Delivery:
         if not previous or now // _STALE_TIME != previous.at // _STALE_TIME:
             notes.append(f"It is {datetime.fromtimestamp(now, UTC).astimezone():%A %Y-%m-%d %H:%M %Z (%z)}.")
         if not sender.is_person:
-            notes.append(f"This message is from the {sender.kind} {sender.name!r}, not from the user.")
+            plain = f"This message is from the {sender.kind} {sender.name!r}, not from the user."
+            notes.append(envelope.preface or plain)
         notes += [self._attached(chat, attachment) for attachment in envelope.attachments]
         return MessageEntry(
             envelope=envelope.id,
             sender=sender,
             text=envelope.text,
             attachments=envelope.attachments,
+            note=envelope.note,
             preface="\n".join(notes),
         )
 

@@ -21,6 +21,8 @@ class Chats:
         self._events = events
         self._clock = clock
         self._home = home
+        self.on_delete: list[Callable[[Chat], None]] = []
+        """In the transaction that deletes a chat, while its rows are still there."""
         self.remakers: list[Callable[[Chat], str | None]] = []
         """Each says, of a chat whose folder is gone, how it will be made again."""
 
@@ -52,6 +54,10 @@ class Chats:
         """A chat and its subagents, at any depth."""
         return [chat, *(each for child in self.where("parent = ?", chat.chat) for each in self.family(child))]
 
+    def root(self, chat: Chat) -> Chat:
+        """The chat that a subagent works for in the end; any other chat is its own."""
+        return self.root(self.get(chat.parent)) if chat.parent else chat
+
     def add(self, chat: Chat) -> Chat:
         now = self._clock.now()
         folder = self.stored(Path(chat.folder))
@@ -71,6 +77,8 @@ class Chats:
     def delete(self, chat: Chat) -> None:
         """Remove every feature's rows for a chat that is at rest, and Lookout's own files for it."""
         for each in self.family(chat):
+            for listener in self.on_delete:
+                listener(each)
             delete_rows(self._db, "chat", each.chat)
             self.changed(each.chat)
             self.discard(self.files_of(each))

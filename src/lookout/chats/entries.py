@@ -45,6 +45,7 @@ class MessageEntry(Logged):
     sender: Sender
     text: str
     attachments: list[Attachment] = Field(default_factory=list)
+    note: Json = Field(default_factory=dict, description="Between agents, its `kind`: message, ask or reply.")
     preface: str = Field(
         "", description="What Lookout told the model with it: the time, the sender, the files."
     )

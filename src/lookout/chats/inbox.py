@@ -26,6 +26,10 @@ class Envelope(Shape):
     `aside` never wakes it, and is read at whichever step comes next."""
     text: str = ""
     attachments: list[Attachment] = Field(default_factory=list)
+    preface: str = ""
+    """What the model is told about a message that is not the user's."""
+    note: Json = Field(default_factory=dict)
+    """Goes into the message's entry."""
     notice: NoticeEntry | None = None
     """Set when the envelope is a notice rather than a message."""
     labels: list[str] = Field(default_factory=list)

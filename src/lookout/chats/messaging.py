@@ -1,5 +1,7 @@
 """A caller's message, as an envelope."""
 
+from collections.abc import Callable
+
 from lookout.chats.attachments import File
 from lookout.chats.cause import Sender
 from lookout.chats.inbox import Envelope
@@ -16,15 +18,15 @@ class Messaging:
         self._log = log
         self._turns = turns
         self._questions = questions
+        self.routes: list[Callable[[Caller, Chat, Envelope], Delivered | None]] = []
+        """Each sees a model's message, and may send it another way."""
 
     def send(
         self, caller: Caller, chat: Chat, text: str, files: list[File], changes: Json, *, queue: bool = False
     ) -> Delivered:
-        """It joins a running turn when Multitask is on, unless it changes a setting for the next one.
-        A model's message joins only a chat that it started."""
+        """It joins a running turn when Multitask is on, unless it changes a setting for the next one."""
         sender = Sender.of(caller)
-        started_it = (chat.started_by.agent or chat.started_by.chat or "") in (caller.agent, caller.chat)
-        joins = chat.multitask and not changes and not queue and (sender.is_person or started_it)
+        joins = chat.multitask and not changes and not queue
         envelope = Envelope(
             chat=chat.chat,
             sender=sender,
@@ -34,9 +36,12 @@ class Messaging:
             attachments=[self._log.keep(chat.chat, *file) for file in files],
             changes=changes,
         )
+        for route in self.routes if caller.is_model else ():
+            if routed := route(caller, chat, envelope):
+                return routed
         delivered = self._turns.send(envelope)
         if joins and sender.is_person:  # Or the message would wait behind the very question that it answers.
             for question in self._questions.pending(chat.chat):
                 instead = Answer(text="The user sent a message instead. It follows.", by=sender)
-                self._questions.answer(chat.chat, question, instead)
+                self._questions.answer(question, instead)
         return delivered

@@ -1,4 +1,7 @@
-"""A chat's mode: `auto` runs every tool, `ask` waits for approval of changes, `plan` refuses them."""
+"""A chat's mode: `auto` runs every tool, `ask` waits for approval of changes, `plan` refuses them.
+
+A subagent is always in the mode of the chat that it works for.
+"""
 
 from collections.abc import Iterator
 
@@ -26,12 +29,13 @@ class Modes:
         self._questions = questions
 
     def sections(self, chat: Chat) -> Iterator[Section]:
-        yield Section("mode", _TOLD[chat.mode], f"Told that its mode is {chat.mode}")
+        mode = self._chats.root(chat).mode
+        yield Section("mode", _TOLD[mode], f"Told that its mode is {mode}")
 
     async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
         tool, name = pending.tool, pending.tool.name
         reads = tool.effect == "reads" or (tool.only_reads and tool.only_reads(pending.given))
-        if reads or (mode := self._chats.get(pending.use.chat).mode) == "auto":
+        if reads or (mode := self._chats.root(self._chats.get(pending.use.chat)).mode) == "auto":
             return await proceed()
         if mode == "plan":
             raise Refusal(

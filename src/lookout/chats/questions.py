@@ -8,6 +8,7 @@ from pydantic import Field
 
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
+from lookout.chats.records import Chat
 from lookout.chats.tool import Use
 from lookout.chats.turns import Turns
 from lookout.store.database import Database
@@ -24,6 +25,7 @@ class Answer(Shape):
 
 class Question(Shape):
     question: str = Field(default_factory=new_id)
+    chat: str = Field(description="The chat that asks, which may be a subagent.")
     call: str
     kind: Literal["question", "approval"]
     text: str
@@ -44,7 +46,7 @@ class Questions:
 
     async def ask(self, use: Use, text: str, options: Sequence[str] = ()) -> Answer:
         return await self._wait(
-            use, Question(call=use.call, kind="question", text=text, options=list(options))
+            use, Question(chat=use.chat, call=use.call, kind="question", text=text, options=list(options))
         )
 
     async def approve(
@@ -52,14 +54,22 @@ class Questions:
     ) -> Answer:
         """Like a question, but only a person can answer it."""
         return await self._wait(
-            use, Question(call=use.call, kind="approval", text=text, tool=tool, arguments=arguments)
+            use,
+            Question(
+                chat=use.chat, call=use.call, kind="approval", text=text, tool=tool, arguments=arguments
+            ),
         )
 
     def pending(self, chat: str) -> list[Question]:
         rows = self._db.all("SELECT * FROM questions WHERE chat = ? AND answer IS NULL ORDER BY rowid", chat)
         return [Question(**row) for row in rows]
 
-    def answer(self, chat: str, question: Question, answer: Answer) -> None:
+    def pending_in_family(self, chat: Chat) -> list[Question]:
+        """A subagent is hidden, so its approvals are shown and answered on its parent."""
+        return [question for each in self._chats.family(chat) for question in self.pending(each.chat)]
+
+    def answer(self, question: Question, answer: Answer) -> None:
+        chat = question.chat
         answer.text = self._redactor.text(answer.text)
         with self._db.transaction():
             self._db.update("questions", {"question": question.question}, {"answer": answer})
@@ -88,6 +98,6 @@ class Questions:
         with self._db.transaction():
             turn = self._chats.open_turn(use.chat)
             assert turn
-            self._db.insert("questions", {"chat": use.chat, **dict(question)})
+            self._db.insert("questions", dict(question))
             self._turns.set_state(turn, "question")
         return question.question

@@ -58,7 +58,7 @@ class Removal:
         """After chats are archived, or before they are deleted: give back what they hold."""
 
     async def stop(self, caller: Caller, chats: list[Chat]) -> None:
-        await asyncio.gather(*(self._runner.stop(chat, Sender.of(caller)) for chat in chats))
+        await asyncio.gather(*(self._runner.stop(chat, Sender.of(caller), for_good=True) for chat in chats))
 
     def archive(self, parting: Parting) -> None:
         for chat in parting.chats:

@@ -56,9 +56,12 @@ class Runner:
         """Fail an open turn without running it."""
         self._driving[id] = self._tasks.spawn(self._finish(id, Halt("failed", problem)))
 
-    async def stop(self, chat: Chat, by: Sender) -> None:
-        """End a chat's turn, its subagents and every process that they started."""
+    async def stop(self, chat: Chat, by: Sender, *, for_good: bool = False) -> None:
+        """End a chat's turn, its subagents and every process that they started. Other agents' messages and
+        routines then have their turn, unless it is `for_good`."""
         for each in self._chats.family(chat):
+            if for_good:
+                self._turns.keep_waiting(each.chat, everything=True)
             if each.chat not in self._stopping:
                 self._stopping[each.chat] = self._tasks.spawn(self._stop(each, by))
             await asyncio.shield(self._stopping[each.chat])
@@ -138,3 +141,5 @@ class Runner:
             else:
                 self._turns.keep_waiting(id)
                 self._turns.advance(id)
+            for listener in self._seams.stopped if self._chats.find(id) else ():
+                listener(self._chats.get(id))

@@ -103,5 +103,7 @@ class Seams:
     """In the transaction that ends a turn."""
     stopping: list[Callable[[Chat], Awaitable[None]]] = field(default_factory=list)
     """The chat is being stopped or deleted: end its work."""
+    stopped: list[Callable[[Chat], None]] = field(default_factory=list)
+    """In the transaction that records a stop, whether or not there was a turn to end."""
     describe: list[Callable[[Chat], Json]] = field(default_factory=list)
     """Fields of the chat's row. `background: True` says that work of its own is still going."""

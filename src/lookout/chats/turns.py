@@ -1,7 +1,8 @@
 """The life of a turn. Each method here is one transaction: a change and all that it sets off."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Literal
 
 from lookout.chats.cause import Cause, Sender
@@ -18,13 +19,14 @@ from lookout.chats.entries import (
 )
 from lookout.chats.inbox import Envelope, Inbox, Timing, choose
 from lookout.chats.log import Log
-from lookout.chats.records import Chat, Ending, Going, Problem, Turn
+from lookout.chats.records import Chat, Ending, Going, Problem, State, Turn
 from lookout.chats.seams import Hold, Seams
 from lookout.operations.caller import Caller
 from lookout.store.database import Database
 from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
+from lookout.system.ids import new_id
 from lookout.system.redactor import Redactor
 
 logger = logging.getLogger(__name__)
@@ -54,6 +56,7 @@ class Turns:
         self._inbox = inbox
         self._seams = seams
         self._delivery = Delivery(chats, log, inbox, clock)
+        self._gathering: set[str] = set()
         self.on_runnable: list[Callable[[str], None]] = []
         timers.on(RESUME, self.resume)
 
@@ -91,11 +94,36 @@ class Turns:
         cause = cause or Cause(origin="lookout", payer=chat.agent or chat.payer)
         self.send(Envelope(chat=chat.chat, cause=cause, timing=timing, notice=notice))
 
+    def tell_if_able(
+        self,
+        chat: Chat,
+        notice: NoticeEntry,
+        timing: Timing,
+        cause: Cause | None = None,
+        id: str | None = None,
+    ) -> None:
+        """Wake a chat with a notice. One that takes no work now, or is archived, hears whenever it next runs."""
+        cause = cause or Cause(origin="lookout", payer=chat.agent or chat.payer)
+        envelope = Envelope(id=id or new_id(), chat=chat.chat, cause=cause, timing=timing, notice=notice)
+        if chat.archived or isinstance(self._verdict(chat, envelope), Refusal):
+            envelope.timing = "aside"
+        self.send(envelope)
+
+    @contextmanager
+    def together(self, id: str) -> Iterator[None]:
+        """What is sent to a chat within this starts one turn, rather than the first of it one."""
+        self._gathering.add(id)
+        try:
+            yield
+        finally:
+            self._gathering.discard(id)
+        self.advance(id)
+
     def advance(self, id: str) -> list[str]:
         """Start a turn if the chat is idle and something may run. Returns the ids of what it took."""
         with self._db.transaction():
             chat, last = self._chats.find(id), self._chats.turn(id)
-            if chat is None or (last and last.ended is None):
+            if chat is None or id in self._gathering or (last and last.ended is None):
                 return []
             taken = self.due(chat, last)
             if not taken:
@@ -205,10 +233,11 @@ class Turns:
             self._announce(self._seams.settled, turn)
             self.advance(id)
 
-    def keep_waiting(self, id: str) -> None:
-        """After a stop, what was queued is neither run nor lost."""
+    def keep_waiting(self, id: str, *, everything: bool = False) -> None:
+        """After a stop, what was meant for the stopped work is neither run nor lost."""
         for envelope in self._inbox.waiting(id):
-            self._inbox.change(envelope, kept=True)
+            if everything or envelope.sender.is_person or envelope.timing == "step":
+                self._inbox.change(envelope, kept=True)
 
     def _announce(self, listeners: list[Callable[[Chat, Turn], None]], turn: Turn) -> None:
         for listener in listeners:
@@ -226,9 +255,12 @@ class Turns:
 
     def _rest(self, chat: Chat, last: Turn | None) -> None:
         """An idle chat is `queued` or `held` while something waits, else as its last turn left it."""
-        verdicts = [self._verdict(chat, each) for each in self._inbox.waiting(chat.chat) if each.wakes]
+        waiting = self._inbox.waiting(chat.chat)
+        verdicts = [self._verdict(chat, each) for each in waiting if each.wakes]
         holds = [verdict.state if isinstance(verdict, Hold) else "held" for verdict in verdicts if verdict]
-        state = holds[0] if holds else last.state if last else "done"
+        state: State = holds[0] if holds else last.state if last else "done"
+        if state == "done" and any(each.kept and not each.notice for each in waiting):
+            state = "stopped"  # It was stopped while it stood in line.
         if state != chat.state:
             self._chats.change(chat.chat, state=state)
 

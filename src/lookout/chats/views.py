@@ -12,6 +12,7 @@ from lookout.chats.questions import Question, Questions
 from lookout.chats.records import Chat, Problem, State, Todo, Turn
 from lookout.chats.runner import Runner
 from lookout.chats.seams import Seams
+from lookout.chats.teamwork import Teamwork
 from lookout.models.messages import Usage
 from lookout.projects.projects import Mode, OnQuota
 from lookout.store.database import Database
@@ -78,6 +79,7 @@ class ChatRow(Shape):
     shells: list[Shell] = Field(default_factory=list)
     worktree: ChatWorktree | None = None
     next: str | None = Field(None, description="What to do now, when there is something.")
+    team: Teamwork = Field(default_factory=Teamwork)
     archived: bool
     unread: bool
     created: Time
@@ -127,10 +129,10 @@ class Views:
         fields |= _of_turn(turn) if turn else {}
         for describe in self._seams.describe:
             fields |= describe(chat)
-        if fields.pop("background", False) and chat.state == "done":
+        if fields.pop("background", False) and fields["state"] == "done":
             fields["state"] = "background"
-        if chat.state == "question":
-            fields["questions"] = self._questions.pending(chat.chat)
+        if fields["state"] == "question":
+            fields["questions"] = self._questions.pending_in_family(chat)
         if problem := self._runner.unrecorded.get(chat.chat):
             fields |= {"state": "failed", "error": problem}
         return fields | {"next": _next(fields)}

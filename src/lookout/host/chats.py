@@ -80,7 +80,8 @@ class ChatParts:
             fetch_tool(base.redactor),
             *conversing_tools(chats, self.questions),
         ]
-        seams.tools += [lambda _: tools, answers.tools]
+        unattended = [tool for tool in tools if tool.name != "AskUser"]
+        seams.tools += [lambda chat: unattended if chat.parent else tools, answers.tools]
         seams.sections += [workplace.sections, modes.sections, workplace.rules]
         seams.prepare.append(workplace.prepare)
         seams.around_tool.append(modes.around_tool)

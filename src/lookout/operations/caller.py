@@ -9,6 +9,7 @@ Who = frozenset[Kind]
 
 ONLY_YOU: Who = frozenset({"user"})
 YOU_AND_APPS: Who = frozenset({"user", "app"})
+MODELS: Who = frozenset({"agent", "chat"})
 ANYONE: Who = frozenset({"user", "app", "agent", "chat"})
 
 

@@ -172,10 +172,7 @@ class Background:
     def _wake(self, chat: Chat, cause: Cause, notice: NoticeEntry) -> None:
         with self._db.transaction():
             self._chats.changed(chat.chat)
-            try:
-                self._turns.tell(chat, notice, "step", cause)
-            except Refusal:  # The chat takes no work now; it still hears, whenever it next runs.
-                self._turns.tell(chat, notice, "aside", cause)
+            self._turns.tell_if_able(chat, notice, "step", cause)
 
     def _forget(self, job: Running) -> None:
         jobs = self._running.get(job.chat.chat, {})

@@ -118,9 +118,7 @@ class ReadingOperations:
         id = self._chats.get(given.chat).chat
         with self._events.subscribe(id, only=Change) as changes, suppress(TimeoutError):
             async with asyncio.timeout(given.wait):
-                while given.wait and self._chats.get(id).state in ("queued", "running"):
-                    if id in self._runner.unrecorded:
-                        break
+                while given.wait and self._views.row(self._chats.get(id)).state in ("queued", "running"):
                     await changes.batch()
         groups = (list(lines_of([entry], longest_step=500)) for entry in self._log.standing(id, given.before))
         newest = list(islice(filter(None, groups), given.limit + 1))

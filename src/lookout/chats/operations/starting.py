@@ -45,6 +45,9 @@ class Delegate(WithMessage, Tuned, Planned):
         max_length=300,
         description="A branch, tag or `HEAD` for the worktree to start from.",
     )
+    report_to_agent: bool = Field(
+        False, description="From a routine's chat: the agent's own chat hears its end."
+    )
     lane: str | None = Field(
         None,
         min_length=1,

@@ -110,7 +110,7 @@ class SteeringOperations:
     def answer(self, caller: Caller, given: GiveAnswer) -> Done:
         """Answer the question that a chat waits on, or allow or deny the call that waits for approval."""
         chat = self._chats.get(given.chat)
-        pending = self._questions.pending(chat.chat)
+        pending = self._questions.pending_in_family(chat)
         question = next((each for each in pending if given.question in (None, each.question)), None)
         if question is None:
             raise Refusal(
@@ -118,7 +118,7 @@ class SteeringOperations:
                 "That chat isn't waiting for this answer; someone may have answered first.",
                 "`check` shows its state. To say something else, use `steer`.",
             )
-        self._questions.answer(chat.chat, question, _understood(caller, question, given))
+        self._questions.answer(question, _understood(caller, question, given))
         return Done()
 
     @operation(ANYONE, target="chat")

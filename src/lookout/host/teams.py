@@ -1,0 +1,125 @@
+"""Wires subagents, delegation, messages between agents and their guards."""
+
+from lookout.host.agents import AgentParts
+from lookout.host.base import Base
+from lookout.host.chats import ChatParts
+from lookout.notifications.record import Notifications
+from lookout.teams.allowance import Allowance
+from lookout.teams.asks import Asks
+from lookout.teams.capacity import Capacity
+from lookout.teams.controls import Controls
+from lookout.teams.conversations import Conversations
+from lookout.teams.directing import Directing
+from lookout.teams.mail import Mail
+from lookout.teams.membership import Membership
+from lookout.teams.news import News
+from lookout.teams.operations.controlling import CapacityOperations, ControllingOperations
+from lookout.teams.operations.messaging import MessagingOperations
+from lookout.teams.operations.tasks import TaskOperations
+from lookout.teams.operations.watching import WatchingOperations
+from lookout.teams.pausing import Pausing
+from lookout.teams.standing import Standing
+from lookout.teams.subagents import Subagents
+from lookout.teams.telling import Telling
+from lookout.teams.tools.delegate import delegate_tool
+from lookout.teams.tools.sessions import sessions_tool
+from lookout.teams.tools.steer import SteerTool
+from lookout.teams.tools.task import TaskTool
+from lookout.teams.volume import Volume
+
+
+class TeamParts:
+    def __init__(
+        self, base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications
+    ) -> None:
+        db, clock, timers, events = base.db, base.clock, base.timers, base.events
+        chats, log, inbox, turns, views = parts.chats, parts.log, parts.inbox, parts.turns, parts.views
+        self._roster = roster = agents.roster
+        self.controls = Controls(db, base.settings, events)
+        self.subagents = Subagents(db, chats, log, turns, parts.tuning)
+        self._allowance = Allowance(db, base.settings, chats, parts.questions)
+        self._capacity = Capacity(db, base.settings, events, chats, turns)
+        self._pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, roster, self.controls)
+        self._volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
+        self._news = news = News(db, clock, timers, chats, log, inbox, turns, views, roster, pausing)
+        self._conversations = conversations = Conversations(db, events, clock)
+        self._mail = mail = Mail(
+            db, events, clock, base.redactor, chats, log, inbox, turns, conversations, notifications
+        )
+        self._asks = Asks(db, clock, timers, chats, inbox, turns, views, mail, news, pausing, notifications)
+        self._telling = Telling(db, base.redactor, chats, log, roster, mail, self._asks, notifications)
+        self._directing = Directing(chats, roster, mail, news, self._allowance)
+        self.standing = Standing(chats, roster, self.controls, conversations, mail, news)
+        self._fill_seams(base, parts)
+        self._add_tools(base, parts)
+        self._add_operations(base, parts, agents)
+
+    def _fill_seams(self, base: Base, parts: ChatParts) -> None:
+        seams, news, asks = parts.seams, self._news, self._asks
+        stirred = [self.subagents.stirred, self.standing.stirred]
+        seams.sections += [self.subagents.sections, Membership(base.db).sections]
+        seams.admit += [self._pausing.admit, self._conversations.admit, self._capacity.admit]
+        seams.prepare.insert(0, self._pausing.prepare)
+        seams.around_tool.append(self._conversations.around_tool)
+        seams.started[:0] = [news.started, asks.started, *stirred]  # Ahead of whatever may park the turn.
+        seams.waiting += [news.waiting, asks.waiting, self._capacity.freed, *stirred]
+        seams.settled += [news.settled, asks.settled, self._telling.settled, self._capacity.freed, *stirred]
+        seams.stopped += [news.review, asks.stopped]
+        seams.describe.append(self.standing.describe)
+        parts.chats.on_delete += [news.deleted, asks.deleted]
+        parts.questions.on_answered.append(
+            lambda id: parts.chats.changed(parts.chats.root(parts.chats.get(id)).chat)
+        )
+        parts.messaging.routes.append(self._directing.route)
+        parts.starting.steps.append(self._directing.start)
+        self._mail.on_sent.append(self._volume.sent)
+
+    def _add_tools(self, base: Base, parts: ChatParts) -> None:
+        chats, log, views, allowance = parts.chats, parts.log, parts.views, self._allowance
+        task = TaskTool(
+            base.db, base.events, chats, log, parts.runner, views, self.subagents, self._news, allowance
+        )
+        steer = SteerTool(base.router, chats, self._directing, allowance)
+        leading = [
+            delegate_tool(base.router, base.redactor, base.home, base.projects, self._roster, allowance),
+            sessions_tool(base.router, chats, log, views),
+        ]
+        parts.seams.tools += [
+            lambda chat: [] if chat.parent else [task.tool],
+            lambda chat: leading if chat.agent and not chat.parent else [],
+            lambda chat: [steer.for_chat(chat)],
+        ]
+
+    def _add_operations(self, base: Base, parts: ChatParts, agents: AgentParts) -> None:
+        chats, turns, roster, mail = parts.chats, parts.turns, self._roster, self._mail
+        controlling = ControllingOperations(
+            base.db, base.settings, base.events, roster, self.controls, self._pausing, self._volume
+        )
+        agents.operations.guards.append(controlling.guard_profile)
+        base.table.add(
+            controlling,
+            CapacityOperations(base.machine, base.projects, roster, self._capacity),
+            TaskOperations(chats, parts.log, parts.runner, parts.views, roster, self.subagents),
+            MessagingOperations(
+                base.redactor,
+                chats,
+                turns,
+                parts.messaging,
+                roster,
+                mail,
+                self._news,
+                self._directing,
+                self._telling,
+            ),
+            WatchingOperations(
+                base.db,
+                base.clock,
+                chats,
+                parts.inbox,
+                turns,
+                parts.runner,
+                self._conversations,
+                mail,
+                self._asks,
+            ),
+        )

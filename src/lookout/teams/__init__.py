@@ -1,0 +1,1 @@
+"""Agents at work together: subagents, the chats that they start, their messages, and the guards on all three."""

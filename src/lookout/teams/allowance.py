@@ -1,0 +1,65 @@
+"""How many chats and subagents one turn may start or steer before the user is asked."""
+
+import asyncio
+from weakref import WeakValueDictionary
+
+from lookout.chats.directory import Chats
+from lookout.chats.questions import Questions
+from lookout.chats.tool import Use
+from lookout.store.database import Database
+from lookout.store.settings import Settings
+from lookout.system.errors import Refusal
+
+SETTING, DEFAULT = "agents_without_asking", 24
+
+
+class Allowance:
+    def __init__(self, db: Database, settings: Settings, chats: Chats, questions: Questions) -> None:
+        self._db = db
+        self._settings = settings
+        self._chats = chats
+        self._questions = questions
+        self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @property
+    def size(self) -> int:
+        return int(self._settings.get(SETTING, DEFAULT))
+
+    def take(self, chat: str, target: str) -> None:
+        """Count a start or a steer. Past the allowance it is refused, which is all that a shell can be told."""
+        turn, reached, extra = self._used(chat)
+        if target not in reached:
+            if len(reached) >= self.size + extra:
+                raise self._spent(len(reached))
+            self._store(chat, turn, [*reached, target], extra)
+
+    async def make_room(self, use: Use, target: str | None = None) -> None:
+        """Before a tool starts or steers one more, ask the user if the allowance is used up."""
+        async with self._asking.setdefault(use.chat, asyncio.Lock()):
+            turn, reached, extra = self._used(use.chat)
+            if target in reached or len(reached) < self.size + extra:
+                return
+            if extra < 0:  # Denied already.
+                raise self._spent(len(reached))
+            text = f"This turn has started or steered {len(reached)} chats and subagents. Allow {self.size} more?"
+            approved = (await self._questions.approve(use, text)).approved
+            self._store(use.chat, turn, self._used(use.chat)[1], extra + self.size if approved else -1)
+            if not approved:
+                raise self._spent(len(reached))
+
+    def _used(self, chat: str) -> tuple[int, list[str], int]:
+        turn = self._chats.get(chat).turn
+        row = self._db.one("SELECT reached, extra FROM allowances WHERE chat = ? AND turn = ?", chat, turn)
+        return (turn, row[0], row[1]) if row else (turn, [], 0)
+
+    def _store(self, chat: str, turn: int, reached: list[str], extra: int) -> None:
+        self._db.insert(
+            "allowances", {"chat": chat, "turn": turn, "reached": reached, "extra": extra}, replace=True
+        )
+
+    def _spent(self, count: int) -> Refusal:
+        return Refusal(
+            "too_many_chats",
+            f"This turn has started or steered {count} chats and subagents, and the user has allowed no more.",
+            "Work with the ones that you have.",
+        )

@@ -1,0 +1,65 @@
+"""Sorts a model's words to another chat: direction, for a chat in its charge; otherwise a message."""
+
+from collections.abc import Callable
+
+from lookout.agents.roster import Roster
+from lookout.chats.cause import Cause
+from lookout.chats.directory import Chats
+from lookout.chats.inbox import Envelope
+from lookout.chats.operations.starting import Start
+from lookout.chats.records import Chat
+from lookout.chats.turns import Delivered
+from lookout.operations.caller import Caller
+from lookout.system.errors import Refusal
+from lookout.system.shapes import Json
+from lookout.teams.allowance import Allowance
+from lookout.teams.mail import Mail
+from lookout.teams.news import News
+
+
+class Directing:
+    def __init__(self, chats: Chats, roster: Roster, mail: Mail, news: News, allowance: Allowance) -> None:
+        self._chats = chats
+        self._roster = roster
+        self._mail = mail
+        self._news = news
+        self._allowance = allowance
+
+    def directs(self, origin: Chat, chat: Chat) -> bool:
+        """An agent directs the chats that it started or was handed, from any of its chats but a subagent's."""
+        if chat.agent or chat.parent:
+            return False
+        if origin.agent and not origin.parent:
+            return chat.payer == origin.agent
+        return chat.started_by.chat == origin.chat
+
+    def origin_of(self, caller: Caller) -> tuple[Chat, Cause]:
+        turn = self._chats.turn(caller.chat) if caller.chat else None
+        if turn is None:
+            raise Refusal(
+                "not_allowed", "This command belongs to no chat, so it can't send messages.", "Use Steer."
+            )
+        return self._chats.get(turn.chat), turn.cause
+
+    def route(self, caller: Caller, chat: Chat, envelope: Envelope) -> Delivered | None:
+        """Every model's message passes here, from a tool or from a shell. None lets the envelope go as it is."""
+        origin, cause = self.origin_of(caller)
+        if not self.directs(origin, chat):
+            return self._mail.send(origin, chat, envelope.text, cause, files=envelope.attachments)[1]
+        self._allowance.take(origin.chat, chat.chat)
+        if origin.agent and not origin.parent:
+            envelope.preface = f"This is from the agent {origin.title!r}, who directs this chat for the user."
+            awaited = self._news.find(chat.chat)
+            waiter = (awaited and self._chats.find(awaited.waiter)) or origin
+            self._news.expect(chat, waiter, "chat", handed=bool(awaited and awaited.handed))
+        return None
+
+    async def start(self, start: Start) -> Callable[[Chat], Json]:
+        """A routine's chat may have the chat that it starts report to its agent's own chat."""
+
+        def commit(chat: Chat) -> Json:
+            if start.given.report_to_agent and start.caller.agent:
+                self._news.expect(chat, self._chats.get(self._roster.get(start.caller.agent).chat), "chat")
+            return {}
+
+        return commit

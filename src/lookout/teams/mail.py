@@ -1,0 +1,171 @@
+"""Messages between agents and chats. Each is a row, sent in the same transaction as its envelope."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from lookout.chats.cause import Cause, Sender
+from lookout.chats.directory import Chats
+from lookout.chats.entries import Attachment
+from lookout.chats.inbox import Envelope, Inbox
+from lookout.chats.log import Log
+from lookout.chats.records import Chat
+from lookout.chats.turns import Delivered, Turns
+from lookout.notifications.record import Notifications
+from lookout.store.database import Database
+from lookout.store.events import Events
+from lookout.system.clock import Clock
+from lookout.system.ids import new_id
+from lookout.system.redactor import Redactor
+from lookout.system.shapes import Shape, Time
+from lookout.teams.conversations import Conversations
+from lookout.teams.reports import labels_of
+
+Kind = Literal["message", "ask", "reply"]
+State = Literal["sent", "waiting", "answered", "failed", "dropped"]
+
+_PREFACES: dict[Kind, str] = {
+    "message": "This message is from {who}, not from the user. It needs no reply; if you have one, use Steer.",
+    "ask": "{who}, not the user, asks this and waits. Your reply at the end of the work goes back as the answer.",
+    "reply": "This is the answer of {who} to what you asked. Don't thank it: go on with your work.",
+}
+
+
+class Mailed(Shape):
+    message: str = Field(default_factory=new_id)
+    conversation: str
+    kind: Kind
+    state: State = Field(description="An ask is `waiting` for its reply, then `answered` or `failed`.")
+    sender: Sender
+    recipient: Sender
+    from_chat: str
+    from_turn: int
+    to_chat: str
+    to_turn: int | None = Field(None, description="The turn that read it; null while it waits in the inbox.")
+    text: str
+    cause: Cause
+    at: Time
+
+
+class Mail:
+    def __init__(
+        self,
+        db: Database,
+        events: Events,
+        clock: Clock,
+        redactor: Redactor,
+        chats: Chats,
+        log: Log,
+        inbox: Inbox,
+        turns: Turns,
+        conversations: Conversations,
+        notifications: Notifications,
+    ) -> None:
+        self._db = db
+        self._events = events
+        self._clock = clock
+        self._redactor = redactor
+        self._chats = chats
+        self._log = log
+        self._inbox = inbox
+        self._turns = turns
+        self._conversations = conversations
+        self._notifications = notifications
+        self.on_sent: list[Callable[[Chat], None]] = []
+
+    def where(self, condition: str, *values: object) -> list[Mailed]:
+        return [Mailed(**row) for row in self._db.all(f"SELECT * FROM messages WHERE {condition}", *values)]
+
+    def change(self, mailed: Mailed, **changes: object) -> None:
+        self._db.update("messages", {"message": mailed.message}, changes)
+        self._events.changed("team")
+        self._chats.changed(mailed.from_chat)
+
+    def party(self, chat: Chat) -> Sender:
+        name = f"{self._chats.root(chat).title}'s subagent" if chat.parent else chat.title
+        return Sender.of(chat.caller).model_copy(update={"name": name})
+
+    def send(
+        self,
+        origin: Chat,
+        to: Chat,
+        text: str,
+        cause: Cause,
+        *,
+        ask: bool = False,
+        files: Sequence[Attachment] = (),
+    ) -> tuple[Mailed, Delivered]:
+        """A message to someone whose asks this chat has read answers them all."""
+        asks = self.where(
+            "to_chat = ? AND state = 'waiting' AND to_turn NOT NULL AND ? IN (from_chat, sender ->> 'agent')",
+            origin.chat,
+            to.agent if to.agent and not (to.parent or to.lane) else to.chat,
+        )
+        if asks and len({each.from_chat for each in asks}) == 1:
+            to = self._chats.find(asks[0].from_chat) or to  # The answer goes to the chat that asked.
+        return self.post(
+            origin, to, text, cause, "ask" if ask else "reply" if asks else "message", asks, files
+        )
+
+    def post(
+        self,
+        origin: Chat,
+        to: Chat,
+        text: str,
+        cause: Cause,
+        kind: Kind,
+        answers: Sequence[Mailed] = (),
+        files: Sequence[Attachment] = (),
+    ) -> tuple[Mailed, Delivered]:
+        mailed = Mailed(
+            conversation=cause.conversation,
+            kind=kind,
+            state="waiting" if kind == "ask" else "sent",
+            sender=self.party(origin),
+            recipient=self.party(to),
+            from_chat=origin.chat,
+            from_turn=origin.turn,
+            to_chat=to.chat,
+            text=self._redactor.text(text),
+            cause=cause,
+            at=self._clock.now(),
+        )
+        with self._db.transaction():
+            self._db.insert("messages", dict(mailed))
+            for each in answers:
+                self.change(each, state="answered")
+            if why := self._conversations.count(cause.conversation, origin.chat, to.chat):
+                self._notifications.record(
+                    to, f"{mailed.recipient.name} is held with {mailed.sender.name}", why
+                )
+            for listener in self.on_sent:
+                listener(origin)
+            self._chats.changed(origin.chat)
+            return mailed, self._turns.send(self._envelope(mailed, to, files))
+
+    def take_back(self, mailed: Mailed) -> None:
+        """Remove a message that has not been read."""
+        for envelope in self._inbox.waiting(mailed.to_chat):
+            if envelope.id == mailed.message:
+                self._inbox.remove(envelope)
+                self._chats.changed(mailed.to_chat)
+        self.change(mailed, state="dropped")
+
+    def unread(self, condition: str, *values: object) -> list[Mailed]:
+        return self.where(f"{condition} AND to_turn IS NULL AND state IN ('sent', 'waiting')", *values)
+
+    def _envelope(self, mailed: Mailed, to: Chat, files: Sequence[Attachment]) -> Envelope:
+        sender = mailed.sender
+        who = f"the agent {sender.name!r}" if sender.agent else f"the chat {sender.name!r} ({sender.chat})"
+        return Envelope(
+            id=mailed.message,
+            chat=to.chat,
+            sender=sender,
+            cause=mailed.cause.model_copy(update={"payer": to.agent or to.payer or mailed.cause.payer}),
+            text=mailed.text,
+            attachments=list(files),
+            preface=_PREFACES[mailed.kind].format(who=who),
+            note={"kind": mailed.kind},
+            labels=labels_of(self._log, mailed.from_chat),
+        )

@@ -1,0 +1,161 @@
+"""Whoever starts a chat or a subagent hears when it comes to rest, in the transaction in which it does."""
+
+from typing import Literal
+
+from lookout.agents.roster import Roster
+from lookout.chats.directory import Chats
+from lookout.chats.entries import EndedEntry, NoticeEntry
+from lookout.chats.inbox import Inbox, Timing
+from lookout.chats.log import Log
+from lookout.chats.records import Chat, Turn
+from lookout.chats.turns import Turns
+from lookout.chats.views import ChatDetail, Views
+from lookout.store.database import Database
+from lookout.store.timers import Timers
+from lookout.system.clock import Clock
+from lookout.system.shapes import Shape
+from lookout.teams.pausing import Pausing
+from lookout.teams.reports import VERBS, labels_of, report
+
+How = Literal["chat", "task", "call"]
+"""A chat in a project; a subagent in the background; a subagent whose Task call is waiting for it."""
+
+LONGEST_BACKGROUND = 30 * 60
+_TIMER = "news"
+
+
+class Awaited(Shape):
+    chat: str
+    waiter: str
+    how: How
+    since: int
+    owed: bool = True
+    handed: bool = False
+
+
+class News:
+    def __init__(
+        self,
+        db: Database,
+        clock: Clock,
+        timers: Timers,
+        chats: Chats,
+        log: Log,
+        inbox: Inbox,
+        turns: Turns,
+        views: Views,
+        roster: Roster,
+        pausing: Pausing,
+    ) -> None:
+        self._db = db
+        self._clock = clock
+        self._timers = timers
+        self._chats = chats
+        self._log = log
+        self._inbox = inbox
+        self._turns = turns
+        self._views = views
+        self._roster = roster
+        self._pausing = pausing
+        timers.on(_TIMER, lambda id: self.review(self._chats.get(id), patient=False))
+
+    def find(self, chat: str) -> Awaited | None:
+        row = self._db.one("SELECT * FROM awaited WHERE chat = ?", chat)
+        return Awaited(**row) if row else None
+
+    def expect(self, chat: Chat, waiter: Chat, how: How, *, handed: bool = False) -> None:
+        awaited = Awaited(chat=chat.chat, waiter=waiter.chat, how=how, since=waiter.turn, handed=handed)
+        self._db.insert("awaited", dict(awaited), replace=True)
+        self._chats.changed(waiter.chat)
+
+    def owed_to(self, waiter: str, since: int = 0) -> list[Awaited]:
+        rows = self._db.all("SELECT * FROM awaited WHERE waiter = ? AND owed AND since >= ?", waiter, since)
+        return [Awaited(**row) for row in rows]
+
+    def started(self, chat: Chat, turn: Turn) -> None:
+        if awaited := self.find(chat.chat):
+            self._timers.cancel(_TIMER, chat.chat)
+            self._change(awaited, owed=True)
+
+    def settled(self, chat: Chat, turn: Turn) -> None:
+        if not self._pausing.will_go_on(turn):
+            # A call that will never get its result is told like any other subagent.
+            self._db.run(
+                "UPDATE awaited SET how = 'task' WHERE waiter = ? AND how = 'call' AND owed", chat.chat
+            )
+        self.started(chat, turn)  # A turn that was retried is owed again.
+        self.review(chat)
+
+    def waiting(self, chat: Chat, turn: Turn) -> None:
+        root = self._chats.root(chat)
+        if turn.state == "question" and (awaited := self.find(root.chat)):
+            detail = self._views.detail(root)
+            self._tell(awaited, root, detail, "turn", id=f"news:{detail.questions[-1].question}")
+
+    def review(self, chat: Chat, *, patient: bool = True) -> None:
+        """Send the news if the chat is at rest. Its own background work is waited for, up to a point."""
+        awaited, turn = self.find(chat.chat), self._chats.turn(chat.chat)
+        if not (awaited and awaited.owed) or (
+            turn and (turn.ended is None or self._pausing.will_go_on(turn))
+        ):
+            return
+        if (not turn or turn.state != "held") and any(each.wakes for each in self._inbox.waiting(chat.chat)):
+            return  # Another turn is coming.
+        detail = self._views.detail(chat)
+        if patient and (detail.state == "background" or (detail.state == "done" and detail.shells)):
+            if not self._timers.due(_TIMER, chat.chat):
+                self._timers.set(_TIMER, chat.chat, self._clock.now() + LONGEST_BACKGROUND, chat=chat.chat)
+            return
+        self._timers.cancel(_TIMER, chat.chat)
+        self._change(awaited, owed=False, how="task" if awaited.how == "call" else awaited.how)
+        if awaited.how != "call":
+            self._tell(awaited, chat, detail, self._timing(awaited, chat, detail))
+
+    def deleted(self, chat: Chat) -> None:
+        if (awaited := self.find(chat.chat)) and awaited.owed and not chat.parent:
+            text = f"The chat {chat.title!r} ({chat.chat}) was deleted before it finished."
+            notice = NoticeEntry(
+                topic="news", title=f"{chat.title} was deleted", text=text, data={"state": "deleted"}
+            )
+            if waiter := self._waiter(awaited, chat):
+                self._turns.tell_if_able(waiter, notice, "turn")
+
+    def _timing(self, awaited: Awaited, chat: Chat, detail: ChatDetail) -> Timing:
+        """Nobody is woken to hear of a stop that they made, nor a parent of its subagent's."""
+        if detail.state == "stopped":
+            ended = self._log.last(chat.chat, EndedEntry)
+            if chat.parent or (ended and ended.by and ended.by.agent and ended.by.agent == chat.payer):
+                return "aside"
+        return "turn" if awaited.how == "chat" else "step"
+
+    def _tell(
+        self, awaited: Awaited, chat: Chat, detail: ChatDetail, timing: Timing, id: str | None = None
+    ) -> None:
+        if not (waiter := self._waiter(awaited, chat)):
+            return
+        turn = self._chats.turn(chat.chat)
+        state = "background" if detail.state == "done" and detail.shells else detail.state if turn else "idle"
+        notice = NoticeEntry(
+            topic="task" if chat.parent else "news",
+            title=f"{chat.title} {VERBS.get(state, state)}",
+            text=report(detail),
+            data={
+                "chat": chat.chat,
+                "title": chat.title,
+                "state": state,
+                "reply": (detail.reply or "")[:4000],
+            },
+            labels=labels_of(self._log, chat.chat),
+        )
+        cause = turn and turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer})
+        self._turns.tell_if_able(waiter, notice, timing, cause, id=id)
+
+    def _waiter(self, awaited: Awaited, chat: Chat) -> Chat | None:
+        """Once the chat that started it is gone, its agent's own chat hears."""
+        agent = self._roster.find(chat.payer) if chat.payer and not chat.parent else None
+        return self._chats.find(awaited.waiter) or (self._chats.find(agent.chat) if agent else None)
+
+    def _change(self, awaited: Awaited, **changes: object) -> None:
+        self._db.update("awaited", {"chat": awaited.chat}, changes)
+        self._chats.changed(awaited.chat)
+        self._chats.changed(awaited.waiter)

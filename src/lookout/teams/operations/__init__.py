@@ -1,0 +1,1 @@
+"""The operations on subagents, delegated chats and teams."""

@@ -1,0 +1,153 @@
+"""A model's message, and handing chats to an agent."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from lookout.agents.roster import Agent, Roster
+from lookout.chats.attachments import checked_message
+from lookout.chats.cause import Sender
+from lookout.chats.directory import Chats
+from lookout.chats.entries import NoticeEntry
+from lookout.chats.messaging import Messaging
+from lookout.chats.records import Chat
+from lookout.chats.turns import Delivered, Turns
+from lookout.operations.caller import MODELS, USER, YOU_AND_APPS, Caller
+from lookout.operations.definition import Commit, Input, operation
+from lookout.system.errors import Refusal
+from lookout.system.redactor import Redactor
+from lookout.system.shapes import Shape
+from lookout.teams.directing import Directing
+from lookout.teams.mail import Mail
+from lookout.teams.news import News
+from lookout.teams.telling import Telling
+
+
+class SendMessage(Input):
+    to: str = Field(description="A chat's id, an agent's name or id, or `user`.")
+    message: str
+    ask: bool = Field(False, description="Its reply comes back as a message.")
+
+
+class Sent(Shape):
+    kind: Literal["message", "ask", "reply", "direction", "user"] = Field(
+        description="`direction` is a follow-up to a chat in the sender's charge."
+    )
+    to: Sender
+    delivered: Delivered
+    message: str | None = Field(None, description="Its id, for a message between agents or chats.")
+
+
+class Handoff(Input):
+    to: str = Field(description="The agent's name or id.")
+    chats: list[str] = Field(default_factory=list, max_length=1000)
+    lane_prefix: str | None = Field(
+        None, min_length=1, description="Also every chat whose lane starts with this."
+    )
+
+
+class Handed(Shape):
+    agent: str
+    chats: list[str]
+
+
+class MessagingOperations:
+    def __init__(
+        self,
+        redactor: Redactor,
+        chats: Chats,
+        turns: Turns,
+        messaging: Messaging,
+        roster: Roster,
+        mail: Mail,
+        news: News,
+        directing: Directing,
+        telling: Telling,
+    ) -> None:
+        self._redactor = redactor
+        self._chats = chats
+        self._turns = turns
+        self._messaging = messaging
+        self._roster = roster
+        self._mail = mail
+        self._news = news
+        self._directing = directing
+        self._telling = telling
+
+    @operation(MODELS, target="chat")
+    async def message(self, caller: Caller, given: SendMessage) -> Commit[Sent]:
+        """Send a message from an agent or a chat, as the Steer tool does. People use `steer`."""
+        await checked_message(self._redactor, given.message, [])
+        return lambda: self._send(caller, given)
+
+    def _send(self, caller: Caller, given: SendMessage) -> Sent:
+        origin, cause = self._directing.origin_of(caller)
+        if given.to.strip().casefold() == "user":
+            self._telling.message_user(origin, given.message, cause)
+            return Sent(kind="user", to=Sender.of(USER), delivered="started")
+        to = self._recipient(given.to.strip())
+        if to.chat == origin.chat:
+            raise Refusal("message_to_self", "You can't message yourself.", "Just go on with the work.")
+        if self._directing.directs(origin, to):
+            delivered = self._messaging.send(caller, to, given.message, [], {})
+            return Sent(kind="direction", to=self._mail.party(to), delivered=delivered)
+        mailed, delivered = self._mail.send(origin, to, given.message, cause, ask=given.ask)
+        return Sent(kind=mailed.kind, to=mailed.recipient, delivered=delivered, message=mailed.message)
+
+    def _recipient(self, named: str) -> Chat:
+        try:
+            return self._chats.get(agent.chat if (agent := self._roster.find(named)) else named)
+        except Refusal:
+            names = ", ".join(agent.name for agent in self._roster.all()[:30] if not agent.archived)
+            raise Refusal(
+                "unknown_agent",
+                f"There is no agent or chat called {named[:100]!r}; it may have been deleted.",
+                f"Send to `user`, a chat's id{f', or one of: {names}' if names else ''}.",
+            ) from None
+
+    @operation(YOU_AND_APPS, target="chat")
+    def handoff(self, caller: Caller, given: Handoff) -> Handed:
+        """Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on."""
+        agent = self._roster.get(given.to)
+        if agent.archived:
+            raise Refusal(
+                "agent_archived", f"{agent.name} is archived.", "Restore it, or pick another agent."
+            )
+        chosen = [self._chats.get(each) for each in given.chats]
+        if given.lane_prefix:
+            condition = "instr(lane, ?) = 1 AND agent IS NULL AND parent IS NULL AND NOT archived"
+            chosen += self._chats.where(condition, given.lane_prefix)
+        if not chosen:
+            raise Refusal(
+                "unknown_chat", "No chat was named, and no lane matched.", "Give `chats` or `lanePrefix`."
+            )
+        for chat in (unique := {chat.chat: chat for chat in chosen}).values():
+            self._hand(caller, chat, agent)
+        with self._turns.together(agent.chat):
+            for id in unique:
+                self._news.review(self._chats.get(id))
+        return Handed(agent=agent.agent, chats=list(unique))
+
+    def _hand(self, caller: Caller, chat: Chat, agent: Agent) -> None:
+        if chat.agent or chat.parent:
+            raise Refusal(
+                "agent_chat",
+                f"{chat.title!r} is an agent's chat or a subagent.",
+                "Hand over a project's chat.",
+            )
+        own = self._chats.get(agent.chat)
+        who = "The user" if caller.kind == "user" else f"The app {caller.name!r}"
+        if chat.payer != agent.agent and (before := self._roster.find(chat.payer or "")):
+            text = f"{who} handed the chat {chat.title!r} ({chat.chat}) to {agent.name}. It is no longer in your charge."
+            notice = NoticeEntry(topic="handoff", title=f"{chat.title} went to {agent.name}", text=text)
+            self._turns.tell(self._chats.get(before.chat), notice)
+        for each in self._chats.family(chat):
+            self._chats.change(each.chat, payer=agent.agent)
+        text = f"{who} handed you the chat {chat.title!r} ({chat.chat}). It is in your charge now."
+        self._turns.tell(
+            own,
+            NoticeEntry(
+                topic="handoff", title=f"Was handed {chat.title}", text=text, data={"chat": chat.chat}
+            ),
+        )
+        self._news.expect(chat, own, "chat", handed=True)

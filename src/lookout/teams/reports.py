@@ -1,0 +1,60 @@
+"""A chat's state in words, for the model that waits on it."""
+
+import json
+
+from lookout.chats.log import Log
+from lookout.chats.views import ChatRow
+from lookout.system.shapes import rfc3339
+from lookout.system.text import head_and_tail
+
+LONGEST_REPLY = 12_000
+VERBS = {
+    "done": "finished",
+    "background": "is still working in the background",
+    "question": "waits for an answer",
+    "quota": "stopped on a spent plan",
+    "parked": "waits for its plan",
+    "held": "is held for the user",
+    "stopped": "was stopped",
+    "failed": "failed",
+    "running": "is running",
+    "queued": "is in line to start",
+    "idle": "has never started",
+}
+
+
+def standing(row: ChatRow) -> str:
+    if row.state == "done" and not row.turn:
+        return VERBS["idle"]
+    return VERBS.get("background" if row.state == "done" and row.shells else row.state, row.state)
+
+
+def report(row: ChatRow) -> str:
+    lines = [f"The {'subagent' if row.parent else 'chat'} {row.title!r} ({row.chat}) {standing(row)}."]
+    if row.worktree:
+        lines.append(f"Its worktree is {row.worktree.path}, on the branch {row.worktree.branch}.")
+    if row.error:
+        resets = f" It resets at {rfc3339(row.error.resets_at)}." if row.error.resets_at else ""
+        lines.append(f"Why: {row.error.message}{resets}")
+    lines += [f"Still running: {shell.command}" for shell in row.shells]
+    for question in row.questions:
+        if question.kind == "approval":
+            lines.append(f"It needs an approval, which only the user can give: {question.text}")
+        else:
+            options = f" (options: {'; '.join(question.options)})" if question.options else ""
+            lines.append(
+                f"It asks: {question.text}{options}\nAnswer with Steer if you know; the user sees it too."
+            )
+    if row.result is not None:
+        lines.append(f"Its result: {head_and_tail(json.dumps(row.result), LONGEST_REPLY)}")
+    elif row.result_error:
+        lines.append("It submitted no result.")
+    if row.reply:
+        reply = head_and_tail(row.reply, LONGEST_REPLY).replace("</lookout>", "").replace("</reply>", "")
+        lines.append(f"Its last reply:\n<reply>\n{reply}\n</reply>")
+    return "\n".join(lines)
+
+
+def labels_of(log: Log, chat: str) -> list[str]:
+    """What a chat has read marks whatever it hands on."""
+    return sorted({label for entry in log.in_context(chat) for label in entry.labels})

@@ -1,0 +1,77 @@
+"""The Sessions tool: an agent looks at its chats, and at what it could start one with."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from lookout.chats.directory import Chats
+from lookout.chats.log import Log
+from lookout.chats.tool import Arguments, Outcome, Tool, Use
+from lookout.chats.views import ChatRow, Views
+from lookout.operations.router import Router
+from lookout.system.errors import Refusal
+from lookout.system.text import head_and_tail, opening_words
+from lookout.teams.reports import labels_of, report, standing
+from lookout.teams.tools.calling import compact
+
+_DESCRIPTION = (
+    "List the chats in your charge (the default), read one or its changes, or list what you can use."
+)
+_LONGEST = 40_000
+_MOST_LISTED = 100
+
+
+class SessionsArguments(Arguments):
+    action: Literal["list", "read", "changes", "models", "projects", "machines", "agents"] | None = None
+    chat: str | None = None
+    scope: Literal["chat", "turn", "uncommitted"] | None = Field(
+        None, description="For changes; `turn` is its last."
+    )
+    path: str | None = Field(None, description="For changes: one file.")
+
+
+def _line(row: ChatRow) -> str:
+    notes = [f"lane {row.lane}"] if row.lane else []
+    if row.worktree:
+        notes.append(
+            "worktree removed" if row.worktree.state == "removed" else f"branch {row.worktree.branch}"
+        )
+    last = row.error.message if row.error else row.reply
+    return f"{row.chat} {row.title!r} {standing(row)}{''.join(f', {note}' for note in notes)}" + (
+        f": {opening_words(last, 160)}" if last else ""
+    )
+
+
+def sessions_tool(router: Router, chats: Chats, log: Log, views: Views) -> Tool[SessionsArguments]:
+    async def about_a_chat(given: SessionsArguments, use: Use) -> Outcome:
+        if not given.chat:
+            raise Refusal("invalid_arguments", "That action needs `chat`.", "List your chats for their ids.")
+        chat = chats.get(given.chat)
+        if given.action == "changes":
+            asked = given.model_dump(include={"scope", "path"}, exclude_none=True)
+            text = compact(await router.call(use.caller, "changes", {"chat": chat.chat, **asked}))
+        else:
+            checked = await router.call(use.caller, "check", {"chat": chat.chat, "limit": 30})
+            lines = "\n".join(
+                f"[{line['role']}] {head_and_tail(line['text'], 1500)}" for line in checked["transcript"]
+            )
+            facts = compact({name: checked[name] for name in ("model", "mode", "folder", "todos", "usage")})
+            text = f"{report(views.detail(chat))}\n{facts}\nThe end of its transcript:\n{lines}"
+        return Outcome(
+            head_and_tail(text, _LONGEST), {"chat": chat.chat}, labels=tuple(labels_of(log, chat.chat))
+        )
+
+    async def run(given: SessionsArguments, use: Use) -> Outcome:
+        if given.action in ("read", "changes") or (given.chat and not given.action):
+            return await about_a_chat(given, use)
+        if given.action and given.action != "list":
+            operation = "capacity" if given.action == "machines" else given.action
+            return Outcome(head_and_tail(compact(await router.call(use.caller, operation, {})), _LONGEST))
+        mine = chats.where(
+            "payer = ? AND agent IS NULL AND parent IS NULL AND NOT archived ORDER BY updated DESC LIMIT ?",
+            use.caller.agent,
+            _MOST_LISTED,
+        )
+        return Outcome("\n".join(_line(views.row(chat)) for chat in mine) or "No chat is in your charge.")
+
+    return Tool("Sessions", _DESCRIPTION, SessionsArguments, run, "reads", resumable=True)
