@@ -67,7 +67,7 @@ class Asks:
         long = not resets or resets - self._clock.now() > LONG_WAIT
         for ask in _one_per_chat(self._open(chat, turn)):
             text = (
-                f"{ask.recipient.name} waits for its model's plan, until {rfc3339(resets) if resets else 'an unknown time'}. "
+                f"{ask.recipient.name} waits for its plan, until {rfc3339(resets) if resets else 'an unknown time'}. "
                 "It answers by itself then. If the user is waiting for that answer and the wait is long, tell them."
             )
             timing: Timing = "turn" if long and ask.cause.origin == "user" else "aside"

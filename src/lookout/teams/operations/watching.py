@@ -210,5 +210,6 @@ class WatchingOperations:
 
 _LAST_STOPPED = (
     "SELECT chat FROM chats JOIN turns USING (chat)"
-    " WHERE chats.state IN ('stopped', 'held') AND number = turn AND turns.state = 'stopped' AND cause ->> 'conversation' = ?"
+    " WHERE chats.state IN ('stopped', 'held') AND number = turn AND turns.state = 'stopped'"
+    " AND cause ->> 'conversation' = ?"
 )
