@@ -180,7 +180,8 @@ for name, given in json.load(open("calls.json")):
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(str(socket_path(find_home())))
         connection.sendall(json.dumps({"protocol": PROTOCOL, "operation": name, "input": given}).encode() + b"\\n")
-        codes[f"{name} {' '.join(given)}".strip()] = json.loads(connection.makefile().readline()).get("error", {}).get("code")
+        answer = json.loads(connection.makefile().readline())
+        codes[" ".join([name, *given])] = answer.get("error", {}).get("code")
 print(json.dumps(codes))
 """
 
