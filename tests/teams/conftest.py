@@ -43,7 +43,9 @@ class Team:
 
     def notifications(self):
         found = self.host.call("notifications", limit=500)["notifications"]
-        return [each for each in found if each["chat"] in self.chats.values() and each["state"] == "sent"][::-1]
+        return [each for each in found if each["chat"] in self.chats.values() and each["state"] == "sent"][
+            ::-1
+        ]
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from lookout.host.doctor import Doctor
 from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
+from lookout.host.teams import TeamParts
 from lookout.host.usage import UsageParts
 from lookout.models.operations import ModelOperations
 from lookout.operations.caller import USER, Caller
@@ -26,6 +27,7 @@ class Host:
         self.chats = ChatParts(base)
         self.notifications = wire_notifications(base, self.chats)
         self.agents = AgentParts(base, self.chats)
+        self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         self.memory = wire_memory(base, self.chats, self.agents.roster)
 

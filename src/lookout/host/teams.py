@@ -1,5 +1,8 @@
 """Wires subagents, delegation, messages between agents and their guards."""
 
+from typing import Any
+
+from lookout.chats.tool import Tool
 from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
@@ -80,7 +83,7 @@ class TeamParts:
             base.db, base.events, chats, log, parts.runner, views, self.subagents, self._news, allowance
         )
         steer = SteerTool(base.router, chats, self._directing, allowance)
-        leading = [
+        leading: list[Tool[Any]] = [
             delegate_tool(base.router, base.redactor, base.home, base.projects, self._roster, allowance),
             sessions_tool(base.router, chats, log, views),
         ]
@@ -95,7 +98,6 @@ class TeamParts:
         controlling = ControllingOperations(
             base.db, base.settings, base.events, roster, self.controls, self._pausing, self._volume
         )
-        agents.operations.guards.append(controlling.guard_profile)
         base.table.add(
             controlling,
             CapacityOperations(base.machine, base.projects, roster, self._capacity),

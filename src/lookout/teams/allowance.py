@@ -49,12 +49,12 @@ class Allowance:
 
     def _used(self, chat: str) -> tuple[int, list[str], int]:
         turn = self._chats.get(chat).turn
-        row = self._db.one("SELECT reached, extra FROM allowances WHERE chat = ? AND turn = ?", chat, turn)
+        row = self._db.one("SELECT reached, extra FROM turn_reach WHERE chat = ? AND turn = ?", chat, turn)
         return (turn, row[0], row[1]) if row else (turn, [], 0)
 
     def _store(self, chat: str, turn: int, reached: list[str], extra: int) -> None:
         self._db.insert(
-            "allowances", {"chat": chat, "turn": turn, "reached": reached, "extra": extra}, replace=True
+            "turn_reach", {"chat": chat, "turn": turn, "reached": reached, "extra": extra}, replace=True
         )
 
     def _spent(self, count: int) -> Refusal:

@@ -147,7 +147,7 @@ class News:
             },
             labels=labels_of(self._log, chat.chat),
         )
-        cause = turn and turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer})
+        cause = turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer}) if turn else None
         self._turns.tell_if_able(waiter, notice, timing, cause, id=id)
 
     def _waiter(self, awaited: Awaited, chat: Chat) -> Chat | None:

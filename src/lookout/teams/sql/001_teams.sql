@@ -29,7 +29,7 @@ CREATE TABLE awaited ( -- scope: chat
 CREATE INDEX awaited_by_waiter ON awaited (waiter) WHERE owed;
 
 -- The chats that a chat's latest turn has started or steered, and how many more the user allowed it.
-CREATE TABLE allowances ( -- scope: chat
+CREATE TABLE turn_reach ( -- scope: chat
     chat TEXT PRIMARY KEY,
     turn INTEGER NOT NULL,
     reached JSON TEXT NOT NULL,
