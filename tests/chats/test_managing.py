@@ -1,9 +1,10 @@
 """Titles, settings, read marks, archive, delete, search, export and projects."""
 
 import json
-import sqlite3
 from contextlib import closing
 
+from lookout.store.database import Database
+from lookout.store.scopes import rows_of
 from tests.support.host import KEY, eventually, git, make_repository
 from tests.support.model_server import Hold, call, fail
 
@@ -88,13 +89,8 @@ def test_read_marks_archive_and_delete(host, model, repo):
     host.call("delete_thread", chat=chat)
     assert host.call("search", query="quokkas")["hits"] == [] and (repo / "README.md").exists()
     eventually(lambda: not (host.home / "chats" / chat).exists())
-    with closing(sqlite3.connect(host.home / "lookout.db")) as db:
-        tables = [
-            row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%scope:%chat%'")
-        ]
-        assert not any(
-            db.execute(f"SELECT 1 FROM {table} WHERE chat = ?", [chat]).fetchone() for table in tables
-        )
+    with closing(Database(host.home / "lookout.db")) as db:
+        assert list(rows_of(db, "chat", chat)) == []
 
 
 def test_search_takes_plain_words(host, model, repo):

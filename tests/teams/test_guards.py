@@ -169,8 +169,24 @@ def test_no_agent_edits_one_that_only_you_edit(host, team):
     assert host.call("configure_agent", agent="Locked", description="Mine")["instructions"] == ""
 
 
-# Every operation that is not here must refuse an agent. Adding a name is a decision about trust.
-OPEN_TO_AGENTS = set()
+# Every other operation that changes something must refuse an agent. Adding a name is a decision about trust.
+OPEN_TO_AGENTS = {
+    "answer",
+    "archive",
+    "cancel_task",
+    "change_memory",
+    "compact",
+    "configure",
+    "configure_agent",
+    "delegate",
+    "forget_memory",
+    "message",
+    "retry",
+    "save_memory",
+    "set_capacity",
+    "steer",
+    "stop",
+}
 
 SHELL = """
 import json, socket, sys
@@ -188,8 +204,10 @@ print(json.dumps(codes))
 
 def test_every_only_you_operation_refuses_an_agent_through_its_shell_and_its_tools(host, repo, team):
     operations = host.call("operations")["operations"]
-    assert {each["name"] for each in operations if "agent" in each["who"]} == OPEN_TO_AGENTS
-    calls = [(each["name"], {}) for each in operations if each["name"] not in OPEN_TO_AGENTS]
+    assert {
+        each["name"] for each in operations if "agent" in each["who"] and not each["reads"]
+    } == OPEN_TO_AGENTS
+    calls = [(each["name"], {}) for each in operations if "agent" not in each["who"]]
     host.call("create_project", folder=str(repo))
     agent = team.add(
         "Hazel",

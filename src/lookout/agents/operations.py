@@ -97,6 +97,8 @@ class AgentOperations:
         self._log = log
         self._removal = removal
         self._roster = roster
+        self.guards: list[Callable[[Caller, Agent], None]] = []
+        """Each may refuse a caller any change to an agent's profile."""
         self.on_saved: list[Callable[[Agent, Profile], None]] = []
         """In the transaction that makes or changes a profile, for the fields that features keep. One may refuse."""
         self.describe: list[Callable[[Agent], Json]] = []
@@ -139,6 +141,8 @@ class AgentOperations:
         """Change an agent's profile; it hears at its next step. An agent may change only a name, a description
         and instructions."""
         agent = self._roster.get(given.agent)
+        for guard in self.guards:
+            guard(caller, agent)
         if caller.is_model and (reserved := given.model_fields_set - _AGENTS_MAY_SET):
             raise Refusal(
                 "not_allowed",

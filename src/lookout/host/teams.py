@@ -98,6 +98,7 @@ class TeamParts:
         controlling = ControllingOperations(
             base.db, base.settings, base.events, roster, self.controls, self._pausing, self._volume
         )
+        agents.operations.guards.append(controlling.guard_profile)
         base.table.add(
             controlling,
             CapacityOperations(base.machine, base.projects, roster, self._capacity),

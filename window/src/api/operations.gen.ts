@@ -15,6 +15,11 @@ export type AccountView = {
   hasKey: boolean;
 };
 
+export type Activity = {
+  /** Newest first. */
+  conversations: Exchange[];
+};
+
 export type AddProvider = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -132,6 +137,15 @@ export type AgentLimits = {
 
 export type AgentList = {
   agents: AgentRow[];
+};
+
+export type AgentOrAll = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. All agents by default. */
+  agent?: string | null;
 };
 
 export type AgentRow = {
@@ -268,6 +282,31 @@ export type Call = {
   opaque: Record<string, unknown> | null;
 };
 
+export type CancelTask = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** One subagent. All of the chat's by default. */
+  task?: string | null;
+};
+
+export type Cancelled = {
+  tasks: string[];
+};
+
+/** Travels from an envelope to its turn, and on to whatever that turn starts. */
+export type Cause = {
+  /** What began the chain, such as `user` or `app`. */
+  origin: string;
+  /** One id for the whole chain. */
+  conversation: string;
+  /** The agent whose limits the work counts against. */
+  payer: string | null;
+};
+
 export type ChangeMemory = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -317,6 +356,7 @@ export type ChatDetail = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  team: Teamwork;
   archived: boolean;
   unread: boolean;
   created: string;
@@ -368,6 +408,7 @@ export type ChatRow = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  team: Teamwork;
   archived: boolean;
   unread: boolean;
   created: string;
@@ -454,6 +495,7 @@ export type Checked = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  team: Teamwork;
   archived: boolean;
   unread: boolean;
   created: string;
@@ -677,6 +719,7 @@ export type Configured = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  team: Teamwork;
   archived: boolean;
   unread: boolean;
   created: string;
@@ -762,6 +805,8 @@ export type Delegate = {
   worktree?: boolean | null;
   /** A branch, tag or `HEAD` for the worktree to start from. */
   base?: string | null;
+  /** From a routine's chat: the agent's own chat hears its end. */
+  reportToAgent?: boolean;
   /** Your next prompt on the same lane goes to the same chat. */
   lane?: string | null;
 };
@@ -875,6 +920,18 @@ export type EpochEntry = {
   /** A digest of each section of the prompt, by name. */
   sections: Record<string, string>;
   tools: ToolSpec[];
+};
+
+export type Exchange = {
+  conversation: string;
+  state: "live" | "held" | "stopped" | "done";
+  /** Why it is held or stopped. */
+  why: string | null;
+  parties: Sender[];
+  messages: number;
+  /** The start of its first message. */
+  opening: string;
+  updated: string;
 };
 
 export type Export = {
@@ -997,6 +1054,29 @@ export type GiveAnswer = {
   question?: string | null;
 };
 
+export type Handed = {
+  agent: string;
+  chats: string[];
+};
+
+export type Handoff = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  to: string;
+  chats?: string[];
+  /** Also every chat whose lane starts with this. */
+  lanePrefix?: string | null;
+};
+
+export type HeldWith = {
+  conversation: string;
+  other: Sender;
+  why: string;
+};
+
 export type Hit = {
   chat: string;
   title: string;
@@ -1011,6 +1091,13 @@ export type Hit = {
 
 export type Hits = {
   hits: Hit[];
+};
+
+export type Holder = {
+  agent: string;
+  name: string;
+  /** It was handed to the agent, rather than started by it. */
+  handed: boolean;
 };
 
 export type Hook = {
@@ -1056,6 +1143,16 @@ export type Line = {
   text: string;
 };
 
+export type ListActivity = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The last 7 days by default. Held conversations are always listed. */
+  since?: string | null;
+  limit?: number;
+};
+
 export type ListAgents = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1094,6 +1191,19 @@ export type ListMemories = {
   limit?: number;
 };
 
+export type ListMessages = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  conversation?: string | null;
+  /** Or the messages to and from this chat. */
+  chat?: string | null;
+  /** With `chat`: only those with this agent or chat, by id. */
+  other?: string | null;
+  limit?: number;
+};
+
 export type ListNotifications = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1118,6 +1228,21 @@ export type ListProjects = {
   requestId?: string | null;
   /** Only this one: its name, id or folder. */
   project?: string | null;
+};
+
+export type ListTasks = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this chat's subagents. */
+  chat?: string | null;
+  /** Only this agent's, from any of its chats. */
+  agent?: string | null;
+  /** Only those whose title has these letters. */
+  query?: string;
+  limit?: number;
+  offset?: number;
 };
 
 export type ListedModel = {
@@ -1170,6 +1295,44 @@ export type LocalUsage = {
   groups: UsageGroup[];
   /** Oldest first. A day with no request is left out. */
   days: UsageDay[];
+};
+
+export type LockAgent = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  locked?: boolean;
+};
+
+export type MachineCapacity = {
+  machine: string;
+  running: number;
+  /** How many project chats run at once. */
+  most: number;
+  /** The default, from the machine's memory. */
+  bySize: number;
+  projects: ProjectCapacity[];
+};
+
+export type Mailed = {
+  message: string;
+  conversation: string;
+  kind: "message" | "ask" | "reply";
+  /** An ask is `waiting` for its reply, then `answered` or `failed`. */
+  state: "sent" | "waiting" | "answered" | "failed" | "dropped";
+  sender: Sender;
+  recipient: Sender;
+  fromChat: string;
+  fromTurn: number;
+  toChat: string;
+  /** The turn that read it; null while it waits in the inbox. */
+  toTurn: number | null;
+  text: string;
+  cause: Cause;
+  at: string;
 };
 
 export type MarkRead = {
@@ -1243,8 +1406,15 @@ export type MessageEntry = {
   sender: Sender;
   text: string;
   attachments: Attachment[];
+  /** Between agents, its `kind`: message, ask or reply. */
+  note: Record<string, unknown>;
   /** What Lookout told the model with it: the time, the sender, the files. */
   preface: string;
+};
+
+export type MessageList = {
+  /** The latest, oldest first. */
+  messages: Mailed[];
 };
 
 export type ModelList = {
@@ -1334,6 +1504,14 @@ export type OneChat = {
   requestId?: string | null;
   /** The chat's id. */
   chat: string;
+};
+
+export type OneConversation = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  conversation: string;
 };
 
 export type OneDevice = {
@@ -1492,6 +1670,14 @@ export type Project = {
   created: string;
 };
 
+export type ProjectCapacity = {
+  project: string;
+  name: string;
+  running: number;
+  most: number | null;
+  changedBy: Sender | null;
+};
+
 export type ProjectDetail = {
   project: string;
   name: string;
@@ -1572,6 +1758,8 @@ export type PullRequest = {
 
 export type Question = {
   question: string;
+  /** The chat that asks, which may be a subagent. */
+  chat: string;
   call: string;
   kind: "question" | "approval";
   text: string;
@@ -1599,6 +1787,18 @@ export type ReadLog = {
   chat: string;
   /** Only the entries before this `seq`. */
   before?: number | null;
+  limit?: number;
+};
+
+export type ReadTask = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  task: string;
+  /** How many entries, counting from the end. */
   limit?: number;
 };
 
@@ -1789,11 +1989,40 @@ export type SectionList = {
   sections: AgentSection[];
 };
 
+export type SendMessage = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A chat's id, an agent's name or id, or `user`. */
+  to: string;
+  message: string;
+  /** Its reply comes back as a message. */
+  ask?: boolean;
+};
+
 export type Sender = {
   kind: "user" | "app" | "agent" | "chat" | "routine" | "lookout";
   name: string;
   chat: string | null;
   agent: string | null;
+};
+
+export type Sent = {
+  /** `direction` is a follow-up to a chat in the sender's charge. */
+  kind: "message" | "ask" | "reply" | "direction" | "user";
+  to: Sender;
+  delivered: "started" | "next_step" | "next_turn" | "waiting";
+  /** Its id, for a message between agents or chats. */
+  message: string | null;
+};
+
+export type SetAllowance = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  agentsWithoutAsking: number;
 };
 
 export type SetAllowedModels = {
@@ -1805,6 +2034,17 @@ export type SetAllowedModels = {
   agent: string;
   /** Null allows any. Its own model is always listed. */
   models: string[] | null;
+};
+
+export type SetCapacity = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** This machine as a whole by default. */
+  project?: string | null;
+  /** Null: no cap for a project, the default for the machine. */
+  most: number | null;
 };
 
 export type SetLimits = {
@@ -1978,6 +2218,121 @@ export type SummaryEntry = {
   /** The user's latest words from the part that it replaces. */
   requests: string[];
   files: string[];
+};
+
+export type TaskList = {
+  /** Newest first. */
+  tasks: TaskRow[];
+  more: boolean;
+};
+
+export type TaskRow = {
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  project: string | null;
+  agent: string | null;
+  parent: string | null;
+  lane: string | null;
+  startedBy: Sender;
+  model: string | null;
+  /** The fallback model that its latest turn is on, if any. */
+  runningOn: string | null;
+  /** The number of its latest turn, from 1. */
+  turn: number;
+  /** The last reply of a turn that is over. Lists cut it short. */
+  reply: string | null;
+  /** The typed answer, when a schema was given. */
+  result: Record<string, unknown> | null;
+  /** `schema` when the turn ended without a typed answer. */
+  resultError: string | null;
+  /** Why the turn stopped, or why it waits. */
+  error: ChatsProblem | null;
+  /** When a waiting turn goes on by itself. */
+  until: string | null;
+  /** What it is doing while it runs, in a few plain words. */
+  doing: string | null;
+  questions: Question[];
+  shells: Shell[];
+  worktree: ChatWorktree | null;
+  /** What to do now, when there is something. */
+  next: string | null;
+  team: Teamwork;
+  archived: boolean;
+  unread: boolean;
+  created: string;
+  updated: string;
+  /** The subagent's id, which is also its `chat`. */
+  task: string;
+};
+
+export type TaskTranscript = {
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  project: string | null;
+  agent: string | null;
+  parent: string | null;
+  lane: string | null;
+  startedBy: Sender;
+  model: string | null;
+  /** The fallback model that its latest turn is on, if any. */
+  runningOn: string | null;
+  /** The number of its latest turn, from 1. */
+  turn: number;
+  /** The last reply of a turn that is over. Lists cut it short. */
+  reply: string | null;
+  /** The typed answer, when a schema was given. */
+  result: Record<string, unknown> | null;
+  /** `schema` when the turn ended without a typed answer. */
+  resultError: string | null;
+  /** Why the turn stopped, or why it waits. */
+  error: ChatsProblem | null;
+  /** When a waiting turn goes on by itself. */
+  until: string | null;
+  /** What it is doing while it runs, in a few plain words. */
+  doing: string | null;
+  questions: Question[];
+  shells: Shell[];
+  worktree: ChatWorktree | null;
+  /** What to do now, when there is something. */
+  next: string | null;
+  team: Teamwork;
+  archived: boolean;
+  unread: boolean;
+  created: string;
+  updated: string;
+  /** The subagent's id, which is also its `chat`. */
+  task: string;
+  transcript: Line[];
+};
+
+export type TeamControls = {
+  /** Why all agents are paused, if they are. */
+  allPaused: string | null;
+  /** The agents that are paused on their own. */
+  paused: string[];
+  /** The agents that only you edit. */
+  locked: string[];
+  /** How many chats and subagents a turn may start or steer unasked. */
+  agentsWithoutAsking: number;
+};
+
+export type Teamwork = {
+  /** The agent that directs this chat. */
+  holder: Holder | null;
+  /** Why its agent is paused, if it is. */
+  paused: string | null;
+  /** Its conversations that wait for the user. */
+  held: HeldWith[];
+  /** Whose answers it waits for. */
+  waitingFor: Sender[];
+  /** How many of the chats that it started have work in flight. */
+  waitingOn: number;
+  /** Whom its last turn couldn't answer. */
+  unanswered: Sender | null;
+  /** Its subagents at work, and an agent's routines; what needs you first. */
+  work: Work[];
 };
 
 export type TerminalUpdate = {
@@ -2159,6 +2514,13 @@ export type Whose = {
   chat?: string | null;
 };
 
+export type Work = {
+  chat: string;
+  title: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  parent: string | null;
+};
+
 export type WorktreeFate = {
   chat: string;
   path: string;
@@ -2200,6 +2562,10 @@ export type Operations = {
   advance_clock: { input: AdvanceClock; output: Now };
   /** One agent: its profile, its chat and its home folder. */
   agent: { input: OneAgent; output: AgentDetail };
+  /** The conversations between agents, each with its state. */
+  agent_activity: { input: ListActivity; output: Activity };
+  /** The messages of one conversation, or those that a chat sent and received. */
+  agent_messages: { input: ListMessages; output: MessageList };
   /** The agents, oldest first. */
   agents: { input: ListAgents; output: AgentList };
   /** Answer the question that a chat waits on, or allow or deny the call that waits for approval. */
@@ -2212,6 +2578,10 @@ export type Operations = {
   attachment: { input: GetAttachment; output: Blob };
   /** The folders within a folder of this machine. */
   browse_folders: { input: BrowseFolders; output: FolderList };
+  /** Stop a chat's subagents, or one of them. The chat itself goes on, and is told. */
+  cancel_task: { input: CancelTask; output: Cancelled };
+  /** How many chats run on this machine and in each project, and how many may. */
+  capacity: { input: Input; output: MachineCapacity };
   /** Change a memory's words, or where it applies. It keeps the name of whoever saved it. */
   change_memory: { input: ChangeMemory; output: Memory };
   /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
@@ -2254,6 +2624,8 @@ export type Operations = {
   desktop: { input: Input; output: Desktop };
   /** The browsers that are signed in, and the tokens, oldest first. */
   devices: { input: Input; output: DeviceList };
+  /** End a held or stopped conversation. Its undelivered messages are dropped, and their senders told. */
+  dismiss_conversation: { input: OneConversation; output: Exchange };
   /** Check this machine: its providers, git, disk, database and projects. */
   doctor: { input: Input; output: Checkup };
   /** A page of a chat's log, oldest first: the latest entries, or those before a given one. */
@@ -2272,8 +2644,12 @@ export type Operations = {
   fleet: { input: ListChats; output: Fleet };
   /** Delete a memory's file. */
   forget_memory: { input: OneMemory; output: Done };
+  /** Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on. */
+  handoff: { input: Handoff; output: Handed };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
   limits: { input: OneAgent; output: AgentLimits };
+  /** Only you edit it: no agent, itself included, may change its profile or its routines. */
+  lock_agent: { input: LockAgent; output: TeamControls };
   /** Clear the unread mark on every chat of an agent. */
   mark_agent_read: { input: OneAgent; output: Done };
   /** Clear the unread mark of chats. */
@@ -2284,6 +2660,8 @@ export type Operations = {
   memory_files: { input: Whose; output: MemoryFolders };
   /** Whether Lookout learns from an agent's chat, and whether the agent reads Everywhere memory. */
   memory_switches: { input: AgentsMemory; output: MemorySwitches };
+  /** Send a message from an agent or a chat, as the Steer tool does. People use `steer`. */
+  message: { input: SendMessage; output: Sent };
   /** Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error. */
   models: { input: Input; output: ModelList };
   /** What is half typed for a new chat in a project. */
@@ -2294,6 +2672,8 @@ export type Operations = {
   open_terminal: { input: SizeTerminal; output: Done };
   /** Every operation; or one, with the JSON Schemas of its input and output. */
   operations: { input: ListOperations; output: OperationList };
+  /** Pause an agent, or all of them. What it runs by itself stops, with its subagents, background commands and chats, and messages to it wait. Your own messages still run. */
+  pause: { input: AgentOrAll; output: TeamControls };
   /** The bytes of an agent's photo. */
   photo: { input: OneAgent; output: Blob };
   /** Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`. */
@@ -2308,6 +2688,10 @@ export type Operations = {
   remove_provider: { input: RemoveProvider; output: Done };
   /** Tell a chat's terminal its new size. */
   resize_terminal: { input: SizeTerminal; output: Done };
+  /** Lift one agent's own pause, or the pause of all. The turns that it stopped go on. */
+  resume: { input: AgentOrAll; output: TeamControls };
+  /** Let a held or stopped conversation go on, with its count of messages begun afresh. */
+  resume_conversation: { input: OneConversation; output: Exchange };
   /** Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of its list is open. */
   retry: { input: Retry; output: Retried };
   /** Show a file of a chat's folder in this machine's file manager, or open it. Programs are never run. */
@@ -2328,8 +2712,12 @@ export type Operations = {
   search: { input: Search; output: Hits };
   /** The sections that agents are filed in, in order. */
   sections: { input: Input; output: SectionList };
+  /** Set how many chats and subagents one turn may start or steer before you are asked. */
+  set_allowance: { input: SetAllowance; output: TeamControls };
   /** List the only models that an agent's chat, its subagents and the chats it starts may run on. */
   set_allowed_models: { input: SetAllowedModels; output: AgentLimits };
+  /** Set how many chats run at once; the others wait in line. An agent may set it for its own projects. */
+  set_capacity: { input: SetCapacity; output: MachineCapacity };
   /** Set what an agent may spend in a turn or a day, and how many turns it may start by itself in an hour. A field left out keeps its value; null removes that limit. */
   set_limits: { input: SetLimits; output: AgentLimits };
   /** Show a photo in place of an agent's character. It is cropped to a square. */
@@ -2350,6 +2738,14 @@ export type Operations = {
   steer: { input: Steer; output: Steered };
   /** Stop a chat's turn, its subagents and every command that it left running. Queued messages are kept. */
   stop: { input: OneChat; output: Stopped };
+  /** Stop every turn of a conversation, in its agents' chats and in the chats that it started. Nothing more is sent in it unless it is resumed. */
+  stop_conversation: { input: OneConversation; output: Exchange };
+  /** A subagent's state, and the end of its transcript. */
+  task_transcript: { input: ReadTask; output: TaskTranscript };
+  /** The subagents of a chat, of an agent, or of this whole machine. */
+  tasks: { input: ListTasks; output: TaskList };
+  /** Which agents are paused or locked, and the allowance of a turn. */
+  team_controls: { input: Input; output: TeamControls };
   /** The user's time zone, which decides where a day begins. */
   time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
