@@ -96,7 +96,7 @@ class ProjectFile(Generic[Content]):
     def read(self, project: Project) -> Reading[Content]:
         path = self.path(project)
         try:
-            content: Content = _parsed(self._shape, _text_of(path), path)
+            content = read_written(self._shape, path)
         except (Refusal, OSError) as error:
             return Reading(path, self._shape(), "invalid", error=explain(error))
         if not (asked := content.model_dump(exclude_defaults=True)):
@@ -130,6 +130,12 @@ class ProjectFile(Generic[Content]):
         if not (before.waits and asked.keys() - changes.keys()):
             saved = fingerprint_of(asked)
             self._approvals.approve(project.project, self._subject, seen=saved, current=saved)
+
+
+def read_written(shape: type[Content], path: Path) -> Content:
+    """A file that needs no approval. What is wrong with it is refused, by line."""
+    content: Content = _parsed(shape, _text_of(path), path)
+    return content
 
 
 def _text_of(path: Path) -> str:
