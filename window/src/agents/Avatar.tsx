@@ -12,6 +12,8 @@ export interface Faced {
   /** The version of its photo, if it has one. */
   photo?: string | number | null;
   state?: string;
+  /** The host's word on it, which knows of more than the state: a pause, a wait for a teammate. */
+  mood?: "idle" | "busy" | "asleep" | "sad";
   archived?: boolean;
 }
 
@@ -31,9 +33,15 @@ export function moodOf(state: string | undefined): Mood {
   return MOODS[state ?? ""] ?? "calm";
 }
 
+function moodShown({ archived, state, mood }: Faced): Mood {
+  if (archived) return "asleep";
+  if (!mood || state === "question") return moodOf(state);
+  return mood === "idle" ? "calm" : mood;
+}
+
 /** It is decoration: put the agent's name beside it, or on the control around it. */
 export function Avatar({ agent, size = 28, mood }: { agent: Faced; size?: number; mood?: Mood }) {
-  const shown = mood ?? (agent.archived ? "asleep" : moodOf(agent.state));
+  const shown = mood ?? moodShown(agent);
   if (!agent.photo) {
     return <Figure {...characterOf(agent.agent, agent.avatar)} size={size} mood={shown} seed={agent.agent} />;
   }

@@ -15,6 +15,7 @@ export interface Sidebar {
   error: Problem | null;
   /** Archived ones included. */
   agents: Agent[];
+  /** Projects' chats: the latest of each, and all that are unread or not at rest. */
   chats: Chat[];
   projects: Project[];
   sections: Section[];
@@ -75,5 +76,10 @@ function apply(update: Update): void {
   const rows = (["agents", "chats", "projects", "sections"] as const).filter((kind) => update[kind].length);
   const changed = [...update.changed, ...rows, ...(removed.size ? ["removed"] : [])];
   if (update.reset && !before.loaded) return;
-  for (const listener of [...listeners]) listener(update.reset ? "all" : changed);
+  announce(update.reset ? "all" : changed);
+}
+
+/** Also for a change that this window made and the watch doesn't carry, such as to an archived chat. */
+export function announce(changed: string[] | "all"): void {
+  for (const listener of [...listeners]) listener(changed);
 }

@@ -86,7 +86,7 @@ export interface Option<Value extends string> {
 interface SelectProps<Value extends string> extends Omit<ComponentProps<"select">, "value" | "onChange"> {
   value: Value;
   options: readonly Option<Value>[];
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 export function Select<Value extends string>({ options, onChange, ...rest }: SelectProps<Value>) {
@@ -133,7 +133,7 @@ interface SliderProps<Value extends string> extends Omit<ComponentProps<"input">
   /** The stops, from left to right. */
   options: readonly Option<Value>[];
   /** Called when the thumb is let go, not at each stop on the way. */
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 export function Slider<Value extends string>({ value, options, onChange, ...rest }: SliderProps<Value>) {

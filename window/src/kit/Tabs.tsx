@@ -8,7 +8,7 @@ interface Props<Value extends string> {
   label: string;
   tabs: readonly { value: Value; label: string; icon?: LucideIcon }[];
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
   /** Buttons at the end of the row. */
   actions?: ReactNode;
   className?: string;

@@ -1,25 +1,27 @@
 /** Which screen each address shows. A feature with a screen of its own adds a route here. */
 
-import { lazy } from "react";
 import { Route, Switch } from "wouter";
 import { useSidebar } from "../api";
+import { Home } from "./Home";
+import { later } from "./later";
 import { Missing } from "./Missing";
 
-const ChatScreen = lazy(() =>
-  import("../chats/ChatScreen").then((module) => ({ default: module.ChatScreen })),
-);
-const NewChatScreen = lazy(() =>
-  import("../chats/NewChatScreen").then((module) => ({ default: module.NewChatScreen })),
-);
+const ChatScreen = later(() => import("../chats/ChatScreen"), "ChatScreen");
+const NewChatScreen = later(() => import("../chats/NewChatScreen"), "NewChatScreen");
+const ProjectScreen = later(() => import("../projects/ProjectScreen"), "ProjectScreen");
+const SettingsScreen = later(() => import("../settings/SettingsScreen"), "SettingsScreen");
 
 export function Screens() {
   return (
     <Switch>
+      <Route path="/" component={Home} />
       <Route path="/chat/:chat">{({ chat }) => <ChatScreen key={chat} chat={chat} />}</Route>
       <Route path="/agent/:agent">{({ agent }) => <AgentScreen id={agent} />}</Route>
       <Route path="/new">
         <NewChatScreen />
       </Route>
+      <Route path="/project/:project">{({ project }) => <ProjectScreen key={project} id={project} />}</Route>
+      <Route path="/settings/:page?">{({ page }) => <SettingsScreen page={page} />}</Route>
       <Route>
         <Missing what="page" />
       </Route>

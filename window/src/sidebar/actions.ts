@@ -1,6 +1,7 @@
 /** What the menus, the palette and the shortcuts do to agents, chats and sections. */
 
 import { type Agent, type Chat, call, type Section, sidebar } from "../api";
+import { announce } from "../api/sidebar";
 import { askForText, confirm, download, toast } from "../kit";
 import { navigate, paths } from "../shell/routes";
 
@@ -31,6 +32,10 @@ export async function newAgent(given: { projects?: string[]; section?: string } 
   const { agent } = await call("create_agent", given);
   await arrived(({ agents }) => agents.some((each) => each.agent === agent));
   navigate(paths.agent(agent));
+}
+
+export function markAgentsRead(agents: Agent[]): Promise<unknown> {
+  return call("mark_read", { chats: agents.filter((agent) => agent.unread).map((agent) => agent.chat) });
 }
 
 export async function startOver({ agent, name }: NamedAgent): Promise<void> {
@@ -66,7 +71,7 @@ export function renameChat({ chat, title }: NamedChat): void {
     value: title,
     maxLength: LONGEST_TITLE,
     action: "Rename",
-    save: (text) => call("configure", { chat, title: text }),
+    save: (text) => call("configure", { chat, title: text }).then(() => announce(["unlisted"])),
   });
 }
 
@@ -95,6 +100,7 @@ export async function deleteChat({ chat, title }: NamedChat): Promise<void> {
   const body = "This deletes its transcript for good. The files that it worked on stay.";
   if (!(await confirm({ title: `Delete “${title}”?`, body, action: "Delete chat", danger: true }))) return;
   await call("delete_thread", { chat });
+  announce(["unlisted"]);
   await arrived(({ chats }) => !chats.some((each) => each.chat === chat));
   leave(paths.chat(chat));
 }

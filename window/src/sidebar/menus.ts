@@ -38,8 +38,6 @@ export function agentMenu(agent: Agent): MenuItem[] {
       remove,
     ];
   }
-  const others = sidebar.get().chats.filter((chat) => chat.agent === id && chat.unread);
-  const unread = [...new Set([...(agent.unread ? [agent.chat] : []), ...others.map((chat) => chat.chat)])];
   return [
     { label: "Edit profile", icon: UserPen, onSelect: () => navigate(paths.agent(id, { panel: "profile" })) },
     {
@@ -57,8 +55,8 @@ export function agentMenu(agent: Agent): MenuItem[] {
     {
       label: "Mark all as read",
       icon: CheckCheck,
-      disabled: !unread.length,
-      onSelect: () => call("mark_read", { chats: unread }),
+      disabled: !agent.unread,
+      onSelect: () => act.markAgentsRead([agent]),
     },
     { label: "Export chat", icon: Download, items: formats({ chat: agent.chat, title: agent.name }) },
     "separator",

@@ -1,0 +1,98 @@
+import { Folder, GitBranch, NotebookPen } from "lucide-react";
+import { useState } from "react";
+import { call, useAction } from "../api";
+import { Button, Dialog, Empty, Field, Input, openDialog, Refusal, Tabs } from "../kit";
+import { navigate, paths } from "../shell/routes";
+import { arrived } from "../sidebar/actions";
+import { FolderPicker } from "./FolderPicker";
+
+const WAYS = [
+  { value: "folder", label: "Folder", icon: Folder },
+  { value: "clone", label: "Clone", icon: GitBranch },
+  { value: "scratch", label: "Scratch", icon: NotebookPen },
+] as const;
+
+/** Asks for a project, then opens a new chat in it. */
+export function addProject(): void {
+  openDialog((close) => <AddProject close={close} />);
+}
+
+function AddProject({ close }: { close(): void }) {
+  const [way, setWay] = useState<(typeof WAYS)[number]["value"]>("folder");
+  const [folder, setFolder] = useState("");
+  const [address, setAddress] = useState("");
+  const [into, setInto] = useState("");
+  const last = folder.split("/").findLast(Boolean);
+  const plan = {
+    folder: { input: { folder }, ready: !!folder.trim(), action: last ? `Add “${last}”` : "Add" },
+    clone: {
+      input: { clone: address.trim(), folder: into.trim() || null },
+      ready: !!address.trim(),
+      action: "Clone",
+    },
+    scratch: { input: { scratch: true }, ready: true, action: "Open Scratch" },
+  }[way];
+  const asked = JSON.stringify(plan.input);
+  const [tried, setTried] = useState("");
+  const add = useAction(async () => {
+    setTried(asked);
+    const { project } = await call("create_project", plan.input);
+    await arrived(({ projects }) => projects.some((each) => each.project === project));
+    close();
+    navigate(paths.newChat(project));
+  });
+  const footer = (
+    <>
+      <Button onClick={close}>Cancel</Button>
+      <Button
+        type="submit"
+        variant="primary"
+        className="add-project-action"
+        busy={add.busy}
+        disabled={!plan.ready}
+      >
+        <span className="truncate">{add.busy && way === "clone" ? "Cloning" : plan.action}</span>
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title="Add a project"
+      description="A folder on the machine that runs Lookout, for chats and agents to work in."
+      footer={footer}
+      onSubmit={add.run}
+      onClose={close}
+    >
+      <Tabs label="Where it comes from" className="add-project" tabs={WAYS} value={way} onChange={setWay}>
+        {way === "folder" && <FolderPicker value={folder} onChange={setFolder} />}
+        {way === "clone" && (
+          <div className="stack">
+            <Field label="Repository" hint="Cloned with that machine's own git credentials.">
+              <Input
+                placeholder="git@example.org:team/app.git"
+                autoCapitalize="off"
+                spellCheck={false}
+                value={address}
+                onChange={(event) => setAddress(event.target.value)}
+              />
+            </Field>
+            <Field label="Into" hint="A full path. Leave it empty to keep the clone in Lookout's own folder.">
+              <Input
+                autoCapitalize="off"
+                spellCheck={false}
+                value={into}
+                onChange={(event) => setInto(event.target.value)}
+              />
+            </Field>
+          </div>
+        )}
+        {way === "scratch" && (
+          <Empty icon={NotebookPen} title="For work that belongs to no project">
+            Scratch is a plain folder that Lookout keeps for questions, drafts and experiments.
+          </Empty>
+        )}
+      </Tabs>
+      <Refusal error={tried === asked ? add.error : null} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,33 @@
+/** A project's menu. A feature adds a line. */
+
+import { BotMessageSquare, Copy, Settings2, SquarePen, Trash2 } from "lucide-react";
+import { call, type Project, sidebar } from "../api";
+import { confirm, copy, type MenuItem } from "../kit";
+import { navigate, paths } from "../shell/routes";
+import { arrived, leave, newAgent } from "../sidebar/actions";
+
+export function projectMenu(project: Project): MenuItem[] {
+  const id = project.project;
+  return [
+    { label: "New chat", icon: SquarePen, onSelect: () => navigate(paths.newChat(id)) },
+    {
+      label: "New agent for this project",
+      icon: BotMessageSquare,
+      onSelect: () => newAgent({ projects: [id] }),
+    },
+    "separator",
+    { label: "Project settings", icon: Settings2, onSelect: () => navigate(paths.project(id)) },
+    { label: "Copy path", icon: Copy, onSelect: () => copy(project.folder) },
+    "separator",
+    { label: "Remove project", icon: Trash2, danger: true, onSelect: () => removeProject(project) },
+  ];
+}
+
+export async function removeProject({ project, name }: Project): Promise<void> {
+  const body = "This stops its chats and deletes them for good. Its folder and the files in it stay.";
+  if (!(await confirm({ title: `Remove ${name}?`, body, action: "Remove project", danger: true }))) return;
+  const chats = sidebar.get().chats.filter((chat) => chat.project === project);
+  await call("delete_project", { project });
+  await arrived(({ projects }) => !projects.some((each) => each.project === project));
+  leave(paths.project(project), paths.newChat(), ...chats.map(({ chat }) => paths.chat(chat)));
+}

@@ -1,0 +1,16 @@
+/** What a project's settings page shows. A feature adds a line. */
+
+import type { ComponentType } from "react";
+import type { Project } from "../api";
+import { ModelRow, ModeRow } from "./defaults";
+
+type Part = ComponentType<{ project: Project }>;
+
+/** Each is one or more `Row`s in the card of what its new chats start with. */
+export const DEFAULT_ROWS: Record<string, Part> = {
+  model: ModelRow,
+  mode: ModeRow,
+};
+
+/** Each is a `Group` of its own, under that card. */
+export const PROJECT_GROUPS: Record<string, Part> = {};

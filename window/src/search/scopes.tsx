@@ -1,0 +1,120 @@
+/** What the palette can look through, in the order of its tabs. A feature adds a scope to `SCOPES`. */
+
+import { Folder, type LucideIcon, MessageSquare } from "lucide-react";
+import type { ReactNode } from "react";
+import { Avatar } from "../agents/Avatar";
+import { call, sidebar } from "../api";
+import { age, matches } from "../kit";
+import { navigate, paths } from "../shell/routes";
+import { commands } from "./commands";
+
+export interface Result {
+  id: string;
+  /** The heading that it stands under. */
+  group: string;
+  label: string;
+  detail?: string;
+  hint?: string;
+  keys?: string;
+  icon?: LucideIcon;
+  leading?: ReactNode;
+  onSelect(): unknown;
+}
+
+export interface Scope {
+  label: string;
+  placeholder: string;
+  /** What the window already knows: shown at each keystroke. */
+  known?(query: string): Result[];
+  /** What the host is asked for, once typing pauses. It is listed after what is known. */
+  ask?(query: string): Promise<Result[]>;
+}
+
+export const SCOPES: Scope[] = [
+  {
+    label: "All",
+    placeholder: "Search agents, chats and commands",
+    known: (query) => [
+      ...agents(query).slice(0, 5),
+      ...chats(query).slice(0, 5),
+      ...projects(query).slice(0, 4),
+      ...commands(query),
+    ],
+    ask: messages,
+  },
+  {
+    label: "Chats",
+    placeholder: "Search every chat, archived ones too",
+    known: (query) => chats(query).slice(0, 30),
+    ask: messages,
+  },
+  { label: "Commands", placeholder: "Type a command", known: commands },
+];
+
+function agents(query: string): Result[] {
+  const found = sidebar
+    .get()
+    .agents.filter(
+      (agent) => (query || !agent.archived) && matches(query, `${agent.name} ${agent.description}`),
+    );
+  return found
+    .toSorted((one, other) => Number(matches(query, other.name)) - Number(matches(query, one.name)))
+    .map((agent) => ({
+      id: agent.chat,
+      group: "Agents",
+      label: agent.name,
+      detail: agent.description,
+      hint: agent.archived ? "Archived" : undefined,
+      leading: <Avatar agent={agent} size={18} />,
+      onSelect: () => navigate(paths.agent(agent.agent)),
+    }));
+}
+
+function chats(query: string): Result[] {
+  const state = sidebar.get();
+  return state.chats
+    .filter((chat) => !chat.archived && !chat.parent && chat.project && matches(query, chat.title))
+    .toSorted((one, other) => Date.parse(other.updated) - Date.parse(one.updated))
+    .map((chat) => ({
+      id: chat.chat,
+      group: query ? "Chats" : "Recent chats",
+      label: chat.title,
+      detail: state.projects.find((project) => project.project === chat.project)?.name,
+      hint: age(chat.updated),
+      icon: MessageSquare,
+      onSelect: () => navigate(paths.chat(chat.chat)),
+    }));
+}
+
+function projects(query: string): Result[] {
+  return sidebar
+    .get()
+    .projects.filter((project) => query && matches(query, project.name))
+    .map(({ project, name }) => ({
+      id: project,
+      group: "Projects",
+      label: name,
+      hint: "New chat",
+      icon: Folder,
+      onSelect: () => navigate(paths.newChat(project)),
+    }));
+}
+
+async function messages(query: string): Promise<Result[]> {
+  if (!query) return [];
+  const { hits } = await call("search", { query });
+  return hits.map((hit) => {
+    const agent = sidebar.get().agents.find((each) => each.chat === hit.chat);
+    return {
+      id: hit.seq === null ? hit.chat : `${hit.chat} ${hit.seq}`,
+      group: "Found in chats",
+      label: hit.title,
+      detail: hit.snippet,
+      hint: hit.archived ? "Archived" : age(hit.updated),
+      icon: MessageSquare,
+      leading: agent && <Avatar agent={agent} size={18} />,
+      onSelect: () =>
+        navigate(agent ? paths.agent(agent.agent, { at: hit.seq }) : paths.chat(hit.chat, { at: hit.seq })),
+    };
+  });
+}

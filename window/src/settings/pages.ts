@@ -1,0 +1,54 @@
+/** The pages of Settings, in order. A feature adds a line; the palette lists them too. */
+
+import { Archive, Cpu, type LucideIcon, MonitorSmartphone, ScrollText, SunMoon } from "lucide-react";
+import type { ComponentType } from "react";
+import { later } from "../shell/later";
+
+interface Page {
+  /** Its address is /settings/ and this. */
+  name: string;
+  label: string;
+  icon: LucideIcon;
+  /** Other words that find it in the palette. */
+  words?: string;
+  /** Draws a `SettingsPage`. */
+  Page: ComponentType;
+}
+
+export const SETTINGS_PAGES: Page[] = [
+  {
+    name: "models",
+    label: "Models",
+    icon: Cpu,
+    words: "providers api keys prices",
+    Page: later(() => import("./ModelsPage"), "ModelsPage"),
+  },
+  {
+    name: "rules",
+    label: "Rules",
+    icon: ScrollText,
+    words: "instructions agents.md",
+    Page: later(() => import("./RulesPage"), "RulesPage"),
+  },
+  {
+    name: "devices",
+    label: "Devices",
+    icon: MonitorSmartphone,
+    words: "phone sign in link qr address",
+    Page: later(() => import("./DevicesPage"), "DevicesPage"),
+  },
+  {
+    name: "archive",
+    label: "Archive",
+    icon: Archive,
+    words: "archived restore",
+    Page: later(() => import("./ArchivePage"), "ArchivePage"),
+  },
+  {
+    name: "appearance",
+    label: "Appearance",
+    icon: SunMoon,
+    words: "theme",
+    Page: later(() => import("./AppearancePage"), "AppearancePage"),
+  },
+];
