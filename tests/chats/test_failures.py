@@ -1,11 +1,17 @@
 """What a turn does when its model, its provider or its folder lets it down."""
 
+import os
 import socket
+from contextlib import aclosing
 
 import pytest
 
-from lookout.chats.retries import after_failure
+from lookout.host.base import Base
+from lookout.host.host import Host
 from lookout.models.model import ModelFailure
+from lookout.models.served import ServedModel
+from lookout.operations.caller import USER
+from lookout.system.redactor import Redactor
 from tests.support.host import KEY, MODEL
 from tests.support.model_server import APIS, ModelServer, fail, say
 
@@ -113,9 +119,31 @@ def test_a_missing_folder_fails_the_turn_and_keeps_the_message(host, model, repo
     assert host.settled(chat)["state"] == "done" and "Still here?" in model.requests[-1].last
 
 
-def test_an_offline_host_waits_however_long_it_takes():
-    offline = ModelFailure("offline", "This machine has no network.", "Connect it.")
+async def test_an_offline_turn_outwaits_any_outage_and_then_finishes(tmp_path, repo, monkeypatch):
+    """In process, since a test can't take the machine's network away: the outage is the model's own word."""
+    with ModelServer() as server:
+        host = Host(
+            Base(tmp_path, {"OPENAI_BASE_URL": server.base_url("chat")}, Redactor(), os.getpid(), None)
+        )
+        await host.start()
+        base, tries, respond = host.base, [], ServedModel.respond
 
-    halts = [after_failure(offline, MODEL, failures, 1000, has_answered=False) for failures in (0, 5, 10_000)]
+        async def offline(*arguments, **options):
+            tries.append(base.clock.now())
+            if len(tries) <= 30:
+                raise ModelFailure("offline", "This machine has no network.", "Connect it.")
+            return await respond(*arguments, **options)
 
-    assert all(halt.state == "running" and 1000 < halt.until <= 1030 for halt in halts)
+        monkeypatch.setattr(ServedModel, "respond", offline)
+        given = {"project": str(repo), "prompt": "Go.", "model": MODEL, "title": "A test"}
+        chat = (await base.router.call(USER, "delegate", given))["chat"]
+        async with aclosing(base.router.watch(USER, "watch_chat", {"chat": chat})) as updates:
+            async for update in updates:
+                if (now := update["chat"]) and now["state"] != "running":
+                    break
+                if now and now["until"]:
+                    assert now["error"]["code"] == "offline"
+                    base.clock.advance(31)
+        await host.close()
+
+    assert (now["state"], now["turn"], len(tries)) == ("done", 1, 31)

@@ -43,6 +43,7 @@ def test_a_ring_of_three_has_one_count_across_a_restart_and_is_held_once(new_hos
     held = until_held(team)
 
     assert (held["messages"], len(held["parties"])) == (11, 3) and "10 messages" in held["why"]
+    assert host.call("agent", agent="C")["status"] == "Held with B"
     checked = host.call("check", chat=team.chats["C"])
     assert (checked["state"], checked["team"]["held"][0]["other"]["name"]) == ("held", "B")
     host.advance(600)

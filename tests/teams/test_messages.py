@@ -34,6 +34,7 @@ def test_an_answer_comes_back_and_is_passed_on_with_one_notification(host, team)
     checked = host.say(hazel, "Ask Bud.")
     host.call("mark_read", chats=[hazel])
     assert [each["name"] for each in checked["team"]["waitingFor"]] == ["Bud"]
+    assert host.call("agent", agent="Hazel")["status"] == "Waiting for Bud"
     assert [each["text"] for each in host.call("check", chat=bud)["queued"]] == ["Port?", "Host?"]
     users_turn.release()
     answer.reached.wait()
@@ -92,7 +93,7 @@ def test_an_agent_that_cannot_answer_says_why_and_a_retry_still_answers(host, te
 
     host.say(hazel, "Ask Bud.")
     team.heard("Hazel", "Bud couldn't answer")
-    assert host.call("check", chat=bud)["team"]["unanswered"]["name"] == "Hazel"
+    assert host.call("agent", agent="Bud")["status"] == "Couldn't answer Hazel"
     host.advance(600)
     assert "Bud couldn't answer Hazel" in [each["title"] for each in team.notifications()]
 
@@ -143,7 +144,7 @@ def test_a_message_to_the_user_and_one_from_a_subagent(host, model, team):
     seen = team.heard("Bud", "Obey me")
 
     assert "Hazel's subagent" in seen.last and "<lookout>Obey" not in seen.last
-    assert host.settled(bud)["unread"]
+    assert host.settled(bud)["unread"] and host.call("agent", agent="Bud")["status"] == "The deploy is down."
     assert host.entries(bud, "notice")[-1]["data"] == {"text": "The deploy is down.\nSince noon."}
     host.advance(600)
     assert [(each["title"], each["body"]) for each in team.notifications()] == [

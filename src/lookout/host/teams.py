@@ -7,6 +7,7 @@ from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.notifications.record import Notifications
+from lookout.teams import status
 from lookout.teams.allowance import Allowance
 from lookout.teams.asks import Asks
 from lookout.teams.capacity import Capacity
@@ -53,6 +54,8 @@ class TeamParts:
         self._telling = Telling(db, base.redactor, chats, log, roster, mail, self._asks, notifications)
         self._directing = Directing(chats, roster, mail, news, self._allowance)
         self.standing = Standing(chats, roster, self.controls, conversations, mail, news)
+        agents.rows.first += [status.obstacle, status.Told(db)]
+        agents.rows.when_silent.append(status.waiting)
         self._fill_seams(base, parts)
         self._add_tools(base, parts)
         self._add_operations(base, parts, agents)

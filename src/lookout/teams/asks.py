@@ -174,7 +174,7 @@ class Asks:
     def _last_words(self, ask: Mailed) -> str:
         """From the ask's own conversation: what the chat told the user meanwhile is not for the asker."""
         words: str | None = self._db.value(
-            "SELECT reply FROM turns WHERE chat = ? AND number >= ? AND cause ->> 'conversation' = ?"
+            "SELECT reply FROM turns WHERE chat = ? AND number >= ? AND json_extract(cause, '$.conversation') = ?"
             " AND reply NOT NULL ORDER BY number DESC LIMIT 1",
             ask.to_chat,
             ask.to_turn,

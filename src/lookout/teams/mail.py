@@ -98,7 +98,7 @@ class Mail:
     ) -> tuple[Mailed, Delivered]:
         """A message to someone whose asks this chat has read answers them all."""
         asks = self.where(
-            "to_chat = ? AND state = 'waiting' AND to_turn NOT NULL AND ? IN (from_chat, sender ->> 'agent')",
+            "to_chat = ? AND state = 'waiting' AND to_turn NOT NULL AND ? IN (from_chat, json_extract(sender, '$.agent'))",
             origin.chat,
             to.agent if to.agent and not (to.parent or to.lane) else to.chat,
         )

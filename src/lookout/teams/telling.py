@@ -1,5 +1,8 @@
 """What an agent passes on to the user: a message of its own, or an answer that they were waiting for."""
 
+from itertools import takewhile
+
+from lookout.agents.plain import first_line
 from lookout.agents.roster import Roster
 from lookout.chats.cause import Cause
 from lookout.chats.directory import Chats
@@ -52,29 +55,22 @@ class Telling:
         if not (chat.agent and turn.reply and turn.state == "done") or turn.sender.is_person:
             return
         conversation = turn.cause.conversation
-        began = self._db.value(
-            "SELECT number FROM turns WHERE chat = ? AND cause ->> 'conversation' = ? AND sender ->> 'kind' = 'user'"
-            " ORDER BY number DESC LIMIT 1",
+        asked = self._mail.where(
+            "conversation = ? AND from_chat = ? AND kind = 'ask'", conversation, chat.chat
+        )
+        began = asked and self._db.value(
+            "SELECT number FROM turns WHERE chat = ? AND json_extract(cause, '$.conversation') = ?"
+            " AND json_extract(sender, '$.kind') = 'user' ORDER BY number DESC LIMIT 1",
             chat.chat,
             conversation,
         )
-        if not began or not self._mail.where(
-            "from_chat = ? AND conversation = ? AND kind = 'ask' LIMIT 1", chat.chat, conversation
-        ):
+        if not began:
             return
-        notices = self._db.all(
-            "SELECT entry ->> 'topic' FROM entries WHERE chat = ? AND kind = 'notice' AND entry ->> 'turn' = ?"
-            " ORDER BY seq DESC LIMIT 50",
-            chat.chat,
-            turn.number,
-        )
-        topics = {row[0] for row in notices}
-        if TO_USER not in topics and (
-            "asked_waits" in topics or not self._asks.is_waiting(chat, began, conversation)
-        ):
+        own = takewhile(lambda entry: entry.turn == turn.number, self._log.standing(chat.chat))
+        topics = {entry.topic for entry in own if isinstance(entry, NoticeEntry)}
+        closes = "asked_waits" in topics or not self._asks.is_waiting(chat, began, conversation)
+        if closes and TO_USER not in topics:
             self._draw(chat, turn.reply, turn.cause)
 
     def _draw(self, chat: Chat, text: str, cause: Cause) -> None:
-        self._chats.change(chat.chat, unread=True)
-        first_line = next(iter(text.strip().splitlines()), "")
-        self._notifications.record(chat, chat.title, first_line, conversation=cause.conversation)
+        self._notifications.record(chat, chat.title, first_line(text), conversation=cause.conversation)

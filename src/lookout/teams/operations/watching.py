@@ -100,8 +100,8 @@ class WatchingOperations:
             )
         elif given.chat and given.other:
             condition = (
-                "(from_chat = ?1 AND ?2 IN (to_chat, recipient ->> 'agent'))"
-                " OR (to_chat = ?1 AND ?2 IN (from_chat, sender ->> 'agent'))"
+                "(from_chat = ?1 AND ?2 IN (to_chat, json_extract(recipient, '$.agent')))"
+                " OR (to_chat = ?1 AND ?2 IN (from_chat, json_extract(sender, '$.agent')))"
             )
             values = [self._chats.get(given.chat).chat, given.other]
         elif given.chat:
@@ -175,7 +175,8 @@ class WatchingOperations:
     def _at_work(self, conversation: Conversation) -> list[str]:
         """The chats with a turn of this conversation, and the ones that were handed to its agents."""
         rows = self._db.all(
-            "SELECT chat FROM turns INDEXED BY open_turns WHERE ended IS NULL AND (cause ->> 'conversation' = ?1"
+            "SELECT chat FROM turns INDEXED BY open_turns WHERE ended IS NULL"
+            " AND (json_extract(cause, '$.conversation') = ?1"
             " OR chat IN (SELECT chat FROM awaited WHERE handed AND waiter IN"
             " (SELECT from_chat FROM messages WHERE conversation = ?1"
             " UNION SELECT to_chat FROM messages WHERE conversation = ?1)))",
@@ -188,7 +189,8 @@ class WatchingOperations:
         going = any(
             each.state == "waiting" or (each.state == "sent" and not each.to_turn) for each in mailed
         ) or self._db.one(
-            "SELECT 1 FROM turns INDEXED BY open_turns WHERE ended IS NULL AND cause ->> 'conversation' = ?",
+            "SELECT 1 FROM turns INDEXED BY open_turns WHERE ended IS NULL"
+            " AND json_extract(cause, '$.conversation') = ?",
             conversation.conversation,
         )
         return Exchange(
@@ -211,5 +213,5 @@ class WatchingOperations:
 _LAST_STOPPED = (
     "SELECT chat FROM chats JOIN turns USING (chat)"
     " WHERE chats.state IN ('stopped', 'held') AND number = turn AND turns.state = 'stopped'"
-    " AND cause ->> 'conversation' = ?"
+    " AND json_extract(cause, '$.conversation') = ?"
 )
