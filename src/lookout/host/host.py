@@ -10,6 +10,7 @@ from lookout.host.doctor import Doctor
 from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
+from lookout.host.routines import RoutineParts
 from lookout.host.teams import TeamParts
 from lookout.host.usage import UsageParts
 from lookout.models.operations import ModelOperations
@@ -30,6 +31,7 @@ class Host:
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         self.memory = wire_memory(base, self.chats, self.agents.roster)
+        self.routines = RoutineParts(base, self.chats, self.agents, self.teams, self.usage, self.notifications)
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

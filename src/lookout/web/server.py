@@ -25,6 +25,7 @@ class Web:
         self._base = base = host.base
         self._credentials = Credentials(base.db, base.events, base.clock)
         self._address = Address(base.settings)
+        self._webhooks = host.routines.webhooks
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
         base.table.add(AccessOperations(base.events, self._credentials, self._address))
@@ -69,11 +70,12 @@ class Web:
         import uvicorn
 
         from lookout.web.api import Api
+        from lookout.web.webhooks import webhook_route
 
         base = self._base
         api = Api(base.router, base.events, base.tasks, self._credentials, self._address)
         config = uvicorn.Config(
-            api.app(),
+            api.app([webhook_route(self._webhooks)]),
             lifespan="off",
             log_config=None,
             access_log=False,
