@@ -464,6 +464,12 @@ export type Check = {
   before?: number | null;
 };
 
+export type CheckFirst = {
+  command: string;
+  /** The prompt runs when the output `changes`, when there is any `output`, or when the command `succeeds` or `fails`. */
+  when: "changes" | "output" | "succeeds" | "fails";
+};
+
 export type Checked = {
   chat: string;
   title: string;
@@ -671,6 +677,31 @@ export type ConfigureProject = {
   approveHooks?: string | null;
 };
 
+export type ConfigureRoutine = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent?: string | null;
+  /** Instead of an agent: a chat that you started. */
+  chat?: string | null;
+  /** Its id, or its name. */
+  routine: string;
+  name?: string | null;
+  prompt?: string | null;
+  /** Replace one passage of the prompt, which must occur once. */
+  edit?: Passage | null;
+  schedule?: Schedule | null;
+  /** Null takes it off. */
+  check?: CheckFirst | null;
+  paused?: boolean | null;
+  /** After Lookout was off: `run` once, late, or `skip`. */
+  missed?: "run" | "skip" | null;
+  /** `chat`: its owner's, every 15 minutes at most. `own`: a chat of its own, every 5 at most. */
+  runsIn?: "chat" | "own" | null;
+};
+
 export type ConfigureSection = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -761,6 +792,27 @@ export type CreateProject = {
   /** The Scratch project: a folder of Lookout's own, with no git. */
   scratch?: boolean;
   name?: string | null;
+};
+
+export type CreateRoutine = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent?: string | null;
+  /** Instead of an agent: a chat that you started. */
+  chat?: string | null;
+  /** At most 60 characters. */
+  name: string;
+  prompt: string;
+  schedule: Schedule;
+  check?: CheckFirst | null;
+  paused?: boolean;
+  /** After Lookout was off: `run` once, late, or `skip`. */
+  missed?: "run" | "skip";
+  /** `chat`: its owner's, every 15 minutes at most. `own`: a chat of its own, every 5 at most. */
+  runsIn?: "chat" | "own";
 };
 
 export type CreateSection = {
@@ -1547,6 +1599,19 @@ export type OneProject = {
   project: string;
 };
 
+export type OneRoutine = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent?: string | null;
+  /** Instead of an agent: a chat that you started. */
+  chat?: string | null;
+  /** Its id, or its name. */
+  routine: string;
+};
+
 export type OneSection = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1562,6 +1627,11 @@ export type OperationList = {
 
 export type Page = {
   entries: (EpochEntry | MessageEntry | NoticeEntry | ReplyEntry | StartedEntry | ResultEntry | SummaryEntry | RewindEntry | PauseEntry | EndedEntry)[];
+};
+
+export type Passage = {
+  old: string;
+  new: string;
 };
 
 export type Paths = {
@@ -1605,6 +1675,19 @@ export type PlanWindow = {
   ratePerHour: number | null;
   /** Null if its reset comes first. */
   emptyAt: string | null;
+};
+
+export type PreviewSchedule = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  schedule: Schedule;
+  /** Now by default. */
+  after?: string | null;
+  count?: number;
+  /** Also refuse it if it fires too often for that chat. */
+  runsIn?: "chat" | "own" | null;
 };
 
 /** Dollars for a million tokens. */
@@ -1922,9 +2005,109 @@ export type RewindEntry = {
   to: number;
 };
 
+export type RoutineDetail = {
+  routine: string;
+  agent: string | null;
+  /** The chat that it belongs to, when it is not an agent's. */
+  chat: string | null;
+  name: string;
+  prompt: string;
+  schedule: Schedule;
+  /** The schedule in words. */
+  words: string;
+  zone: string;
+  /** Its next times; while it is paused, those that it would have. */
+  fires: string[];
+  paused: boolean;
+  missed: "run" | "skip";
+  runsIn: "chat" | "own";
+  ownChat: string | null;
+  check: CheckFirst | null;
+  webhook: Webhook | null;
+  running: boolean;
+  /** Set when its last run failed, its check is broken, or it waits. */
+  trouble: string | null;
+  triesAgain: string | null;
+  /** The latest that fired. */
+  lastRun: Run | null;
+  /** Times skipped or missed since it last fired. */
+  skips: number;
+  /** Newest first: the latest 20 each of runs, quiet checks and lost times. */
+  runs: Run[];
+};
+
+export type RoutineList = {
+  routines: RoutineRow[];
+};
+
+export type RoutineOwner = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent?: string | null;
+  /** Instead of an agent: a chat that you started. */
+  chat?: string | null;
+};
+
+export type RoutineRow = {
+  routine: string;
+  agent: string | null;
+  /** The chat that it belongs to, when it is not an agent's. */
+  chat: string | null;
+  name: string;
+  prompt: string;
+  schedule: Schedule;
+  /** The schedule in words. */
+  words: string;
+  zone: string;
+  /** Its next times; while it is paused, those that it would have. */
+  fires: string[];
+  paused: boolean;
+  missed: "run" | "skip";
+  runsIn: "chat" | "own";
+  ownChat: string | null;
+  check: CheckFirst | null;
+  webhook: Webhook | null;
+  running: boolean;
+  /** Set when its last run failed, its check is broken, or it waits. */
+  trouble: string | null;
+  triesAgain: string | null;
+  /** The latest that fired. */
+  lastRun: Run | null;
+  /** Times skipped or missed since it last fired. */
+  skips: number;
+};
+
 export type Rules = {
   path: string;
   text: string;
+};
+
+/** What became of a due time, of a stretch of them that met one fate, or of a batch of events. */
+export type Run = {
+  run: string;
+  origin: "schedule" | "webhook" | "hand";
+  /** `quiet`: its check found nothing. */
+  state: "checking" | "waiting" | "running" | "ran" | "failed" | "stopped" | "quiet" | "skipped" | "missed";
+  /** Why it failed, was skipped or was missed. */
+  reason: string | null;
+  due: string;
+  lastDue: string;
+  /** How many due times it stands for, from `due` to `lastDue`. */
+  times: number;
+  late: boolean;
+  /** 0 for the run itself, then 1 and up for each further try. */
+  attempt: number;
+  events: number;
+  /** What its check printed. */
+  printed: string | null;
+  inChat: string | null;
+  turn: number | null;
+  nothingToReport: boolean;
+  usage: Usage;
+  ended: string | null;
 };
 
 export type SaveDraft = {
@@ -1971,6 +2154,24 @@ export type SaveRules = {
   text: string;
   /** The text that you started from: changes made since are kept. */
   base?: string | null;
+};
+
+/** One of `{at, zone?}`, `{everyMinutes}`, `{cron, zone?}` or `{webhook: {publicKey?}}`. */
+export type Schedule = {
+  /** Once: `2027-01-31T17:00`, with or without an offset, or the next `17:00`. */
+  at?: string | null;
+  everyMinutes?: number | null;
+  /** Five fields, or a shorthand such as `@daily`. */
+  cron?: string | null;
+  /** An IANA name. Yours by default. */
+  zone?: string | null;
+  webhook?: WebhookSchedule | null;
+};
+
+export type SchedulePreview = {
+  words: string;
+  fires: string[];
+  zone: string;
 };
 
 export type Search = {
@@ -2397,6 +2598,31 @@ export type Totals = {
   unpricedTokens: number;
 };
 
+export type TriedCheck = {
+  output: string;
+  /** What it wrote to stderr. */
+  errors: string;
+  exitCode: number | null;
+  /** Why it says nothing about what it was meant to check. */
+  broken: string | null;
+  /** Whether the prompt would run. For `changes`: the first time. */
+  passes: boolean;
+};
+
+export type TryCheck = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent?: string | null;
+  /** Instead of an agent: a chat that you started. */
+  chat?: string | null;
+  check: CheckFirst;
+  /** A sample event, for its input. */
+  input?: string;
+};
+
 export type TypeInTerminal = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2501,6 +2727,22 @@ export type WatchChat = {
   limit?: number;
 };
 
+export type Webhook = {
+  /** Null for a model. */
+  url: string | null;
+  /** Only in the answer that makes it. It is never shown again. */
+  secret: string | null;
+  lastEvent: string | null;
+  eventsToday: number;
+  /** Events that no run has taken yet. */
+  waiting: number;
+};
+
+export type WebhookSchedule = {
+  /** The sender's Ed25519 key, `whpk_…`. Without it, Lookout makes a secret. */
+  publicKey?: string | null;
+};
+
 export type Whose = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2602,12 +2844,16 @@ export type Operations = {
   configure_models: { input: ConfigureModels; output: Choices };
   /** Rename a project, set what its new chats start with, save its worktree commands, or approve what its files ask to run. Null goes back to the default. */
   configure_project: { input: ConfigureProject; output: ProjectDetail };
+  /** Change, pause or resume a routine. A paused one skips its times rather than saving them up. */
+  configure_routine: { input: ConfigureRoutine; output: RoutineRow };
   /** Rename a section, or move it. */
   configure_section: { input: ConfigureSection; output: AgentSection };
   /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
   create_agent: { input: Profile; output: AgentDetail };
   /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives that project. */
   create_project: { input: CreateProject; output: Project };
+  /** Set up a prompt that runs on a schedule, or when a webhook arrives. A model can set up its own, but only the user a webhook; its secret is in this answer and never shown again. */
+  create_routine: { input: CreateRoutine; output: RoutineRow };
   /** Add an empty section, after the others. */
   create_section: { input: CreateSection; output: AgentSection };
   /** Start a chat in a project and send it a prompt. It answers at once; follow it with `check`. */
@@ -2616,6 +2862,8 @@ export type Operations = {
   delete_agent: { input: OneAgent; output: Done };
   /** Remove a project and delete its chats. Its folder stays, and so does each worktree that holds work which is not merged or pushed. */
   delete_project: { input: OneProject; output: Released };
+  /** Delete a routine and its record. Its own chat, if it has one, is archived. */
+  delete_routine: { input: OneRoutine; output: Done };
   /** Remove a section. Its agents stay, in no section. */
   delete_section: { input: OneSection; output: Done };
   /** Delete a chat and its transcript for good. The files that it worked on stay; its worktree goes only when all its work is committed, and merged or pushed. */
@@ -2666,6 +2914,8 @@ export type Operations = {
   models: { input: Input; output: ModelList };
   /** What is half typed for a new chat in a project. */
   new_chat_draft: { input: NewChatDraft; output: Draft };
+  /** Make another secret for a webhook routine. The one that it replaces keeps working for a day. */
+  new_webhook_secret: { input: OneRoutine; output: RoutineRow };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
   /** Start your login shell in a chat's folder, unless one runs there already; and set its size. */
@@ -2676,6 +2926,8 @@ export type Operations = {
   pause: { input: AgentOrAll; output: TeamControls };
   /** The bytes of an agent's photo. */
   photo: { input: OneAgent; output: Blob };
+  /** A schedule in words, with its next times. Nothing is saved. */
+  preview_schedule: { input: PreviewSchedule; output: SchedulePreview };
   /** Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`. */
   projects: { input: ListProjects; output: ProjectList };
   /** The providers that are set up on this machine. */
@@ -2698,8 +2950,14 @@ export type Operations = {
   reveal: { input: Reveal; output: Done };
   /** Sign a browser out, or end a token. Whatever it has open is closed at once. */
   revoke_device: { input: OneDevice; output: Done };
+  /** One routine, with what became of each of its latest times. */
+  routine: { input: OneRoutine; output: RoutineDetail };
+  /** The routines of an agent or a chat, oldest first; with neither, all of them. A model sees its own. */
+  routines: { input: RoutineOwner; output: RoutineList };
   /** Your rules for every chat and agent on this machine. */
   rules: { input: Input; output: Rules };
+  /** Run a routine now, even a paused one: its check, and then its prompt whatever the check said. */
+  run_routine: { input: OneRoutine; output: Run };
   /** Keep what is half typed in a chat's message box. */
   save_draft: { input: SaveDraft; output: Done };
   /** Remember something. Words that are already there are not saved twice. */
@@ -2746,6 +3004,8 @@ export type Operations = {
   tasks: { input: ListTasks; output: TaskList };
   /** Which agents are paused or locked, and the allowance of a turn. */
   team_controls: { input: Input; output: TeamControls };
+  /** Run a check as a routine would, and say what it found. Nothing is saved, and no prompt runs. */
+  test_check: { input: TryCheck; output: TriedCheck };
   /** The user's time zone, which decides where a day begins. */
   time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
