@@ -15,6 +15,7 @@ from lookout.cli.following import Follower, wait_for_host
 from lookout.cli.output import Json
 from lookout.cli.printer import GOING, Aside, Printer, Screen
 from lookout.cli.providing import advice_after
+from lookout.cli.steps import problem_lines
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
 
@@ -97,6 +98,9 @@ def _follow(follower: Follower, turn: int | None) -> str:
                 if entry["kind"] == "ended" and entry["turn"] == turn:
                     return str(entry["state"])
             if (state := follower.chat["state"]) not in GOING:
+                problem = follower.chat["error"]
+                if problem and not any(entry["kind"] == "ended" for entry in update["entries"]):
+                    follower.printer.lines(problem_lines(problem))  # A hold, or a disk too full to log it.
                 return "done" if state == "background" else str(state)
             question = next(iter(follower.chat["questions"]), None)
             if question and not _at_terminal():
