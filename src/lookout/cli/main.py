@@ -26,6 +26,7 @@ COMMANDS = {
     "projects": "project",
     "models": "provider models",
     "hosting": "up down status doctor",
+    "devices": "phone devices",
     "logs": "logs",
     "calling": "call token",
     "completion": "completion",

@@ -2,11 +2,7 @@
 
 import asyncio
 import os
-import shutil
-import subprocess
 import sys
-import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +12,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.operations.folders import InFolder
 from lookout.operations.caller import ONLY_YOU, Caller
 from lookout.operations.definition import Done, Input, operation
+from lookout.system.desktop import launch, opener
 from lookout.system.environment import Environment
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
@@ -24,7 +21,6 @@ from lookout.web.visit import VISIT
 _LAUNCHERS = {".app", ".appimage", ".command", ".desktop", ".exe", ".fileloc", ".inetloc", ".jar", ".pkg"}
 _LAUNCHERS |= {".scpt", ".sh", ".terminal", ".tool", ".webloc", ".workflow"}
 _PATIENCE = 2
-"""Seconds. An opener that hasn't failed by then has become the app itself."""
 
 
 class Reveal(InFolder):
@@ -46,7 +42,7 @@ class DesktopOperations:
     @operation(ONLY_YOU, reads=True)
     async def desktop(self, caller: Caller, given: Input) -> Desktop:
         """Whether files can be shown on the screen that the caller sits at."""
-        available = VISIT.get().local and _opener(await self._environment.for_terminals()) is not None
+        available = VISIT.get().local and opener(await self._environment.for_terminals()) is not None
         return Desktop(available=available, file_manager="Finder" if sys.platform == "darwin" else "folder")
 
     @operation(ONLY_YOU, target="chat")
@@ -55,7 +51,7 @@ class DesktopOperations:
         env, instead = await self._environment.for_terminals(), "Open it in the Files panel instead."
         if not VISIT.get().local:
             raise Refusal("not_this_machine", "This window is not on the machine that has the file.", instead)
-        if not (opener := _opener(env)):
+        if not (program := opener(env)):
             raise Refusal("no_desktop", "Lookout runs with no desktop to show files on.", instead)
         path = _within(self._chats.folder_of(self._chats.get(given.chat)), given.path)
         if given.action == "open" and _is_program(path):
@@ -63,22 +59,12 @@ class DesktopOperations:
                 "is_a_program", f"Opening {path.name} could run it.", "Show it in its folder instead."
             )
         if given.action == "open" or (path.is_dir() and not _is_program(path)):
-            argv = [opener, str(path)]
+            argv = [program, str(path)]
         else:
-            argv = [opener, "-R", str(path)] if sys.platform == "darwin" else [opener, str(path.parent)]
-        if code := await asyncio.to_thread(_launch, argv, env):
+            argv = [program, "-R", str(path)] if sys.platform == "darwin" else [program, str(path.parent)]
+        if code := await asyncio.to_thread(launch, argv, env, _PATIENCE):
             raise Refusal("not_opened", f"No app opened {path.name} (exit code {code}).", instead)
         return Done()
-
-
-def _opener(env: dict[str, str]) -> str | None:
-    if sys.platform == "darwin":
-        return shutil.which("open", path=env["PATH"])
-    return (
-        shutil.which("xdg-open", path=env["PATH"])
-        if env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")
-        else None
-    )
 
 
 def _within(root: Path, named: str) -> Path:
@@ -95,14 +81,3 @@ def _within(root: Path, named: str) -> Path:
 def _is_program(path: Path) -> bool:
     real = path.resolve()
     return real.suffix.lower() in _LAUNCHERS or (real.is_file() and bool(real.stat().st_mode & 0o111))
-
-
-def _launch(argv: list[str], env: dict[str, str]) -> int:
-    nothing = subprocess.DEVNULL
-    child = subprocess.Popen(
-        argv, env=env, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
-    )
-    with suppress(subprocess.TimeoutExpired):
-        return child.wait(_PATIENCE)
-    threading.Thread(target=child.wait, daemon=True).start()
-    return 0
