@@ -54,7 +54,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
         <MessageBox
           {...{ field, text, setText }}
           chat={id}
-          placeholder={asked ? "Type your answer" : `Message ${agent?.name ?? "this chat"}${mode}`}
+          placeholder={asked ? "Type your answer" : `${agent ? `Message ${agent.name}` : "Message"}${mode}`}
           commands={[...own, ...modeCommands(tune)]}
           menu={(attach) => (
             <PlusMenu

@@ -2,6 +2,7 @@
 
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { call } from "../../api";
+import { problemOf } from "../../kit";
 
 const PAUSE = 400;
 const AFTER_FAILURE = 3000;
@@ -55,8 +56,8 @@ class Draft {
       await call("save_draft", { chat: this.chat, text });
       this.saved = text;
       this.saveIn(PAUSE);
-    } catch {
-      if (this.listener) this.saveIn(AFTER_FAILURE);
+    } catch (refusal) {
+      if (this.listener && problemOf(refusal).code === "unreachable") this.saveIn(AFTER_FAILURE);
     } finally {
       this.saving = false;
     }

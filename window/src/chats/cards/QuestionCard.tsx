@@ -93,7 +93,7 @@ function Approval({ question, more }: Props) {
         <Button type="submit">Deny</Button>
         <Input
           aria-label="Why you deny it"
-          placeholder="Or say what to do instead"
+          placeholder="Or deny with a note"
           value={reason}
           onChange={(event) => setReason(event.target.value)}
         />

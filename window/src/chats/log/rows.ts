@@ -20,7 +20,6 @@ export interface Stretch {
 export interface Worked {
   milliseconds: number;
   stretches: string[];
-  short: boolean;
 }
 
 export type Row =
@@ -39,7 +38,7 @@ export function projectLayout(turns: Turn[], going: boolean): Layout {
   const rows = turns.flatMap((turn, index) => {
     const open = going && index === turns.length - 1;
     const own: Row[] = shown(turn, open).map((item) => itemRow(turn, item));
-    return open ? own : [...own, ...changedRow(turn, changedFiles(turn))];
+    return open ? own : endWith(turn, own, changedRow(turn, changedFiles(turn)));
   });
   return { rows, current: [] };
 }
@@ -70,7 +69,7 @@ function itemRow(turn: Turn, item: Item): Row {
 }
 
 function changedRow(turn: Turn, files: ChangedFile[]): Row[] {
-  const seq = turn.items.at(-1)?.seq ?? 0;
+  const seq = turn.ended?.seq ?? turn.items.at(-1)?.seq ?? 0;
   return files.length
     ? [{ kind: "changed", key: `changed.${turn.number}`, seq, turn: turn.number, files }]
     : [];
@@ -114,15 +113,24 @@ function finished(turn: Turn, rows: Row[], showWork: boolean): Row[] {
   const stretches = rows.filter((row) => row.kind === "stretch");
   const last = stretches.at(-1);
   if (!last || !turn.ended) return rows;
-  if (showWork) return [...rows, ...changedRow(turn, changedFiles(turn))];
+  if (showWork) return endWith(turn, rows, changedRow(turn, changedFiles(turn)));
   last.changed = changedFiles(turn);
   const worked = {
     milliseconds: Date.parse(turn.ended.at) - Date.parse(turn.ended.started),
     stretches: stretches.map((each) => each.key),
-    short: turn.ended.state !== "done",
   };
   const reply = rows.findLast((row) => row.kind === "item" && row.item.kind === "said");
-  if (reply?.kind === "item" && !worked.short) reply.worked = worked;
-  else rows.push({ kind: "worked", key: `worked.${turn.number}`, seq: turn.ended.seq, worked });
+  if (reply?.kind !== "item" || turn.ended.state !== "done") {
+    return endWith(turn, rows, [
+      { kind: "worked", key: `worked.${turn.number}`, seq: turn.ended.seq, worked },
+    ]);
+  }
+  reply.worked = worked;
   return rows;
+}
+
+/** What is logged between two turns, such as a change of settings, comes after the first one's last rows. */
+function endWith(turn: Turn, rows: Row[], last: Row[]): Row[] {
+  const later = rows.findIndex((row) => row.seq > (turn.ended?.seq ?? row.seq));
+  return rows.toSpliced(later < 0 ? rows.length : later, 0, ...last);
 }

@@ -64,7 +64,7 @@ export function RunningThought({ text }: { text: string }) {
         type="button"
         className="running-thought"
         aria-expanded={whole}
-        onClick={() => setWhole(!whole)}
+        onClick={() => setWhole(!whole, true)}
       >
         <span className="as-written">{text.trim()}</span>
       </button>

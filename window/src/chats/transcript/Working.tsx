@@ -51,7 +51,7 @@ export function Working({ steps }: { steps: Step[] }) {
     <div className="working">
       <AgentFace size={32} />
       <Doing words={doing} />
-      <button type="button" className="worked" aria-expanded={false} onClick={() => setAsked(true)}>
+      <button type="button" className="worked" aria-expanded={false} onClick={() => setAsked(true, true)}>
         View steps
       </button>
     </div>
