@@ -11,5 +11,10 @@ export default defineConfig({
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 900,
     reportCompressedSize: false,
+    rollupOptions: {
+      onwarn(warning, warn) {
+        if (!warning.id?.includes("node_modules")) warn(warning);
+      },
+    },
   },
 });

@@ -81,6 +81,7 @@ export function Figure({ body, colour, size, mood = "calm", seed = body }: Figur
     >
       <path d={path} fill={COLOURS[colour]} />
       <g transform={`translate(20 ${eyes})`}>
+        {body === "owl" && <path className="avatar-beak" d="M-1.6 5.4h3.2L0 8z" />}
         <path className="avatar-eyes" d={EYES[mood]} />
       </g>
     </svg>

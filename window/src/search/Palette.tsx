@@ -2,6 +2,7 @@
 
 import { Search, SearchX, X } from "lucide-react";
 import { Fragment, useEffect, useState } from "react";
+import { flushSync } from "react-dom";
 import { useSidebar } from "../api";
 import {
   attempt,
@@ -35,7 +36,7 @@ function Palette({ close }: { close(): void }) {
   const query = typed.trim();
   const { results, waiting, error } = useResults(scope, query);
   const pick = (result: Result) => {
-    close();
+    flushSync(close);
     // After the palette has given the focus back, so that what opens next can take it.
     setTimeout(() => attempt(result.onSelect));
   };

@@ -63,7 +63,7 @@ export function DevicesPage() {
 function DeviceRow({ device }: { device: Device }) {
   const token = device.kind === "token";
   const icon = token ? KeyRound : /iPhone|iPad|Android/.test(device.name) ? Smartphone : Monitor;
-  const used = device.current ? "" : ` · last used around ${moment(device.seen)}`;
+  const used = device.current || device.seen === device.created ? "" : ` · last used ${moment(device.seen)}`;
   const title = (
     <>
       {device.name}

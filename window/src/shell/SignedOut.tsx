@@ -25,7 +25,7 @@ export function SignedOut({ problem }: { problem: Problem | null }) {
     <Lobby
       mood="asleep"
       title="Sign in to Lookout"
-      lead="This device needs a sign-in link. Each link works once."
+      lead="Open a link from Lookout on this device. Each link works once."
     >
       <Refusal error={enter.error ?? problem} />
       <Card>

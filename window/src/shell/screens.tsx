@@ -1,5 +1,6 @@
 /** Which screen each address shows. A feature with a screen of its own adds a route here. */
 
+import { useEffect } from "react";
 import { Route, Switch } from "wouter";
 import { useSidebar } from "../api";
 import { Home } from "./Home";
@@ -12,6 +13,8 @@ const ProjectScreen = later(() => import("../projects/ProjectScreen"), "ProjectS
 const SettingsScreen = later(() => import("../settings/SettingsScreen"), "SettingsScreen");
 
 export function Screens() {
+  // A chat is nearly always the next thing opened. If this fails, opening one says so.
+  useEffect(() => void import("../chats/ChatScreen").catch(() => {}), []);
   return (
     <Switch>
       <Route path="/" component={Home} />

@@ -9,6 +9,7 @@ type NamedAgent = Pick<Agent, "agent" | "name">;
 type NamedChat = Pick<Chat, "chat" | "title">;
 
 const LONGEST_TITLE = 40;
+const LATEST_CHATS = 500;
 const PATIENCE = 3000;
 
 /** Waits until the sidebar's watch has told of something that a call just made, so that its screen finds it. */
@@ -34,8 +35,13 @@ export async function newAgent(given: { projects?: string[]; section?: string } 
   navigate(paths.agent(agent));
 }
 
-export function markAgentsRead(agents: Agent[]): Promise<unknown> {
-  return call("mark_read", { chats: agents.filter((agent) => agent.unread).map((agent) => agent.chat) });
+/** An agent may have chats beside its conversation, which the sidebar doesn't hold. */
+export async function markAgentsRead(agents: Agent[]): Promise<void> {
+  const unread = agents.filter((agent) => agent.unread);
+  await call("mark_read", { chats: unread.map((agent) => agent.chat) });
+  const { chats } = await call("fleet", { limit: LATEST_CHATS });
+  const others = chats.filter((chat) => chat.unread && unread.some(({ agent }) => agent === chat.agent));
+  if (others.length) await call("mark_read", { chats: others.map((chat) => chat.chat) });
 }
 
 export async function startOver({ agent, name }: NamedAgent): Promise<void> {
