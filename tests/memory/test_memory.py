@@ -90,6 +90,14 @@ def test_memory_is_private_until_the_user_shares_it(host, model, hazel, repo):
     assert host.call("memory_switches", agent="Bud") == {"learn": True, "readEverywhere": False}
 
 
+def test_a_subagent_shares_its_agents_memory(host, model, hazel):
+    host.call("save_memory", agent="Hazel", text="The cat is Miso.")
+    model.script(call("Task", prompt="Find the dog's name."), when="Send someone.")
+    model.script(call("Memory", action="save", text="The dog is Tofu."), when="Find the dog's name.")
+    host.say(hazel["chat"], "Send someone.")
+    assert "The cat is Miso." in model.requests[1].system and "The dog is Tofu." in model.requests[-1].last
+
+
 def test_a_projects_chats_share_its_memory_which_plan_mode_only_searches(host, model, repo):
     model.script(call("Memory", action="save", text="Tests need Postgres."))
     host.run(repo, title="Fix the build")

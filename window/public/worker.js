@@ -1,6 +1,8 @@
 // The service worker. It stores nothing: a page always comes from the host, so it is never stale, and
 // calls and watches don't pass through here. When the host can't be reached it shows a page that waits.
 
+importScripts("/push.js");
+
 const WAITING = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

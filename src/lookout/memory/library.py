@@ -59,7 +59,7 @@ class Library:
 
     def switches(self, agent: str) -> MemorySwitches:
         row = self._db.one("SELECT * FROM memory_switches WHERE agent = ?", agent)
-        return MemorySwitches(**row or {})
+        return MemorySwitches(**row) if row else MemorySwitches()
 
     def switch(self, agent: str, switches: MemorySwitches) -> None:
         self._db.insert("memory_switches", {"agent": agent, **dict(switches)}, replace=True)

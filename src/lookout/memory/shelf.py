@@ -63,7 +63,7 @@ class Shelf:
 
     def saying(self, text: str) -> Kept | None:
         gist = _gist(text)
-        return next((each for each in self.files.values() if _gist(each.note.text) == gist), None)
+        return next((each for each in self.memories if _gist(each.note.text) == gist), None)
 
     def add(self, note: Note) -> Kept:
         if len(self.files) >= MOST:

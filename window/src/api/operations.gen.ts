@@ -20,6 +20,17 @@ export type Activity = {
   conversations: Exchange[];
 };
 
+export type AddChannel = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** An Apprise URL, such as ntfys://ntfy.sh/TOPIC. */
+  url: string;
+  /** The service's own name by default. */
+  name?: string;
+};
+
 export type AddProvider = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -325,6 +336,23 @@ export type ChangeMemory = {
   everywhere?: boolean | null;
 };
 
+export type Channel = {
+  channel: string;
+  kind: "desktop" | "push" | "apprise";
+  name: string;
+  /** As much of its address as is safe to show. */
+  shown: string;
+  /** For Web Push: the signed-in device that it goes to. */
+  device: string | null;
+  enabled: boolean;
+  /** Why its last delivery failed. */
+  problem: string | null;
+};
+
+export type ChannelList = {
+  channels: Channel[];
+};
+
 export type ChatDetail = {
   chat: string;
   title: string;
@@ -612,6 +640,16 @@ export type ConfigureAgent = {
   instructionsBase?: string | null;
   /** Move it in front of this agent; null moves it to the end. */
   before?: string | null;
+};
+
+export type ConfigureChannel = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Its name, its id or the start of its id; or `desktop`. */
+  channel: string;
+  enabled: boolean;
 };
 
 export type ConfigureMemory = {
@@ -1549,6 +1587,15 @@ export type OneAgent = {
   agent: string;
 };
 
+export type OneChannel = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Its name, its id or the start of its id; or `desktop`. */
+  channel: string;
+};
+
 export type OneChat = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1837,6 +1884,11 @@ export type PullRequest = {
   checks: "passing" | "failing" | "pending" | null;
   /** The names of the checks that failed. */
   failing: string[];
+};
+
+export type PushKey = {
+  /** The `applicationServerKey` to subscribe with, in base64url. */
+  key: string;
 };
 
 export type Question = {
@@ -2202,6 +2254,15 @@ export type SendMessage = {
   ask?: boolean;
 };
 
+export type SendTest = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this one. Every channel that is on by default. */
+  channel?: string | null;
+};
+
 export type Sender = {
   kind: "user" | "app" | "agent" | "chat" | "routine" | "lookout";
   name: string;
@@ -2405,6 +2466,17 @@ export type Stopped = {
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
 };
 
+export type SubscribePush = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With the two keys, from the browser's subscription. */
+  endpoint: string;
+  p256dh: string;
+  auth: string;
+};
+
 /** Stands, for the model, in place of every entry before `keeps_from`. */
 export type SummaryEntry = {
   /** Counts from 1 in each chat, with no gaps. */
@@ -2543,6 +2615,17 @@ export type TerminalUpdate = {
   reset: boolean;
   /** Set in the last update, when the shell has ended. */
   exitCode: number | null;
+};
+
+export type TestOutcome = {
+  channel: string;
+  name: string;
+  /** Null if the channel took it. */
+  problem: string | null;
+};
+
+export type TestOutcomes = {
+  results: TestOutcome[];
 };
 
 export type Text = {
@@ -2798,6 +2881,8 @@ export type WorktreeSettings = {
 };
 
 export type Operations = {
+  /** Send notifications to an Apprise URL too. It is kept in the vault and never shown again. */
+  add_channel: { input: AddChannel; output: Channel };
   /** Add a provider or one more account of it, or replace the one of that name. Its key goes in the vault. */
   add_provider: { input: AddProvider; output: AddedProvider };
   /** Move the host's clock forward, and fire the timers that come due. For tests. */
@@ -2826,6 +2911,8 @@ export type Operations = {
   capacity: { input: Input; output: MachineCapacity };
   /** Change a memory's words, or where it applies. It keeps the name of whoever saved it. */
   change_memory: { input: ChangeMemory; output: Memory };
+  /** Where notifications go. The desktop is listed only on a machine that has one. */
+  channels: { input: Input; output: ChannelList };
   /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
   check: { input: Check; output: Checked };
   /** End a chat's terminal and what runs in it. */
@@ -2836,6 +2923,8 @@ export type Operations = {
   configure: { input: Configure; output: Configured };
   /** Change an agent's profile; it hears at its next step. An agent may change only a name, a description and instructions. */
   configure_agent: { input: ConfigureAgent; output: AgentDetail };
+  /** Turn a channel on or off. */
+  configure_channel: { input: ConfigureChannel; output: Channel };
   /** Set an agent's two memory switches. What is said while learning is off is never learnt. */
   configure_memory: { input: ConfigureMemory; output: MemorySwitches };
   /** Override a model's context window or prices. A field left out keeps its value; null resets it. */
@@ -2934,8 +3023,12 @@ export type Operations = {
   providers: { input: Input; output: ProviderList };
   /** Where this host is reached, from elsewhere and from this machine. */
   public_address: { input: Input; output: Addresses };
+  /** The public key that a browser subscribes to this machine's Web Push with. */
+  push_key: { input: Input; output: PushKey };
   /** Forget which accounts were spent, as after adding credit. The chats that wait try again now. */
   recheck_plans: { input: RecheckPlans; output: PlanUsage };
+  /** Remove a channel, and its address from the vault. */
+  remove_channel: { input: OneChannel; output: Done };
   /** Remove one account; or a provider with its keys and overrides, and its models as the default or the helper. */
   remove_provider: { input: RemoveProvider; output: Done };
   /** Tell a chat's terminal its new size. */
@@ -2970,6 +3063,8 @@ export type Operations = {
   search: { input: Search; output: Hits };
   /** The sections that agents are filed in, in order. */
   sections: { input: Input; output: SectionList };
+  /** Send a test now, and say how each channel took it. */
+  send_test_notification: { input: SendTest; output: TestOutcomes };
   /** Set how many chats and subagents one turn may start or steer before you are asked. */
   set_allowance: { input: SetAllowance; output: TeamControls };
   /** List the only models that an agent's chat, its subagents and the chats it starts may run on. */
@@ -2998,6 +3093,8 @@ export type Operations = {
   stop: { input: OneChat; output: Stopped };
   /** Stop every turn of a conversation, in its agents' chats and in the chats that it started. Nothing more is sent in it unless it is resumed. */
   stop_conversation: { input: OneConversation; output: Exchange };
+  /** Send notifications to the signed-in device that calls this, until it is revoked. */
+  subscribe_push: { input: SubscribePush; output: Channel };
   /** A subagent's state, and the end of its transcript. */
   task_transcript: { input: ReadTask; output: TaskTranscript };
   /** The subagents of a chat, of an agent, or of this whole machine. */

@@ -3,6 +3,7 @@
 import { type ComponentType, lazy } from "react";
 import { Profile } from "../agents/profile/Profile";
 import type { Open } from "../chats/context";
+import { later } from "../shell/later";
 import { Files } from "./files/Files";
 
 export interface PanelTab {
@@ -16,5 +17,6 @@ export interface PanelTab {
 export const panelTabs: PanelTab[] = [
   { value: "profile", label: "Profile", when: ({ agent }) => agent !== null, Content: Profile },
   { value: "files", label: "Files", Content: Files },
+  { value: "memory", label: "Memory", Content: later(() => import("../memory/MemoryTab"), "MemoryTab") },
   { value: "terminal", label: "Terminal", Content: lazy(() => import("./terminal/TerminalTab")) },
 ];

@@ -1,6 +1,15 @@
 /** The pages of Settings, in order. A feature adds a line; the palette lists them too. */
 
-import { Archive, Cpu, type LucideIcon, MonitorSmartphone, ScrollText, SunMoon } from "lucide-react";
+import {
+  Archive,
+  Bell,
+  Brain,
+  Cpu,
+  type LucideIcon,
+  MonitorSmartphone,
+  ScrollText,
+  SunMoon,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import { later } from "../shell/later";
 
@@ -29,6 +38,20 @@ export const SETTINGS_PAGES: Page[] = [
     icon: ScrollText,
     words: "instructions agents.md",
     Page: later(() => import("./RulesPage"), "RulesPage"),
+  },
+  {
+    name: "memory",
+    label: "Memory",
+    icon: Brain,
+    words: "everywhere remember",
+    Page: later(() => import("../memory/MemoryPage"), "MemoryPage"),
+  },
+  {
+    name: "notifications",
+    label: "Notifications",
+    icon: Bell,
+    words: "push ntfy telegram slack apprise",
+    Page: later(() => import("../notifications/NotificationsPage"), "NotificationsPage"),
   },
   {
     name: "devices",

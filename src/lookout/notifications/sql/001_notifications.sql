@@ -33,3 +33,5 @@ CREATE TABLE deliveries ( -- scope: chat
     withdraws INTEGER NOT NULL,
     tries INTEGER NOT NULL
 );
+
+INSERT INTO channels VALUES ('desktop', 'desktop', 'This machine''s desktop', '', NULL, 1, NULL);

@@ -2,6 +2,7 @@
 
 import type { ComponentType } from "react";
 import type { Agent } from "../../api";
+import { MemorySwitches, MemoryValue } from "../../memory/Switches";
 import { Instructions, InstructionsValue } from "./Instructions";
 import {
   Conversation,
@@ -28,6 +29,7 @@ export const profileRows: ProfileRow[] = [
   { title: "Instructions", Value: InstructionsValue, Body: Instructions },
   { title: "Model", Value: ModelValue, Body: Model },
   { title: "Projects", Value: ProjectsValue, Body: Projects },
+  { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
   { title: "Show work", Value: ShowWork },
   { title: "Conversation", Value: ConversationValue, Body: Conversation },
 ];

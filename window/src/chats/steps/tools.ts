@@ -1,6 +1,7 @@
 /** How each tool's calls are worded and drawn. A tool that isn't listed shows its arguments as labelled values. */
 
 import {
+  Brain,
   Eye,
   FilePen,
   FilePlus,
@@ -65,6 +66,7 @@ const toolKinds: Record<string, ToolKind> = {
     verbs: ["Asking you", "Asked you", "ask you"],
     Outcome: Answered,
   },
+  Memory: { icon: Brain, verbs: ["Using memory:", "Used memory:", "use memory:"], subject: ["action"] },
   Profile: {
     icon: UserPen,
     verbs: ["Changing a profile", "Changed a profile", "change a profile"],

@@ -35,8 +35,11 @@ export function useReading(chat: ChatDetail, entries: Entry[]): Unseen | null {
   const mark = useEffectEvent((seq: number) => {
     if (chat.unread || seq > chat.readTo) call("mark_read", { chats: [chat.chat] }).catch(() => undefined);
   });
+  // A question or a row can mark it unread too, and would then notify someone who is looking at it.
+  const moved = `${entries.at(-1)?.seq} ${chat.state} ${chat.questions.length}`;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: see above
   useEffect(() => {
     if (visible) mark(newest);
-  }, [visible, newest]);
+  }, [visible, newest, moved]);
   return unseen;
 }
