@@ -76,6 +76,17 @@ def test_an_agents_row_follows_it(host, model):
         assert sidebar.agrees_with(host) and id not in sidebar.rows and "devices" in sidebar.changed
 
 
+def test_a_chat_names_the_agent_that_it_is_messaging(host, model):
+    chat, _ = (host.call("create_agent", name=name)["chat"] for name in ("Caller", "Callee"))
+    model.script(call("Steer", to="callee", message="Hello."), held := Hold(), when="Greet")
+    host.call("steer", chat=chat, message="Greet them.")
+    assert host.until(chat, lambda now: now["doing"] == "Messaging Callee")["state"] == "running"
+    held.release()
+    assert host.settled(chat)["doing"] is None
+    for name in ("Caller", "Callee"):
+        host.call("delete_agent", agent=name)
+
+
 def test_thousands_of_chats_make_a_short_sidebar_that_stays_in_step(new_host, repo):
     host = new_host()
     first = host.run(repo)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
+from lookout.agents.roster import Roster
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat, Turn
 from lookout.chats.seams import Pending, Proceed
@@ -17,7 +18,8 @@ _GLANCE = 2
 
 
 class Activity:
-    def __init__(self, chats: Chats) -> None:
+    def __init__(self, chats: Chats, roster: Roster) -> None:
+        self._roster = roster
         self._chats = chats
         self._doing: dict[str, str] = {}
         self.words: dict[str, str | Callable[[BaseModel], str]] = {
@@ -28,9 +30,14 @@ class Activity:
             "Todo": "Planning",
             **dict.fromkeys(("Watch", "Jobs"), "Checking on a command"),
             "Memory": "Using its memory",
+            "Routine": "Working on its routines",
+            "Task": "Working with a subagent",
+            "Delegate": "Starting a chat",
+            "Sessions": "Checking on its chats",
+            "Steer": self._messaging,
             "Profile": "Updating its profile",
         }
-        """By the tool's name. A feature adds its own: plain words, or a function of the call's arguments."""
+        """By the tool's name. Plain words, or a function of the call's arguments."""
 
     def describe(self, chat: Chat) -> Json:
         return {"doing": self._doing.get(chat.chat, THINKING)} if chat.state == "running" else {}
@@ -48,6 +55,11 @@ class Activity:
 
     def settled(self, chat: Chat, turn: Turn) -> None:
         self._doing.pop(chat.chat, None)
+
+    def _messaging(self, given: BaseModel) -> str:
+        to = getattr(given, "to", "")
+        agent = self._roster.find(to)
+        return f"Messaging {agent.name if agent else 'you' if to == 'user' else 'a chat'}"
 
     def _show(self, chat: str, words: str) -> None:
         if self._doing.get(chat) != words:

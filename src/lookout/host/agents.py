@@ -19,7 +19,7 @@ class AgentParts:
         parts.seams.tools.append(presence.tools)
         parts.seams.sections.append(presence.sections)
         parts.seams.admit.append(presence.admit)
-        self.activity = Activity(parts.chats)
+        self.activity = Activity(parts.chats, self.roster)
         parts.seams.around_tool += [self.activity.around_tool, presence.around_tool]
         parts.seams.settled.append(self.activity.settled)
         parts.seams.describe.append(self.activity.describe)
