@@ -1,11 +1,11 @@
 /** One chat, a project's or an agent's, with its side panel. */
 
-import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { Suspense, useEffect, useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { useSidebar } from "../api";
 import { Failed, Loading, usePhone } from "../kit";
 import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
-import { Missing, TopBar, useShortcut } from "../shell";
+import { later, Missing, TopBar, useShortcut } from "../shell";
 import { type BoxHandle, ChatBox } from "./box/ChatBox";
 import { ChatBar } from "./ChatBar";
 import { AgentContext, ChatContext, LiveContext } from "./context";
@@ -14,7 +14,7 @@ import { Starters } from "./Starters";
 import { Transcript } from "./transcript/Transcript";
 import "./chat.css";
 
-const SidePanel = lazy(() => import("../panel/SidePanel").then((module) => ({ default: module.SidePanel })));
+const SidePanel = later(() => import("../panel/SidePanel"), "SidePanel");
 
 /** Give it a `key` of the chat's id. */
 export function ChatScreen({ chat: id }: { chat: string }) {

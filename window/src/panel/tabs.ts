@@ -1,6 +1,6 @@
 /** The side panel's tabs, in order. Each reads `useChat()`, and may be lazy. */
 
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
 import { Profile } from "../agents/profile/Profile";
 import type { Open } from "../chats/context";
 import { later } from "../shell/later";
@@ -18,5 +18,9 @@ export const panelTabs: PanelTab[] = [
   { value: "profile", label: "Profile", when: ({ agent }) => agent !== null, Content: Profile },
   { value: "files", label: "Files", Content: Files },
   { value: "memory", label: "Memory", Content: later(() => import("../memory/MemoryTab"), "MemoryTab") },
-  { value: "terminal", label: "Terminal", Content: lazy(() => import("./terminal/TerminalTab")) },
+  {
+    value: "terminal",
+    label: "Terminal",
+    Content: later(() => import("./terminal/TerminalTab"), "TerminalTab"),
+  },
 ];

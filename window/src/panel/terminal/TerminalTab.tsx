@@ -8,7 +8,7 @@ import { attempt, Button, Empty, Failed, type Problem } from "../../kit";
 import { attach } from "./screen";
 import "./terminal.css";
 
-export default function TerminalTab() {
+export function TerminalTab() {
   const { chat, folder } = useChat();
   const element = useRef<HTMLDivElement>(null);
   // A panel that was only left on this tab must not start a shell in every chat that is opened.
