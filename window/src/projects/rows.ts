@@ -2,6 +2,7 @@
 
 import type { ComponentType } from "react";
 import type { Project } from "../api";
+import { ProjectPolicyRow } from "../usage/Policy";
 import { ModelRow, ModeRow } from "./defaults";
 
 type Part = ComponentType<{ project: Project }>;
@@ -10,6 +11,7 @@ type Part = ComponentType<{ project: Project }>;
 export const DEFAULT_ROWS: Record<string, Part> = {
   model: ModelRow,
   mode: ModeRow,
+  plan: ProjectPolicyRow,
 };
 
 /** Each is a `Group` of its own, under that card. */

@@ -22,6 +22,7 @@ import { ModelPicker } from "../models/ModelPicker";
 import { loadModels, type Models, providerName, useModels } from "../models/models";
 import { KeyForm, ServerForm } from "../models/ProviderForm";
 import { countOf, ProviderRow } from "../models/ProviderRow";
+import { AccountsDialog } from "../usage/Accounts";
 import { ModelFacts } from "./ModelFacts";
 
 const WAYS = [
@@ -60,6 +61,12 @@ function Providers({ providers, models }: Models) {
   return providers.map((provider) => {
     const fixed = provider.source === "environment";
     const items = [
+      {
+        label: "Accounts",
+        icon: KeyRound,
+        hint: String(provider.accounts.length),
+        onSelect: () => openDialog((close) => <AccountsDialog provider={provider.name} close={close} />),
+      },
       { label: "Check again", icon: RefreshCw, onSelect: loadModels },
       {
         label: "Remove",

@@ -3,6 +3,8 @@
 import type { ComponentType } from "react";
 import type { Agent } from "../../api";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
+import { Allowed, AllowedValue, Fallbacks, FallbacksValue } from "../../usage/AgentModels";
+import { Limits, LimitsValue } from "../../usage/Limits";
 import { Instructions, InstructionsValue } from "./Instructions";
 import {
   Conversation,
@@ -28,8 +30,11 @@ export interface ProfileRow {
 export const profileRows: ProfileRow[] = [
   { title: "Instructions", Value: InstructionsValue, Body: Instructions },
   { title: "Model", Value: ModelValue, Body: Model },
+  { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
   { title: "Projects", Value: ProjectsValue, Body: Projects },
   { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
+  { title: "Limits", Value: LimitsValue, Body: Limits },
+  { title: "Allowed models", Value: AllowedValue, Body: Allowed },
   { title: "Show work", Value: ShowWork },
   { title: "Conversation", Value: ConversationValue, Body: Conversation },
 ];

@@ -1,13 +1,10 @@
 /** Why a turn stopped, and the ways on: the same model again, or another, which the chat then keeps. */
 
-import { ChevronDown, ChevronRight, CircleAlert, X } from "lucide-react";
+import { ChevronRight, CircleAlert, X } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
-import { call, useAction } from "../../api";
 import type { ChatsProblem } from "../../api/operations.gen";
-import { Button, IconButton, Menu, Refusal, Words } from "../../kit";
-import { modelName, providerName, useModels } from "../../models/models";
-import { paths } from "../../shell";
+import { IconButton, Words } from "../../kit";
+import { Moves } from "../../usage/Moves";
 import { useChat } from "../context";
 import { Labelled } from "../steps/Labelled";
 import { closeStopPanel, detailsOf, useStopPanelShows } from "./stops";
@@ -43,52 +40,5 @@ function Stopped({ problem }: { problem: ChatsProblem }) {
       {open && <Labelled values={details} />}
       <Moves problem={problem} />
     </section>
-  );
-}
-
-/** The button names the best move, and its arrow lists the models that the turn can go on with. */
-export function Moves({ problem }: { problem: ChatsProblem }) {
-  const chat = useChat();
-  const models = useModels().data?.models;
-  const retry = useAction((model?: string) => call("retry", { chat: chat.chat, model }));
-  const failed = models?.find((each) => each.model === (problem.model ?? chat.model));
-  const others = models?.filter((each) => each !== failed) ?? [];
-  const spent = chat.state === "quota" || chat.state === "parked";
-  const best = spent ? others.find((each) => each.provider !== failed?.provider) : undefined;
-  const items = others.map(({ model, provider }) => ({
-    label: modelName(model),
-    hint: providerName(provider),
-    onSelect: () => retry.run(model),
-  }));
-  return (
-    <>
-      <Refusal error={retry.error} />
-      <div className="over-actions">
-        {best && (
-          <Button variant="primary" busy={retry.busy} onClick={() => retry.run(best.model)}>
-            Continue on {modelName(best.model)}
-          </Button>
-        )}
-        <Button
-          variant={best ? "secondary" : "primary"}
-          busy={!best && retry.busy}
-          onClick={() => retry.run()}
-        >
-          Retry
-        </Button>
-        {items.length > 0 && (
-          <Menu items={items} align="start" side="top">
-            <Button>
-              Continue on another model <ChevronDown size={14} />
-            </Button>
-          </Menu>
-        )}
-        {(models?.length === 0 || problem.code === "sign_in") && (
-          <Link className="button button-secondary" href={paths.settings("models")}>
-            Open model settings
-          </Link>
-        )}
-      </div>
-    </>
   );
 }

@@ -8,17 +8,16 @@ import { useChat } from "../context";
 import { isGoing } from "../log/stream";
 import { useNow } from "../useNow";
 import { duration } from "../words";
-import { Moves } from "./StopPanel";
 
 const SOON = 10 * 60_000;
 
 export function WaitingLine() {
   const chat = useChat();
-  return isGoing(chat) && chat.error && <Waiting problem={chat.error} />;
+  return isGoing(chat) && chat.state !== "parked" && chat.error && <Waiting problem={chat.error} />;
 }
 
 function Waiting({ problem }: { problem: ChatsProblem }) {
-  const { chat, until, state } = useChat();
+  const { chat, until } = useChat();
   const left = Date.parse(until ?? "") - useNow();
   const when =
     until && (left < SOON ? `Trying again in ${duration(left)}.` : `It goes on at ${moment(until)}.`);
@@ -30,17 +29,11 @@ function Waiting({ problem }: { problem: ChatsProblem }) {
           <Words text={problem.message} />{" "}
           <span className="muted">{when ?? <Words text={problem.next} />}</span>
         </p>
-        {state === "parked" ? (
-          <Button size="sm" onClick={() => attempt(call("stop", { chat }))}>
-            Stop waiting
-          </Button>
-        ) : (
-          <Button size="sm" onClick={() => attempt(call("retry", { chat }))}>
-            Try now
-          </Button>
-        )}
+
+        <Button size="sm" onClick={() => attempt(call("retry", { chat }))}>
+          Try now
+        </Button>
       </div>
-      {state === "parked" && <Moves problem={problem} />}
     </section>
   );
 }

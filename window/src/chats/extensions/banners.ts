@@ -1,6 +1,7 @@
 /** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
 
 import type { ComponentType } from "react";
+import { PlanWait } from "../../usage/PlanWait";
 import { Shells, Todos } from "../cards/Progress";
 import { QuestionCard } from "../cards/QuestionCard";
 import { Queue } from "../cards/Queue";
@@ -11,6 +12,7 @@ export const banners: Record<string, ComponentType> = {
   todos: Todos,
   shells: Shells,
   waiting: WaitingLine,
+  parked: PlanWait,
   stopped: StopPanel,
   question: QuestionCard,
   queue: Queue,

@@ -1,6 +1,7 @@
 /** What features add to the message box's + menu, between Multitask and Mode. */
 
 import type { MenuItem } from "../../kit";
+import { policyMenu } from "../../usage/Policy";
 import type { Open } from "../context";
 
-export const boxMenu: ((open: Open) => MenuItem[])[] = [];
+export const boxMenu: ((open: Open) => MenuItem[])[] = [policyMenu];

@@ -1,5 +1,6 @@
 /** What features add after the title at the top of a chat, such as a branch. Each reads `useChat()`. */
 
 import type { ComponentType } from "react";
+import { FallbackBadge } from "../../usage/FallbackBadge";
 
-export const topBarBadges: Record<string, ComponentType> = {};
+export const topBarBadges: Record<string, ComponentType> = { fallback: FallbackBadge };

@@ -1,0 +1,75 @@
+/** A provider's accounts, each a key of its own. */
+
+import { X } from "lucide-react";
+import { useState } from "react";
+import { call, useAction } from "../api";
+import { attempt, Badge, Button, confirm, Dialog, Field, IconButton, Input, Refusal, Row } from "../kit";
+import { providerName, useModels } from "../models/models";
+import "./usage.css";
+
+export function AccountsDialog({ provider: name, close }: { provider: string; close(): void }) {
+  const accounts = useModels().data?.providers.find((each) => each.name === name)?.accounts ?? [];
+  const [label, setLabel] = useState("");
+  const [key, setKey] = useState("");
+  const add = useAction(async () => {
+    await call("add_provider", { name, account: label, key });
+    setLabel("");
+    setKey("");
+  });
+  async function remove(account: string) {
+    const body = "Its key is deleted. Requests go to the provider's other accounts.";
+    if (await confirm({ title: `Remove ${account}?`, body, action: "Remove account", danger: true })) {
+      await call("remove_provider", { name, account });
+    }
+  }
+  const replaces = accounts.some((each) => each.label === label.trim().toLowerCase());
+  const footer = (
+    <Button type="submit" variant="primary" busy={add.busy} disabled={!label.trim() || !key}>
+      {replaces ? "Replace its key" : "Add account"}
+    </Button>
+  );
+  return (
+    <Dialog
+      title={`${providerName(name)} accounts`}
+      description="When one is used up, requests move to the next."
+      footer={footer}
+      onSubmit={() => add.run()}
+      onClose={close}
+    >
+      <div className="stack">
+        <div className="bare-rows">
+          {accounts.map((account) => (
+            <Row key={account.label} title={account.label}>
+              {account.source === "environment" ? (
+                <Badge>From the environment</Badge>
+              ) : (
+                accounts.length > 1 && (
+                  <IconButton
+                    icon={X}
+                    size="sm"
+                    label={`Remove ${account.label}`}
+                    onClick={() => attempt(remove(account.label))}
+                  />
+                )
+              )}
+            </Row>
+          ))}
+        </div>
+        <Field label="Label">
+          <Input
+            placeholder="work"
+            autoCapitalize="off"
+            value={label}
+            onChange={(event) => setLabel(event.target.value)}
+          />
+        </Field>
+        <Field label="API key" hint="Tested at once, then kept encrypted on the machine that runs Lookout.">
+          <Input type="password" value={key} onChange={(event) => setKey(event.target.value.trim())} />
+        </Field>
+        <Refusal
+          error={add.error && { ...add.error, next: add.error.next.replace(/, or add it with .*/, ".") }}
+        />
+      </div>
+    </Dialog>
+  );
+}
