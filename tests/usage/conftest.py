@@ -22,9 +22,11 @@ def host(_own_host):
     host.model.reset()
     logged = len(host.log())
     yield host
-    for chat in host.call("fleet", limit=2000)["chats"]:
-        if chat["state"] not in ("done", "stopped", "failed", "quota"):
-            host.call("stop", chat=chat["chat"])
+    # Whatever is left would be woken by the next test's clock.
+    for agent in host.call("agents")["agents"]:
+        host.call("delete_agent", agent=agent["agent"])
+    for project in host.call("projects")["projects"]:
+        host.call("delete_project", project=project["project"])
     host.call("recheck_plans")
     assert host.model.violations == []
     assert "Traceback" not in host.log()[logged:]

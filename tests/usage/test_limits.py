@@ -66,14 +66,14 @@ def test_ten_chats_overshoot_a_daily_limit_by_one_request_at_most(host, repo):
         epoch(limits["reached"]["resetsAt"])
         == datetime(2028, 3, 13, tzinfo=ZoneInfo("America/New_York")).timestamp()
     )
-    assert host.say(agent["chat"], "My own message still runs.")["state"] == "done"
+    assert host.say(agent["chat"], "My own message still runs.")["reply"] == "Ok."
     assert sum("limit" in each["title"] for each in notices(host, agent["chat"], *chats)) == 1
 
     host.restart().advance(22 * HOUR)
     assert states(host, chats).count("held") == 9
     host.advance(HOUR / 2)
     assert states(host, chats) == ["done"] * 10
-    assert host.call("limits", agent=agent["name"])["today"]["tokens"] == 9000
+    assert [len(host.entries(chat, "reply")) for chat in chats] == [1] * 10
     assert host.refused("set_time_zone", zone="../etc/passwd")["code"] == "invalid_zone"
     assert host.call("set_time_zone", zone=None)["zone"] == "UTC"
 
@@ -171,12 +171,12 @@ def test_the_ledger_equals_what_the_server_counted(new_host, repo):
     host.restart().settled(agent["chat"])
     host.say(agent["chat"], "More.")
     assert host.call("compact", chat=agent["chat"])["compacted"] == "now"
+    host.call("delete_agent", agent=agent["name"])
     host.advance(24 * HOUR)
     host.model.script(say("Ok.", usage=(500, 1000, 0, 70)))
     chat = host.run(repo, model=GPT, title=None)["chat"]
     host.until(chat, lambda row: row["title"].startswith("Scripted"))
     host.call("delete_thread", chat=chat)
-    host.call("delete_agent", agent=agent["name"])
 
     counted = [seen.usage for seen in host.model.requests + host.model.helper_requests if seen.usage]
     for by in ("agent", "account", "project", "model", "provider"):

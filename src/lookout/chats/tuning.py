@@ -68,7 +68,7 @@ def carry_effort(effort: str | None, old: list[str], new: list[str]) -> str | No
     """The level at the same place on another model's scale."""
     if effort not in old or not new:
         return effort if effort in new else None
-    return new[round(old.index(effort) / max(len(old) - 1, 1) * (len(new) - 1))]
+    return new[int(old.index(effort) / max(len(old) - 1, 1) * (len(new) - 1) + 0.5)]
 
 
 class Tuning:
