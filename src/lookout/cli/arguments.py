@@ -22,6 +22,14 @@ Mode = Annotated[
     Literal["auto", "ask", "plan"] | None,
     typer.Option(help="auto runs tools, ask waits for your approval, plan only reads."),
 ]
+OnQuota = Annotated[
+    Literal["stop", "wait", "fallback", "default"] | None,
+    typer.Option(help="What the turn does when its model's plan is spent."),
+]
+Fallback = Annotated[
+    list[str] | None,
+    typer.Option(metavar="MODEL", help="A model to go on with then. Up to 4 times, in order."),
+]
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="At most 40 characters.")]
 Project = Annotated[
     str | None, typer.Option("--project", "-p", metavar="DIR", help="A folder, or a project's name.")

@@ -25,6 +25,8 @@ COMMANDS = {
     "memory": "memory",
     "projects": "project",
     "models": "provider models",
+    "usage": "usage",
+    "limits": "limits zone",
     "hosting": "up down status doctor",
     "devices": "phone devices",
     "logs": "logs",

@@ -9,8 +9,10 @@ from lookout.cli.arguments import (
     Chat,
     Chats,
     Effort,
+    Fallback,
     Mode,
     Model,
+    OnQuota,
     Title,
     Yes,
     confirm,
@@ -29,19 +31,24 @@ def configure(
     model: Model = None,
     effort: Effort = None,
     mode: Mode = None,
+    on_quota: OnQuota = None,
+    fallback: Fallback = None,
     multitask: Annotated[
         bool | None, typer.Option(help="Whether a message sent during a turn is read at its next step.")
     ] = None,
 ) -> None:
     """Show or change a chat's settings. `default` resets a model or an effort."""
     found = find_chat(chat)
-    if changes := settings(model=model, effort=effort) | given(title=title, mode=mode, multitask=multitask):
+    tuned = settings(model=model, effort=effort, onQuota=on_quota, fallbacks=fallback)
+    if changes := tuned | given(title=title, mode=mode, multitask=multitask):
         found = call("configure", chat=found["chat"], **changes)
     words = facts(
         title=found["title"],
         model=found["model"] or "default",
         effort=found["effort"] or "default",
         mode=found["mode"],
+        quota=found["onQuota"],
+        fallbacks=", ".join(found["fallbacks"] or ()),
         multitask="on" if found["multitask"] else "off",
     )
     output.result(found, words)

@@ -22,6 +22,9 @@ models = typer.Typer()
 
 _NONE_YET = "No provider is set up. Add one with `lookout provider add NAME`."
 
+Account = Annotated[
+    str | None, typer.Option(metavar="LABEL", help="One of its accounts, each with its own key.")
+]
 Price = Annotated[str | None, typer.Option(metavar="DOLLARS", help="For a million tokens.")]
 
 
@@ -38,6 +41,7 @@ def add(
         typer.Option(help="The wire format; chat is OpenAI's Chat Completions."),
     ] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The server's address.")] = None,
+    account: Account = None,
     key_stdin: Annotated[bool, typer.Option("--key-stdin", help="Read the key from stdin.")] = False,
     key: Annotated[
         str | None,
@@ -45,9 +49,9 @@ def add(
     ] = None,
     no_test: Annotated[bool, typer.Option("--no-test", help="Store it without trying it.")] = False,
 ) -> None:
-    """Add a provider, or replace one. Its key goes in the vault.
+    """Add a provider or one more account of it, or replace one. Its key goes in the vault.
 
-    The key comes from stdin, from NAME_API_KEY, or from a hidden prompt.
+    The key comes from stdin, from NAME_API_KEY (but not for --account), or from a hidden prompt.
     """
     if key_stdin:
         if not (key := _typed_key(name) if sys.stdin.isatty() else text_or_stdin("-").strip()):
@@ -55,18 +59,26 @@ def add(
                 "invalid_input", "There was no key on stdin.", "Pipe it in, or leave out --key-stdin."
             )
     elif key is None:
-        key = _from_environment(name, "API_KEY") or (_typed_key(name) if sys.stdin.isatty() else None)
+        key = None if account else _from_environment(name, "API_KEY")
+        key = key or (_typed_key(name) if sys.stdin.isatty() else None)
     base_url = base_url or _from_environment(name, "BASE_URL")
     ensure_host()
     try:
         added = call(
-            "add_provider", name=name, test=not no_test, **given(api=api, baseUrl=base_url, key=key or None)
+            "add_provider",
+            name=name,
+            test=not no_test,
+            **given(api=api, baseUrl=base_url, key=key or None, account=account),
         )
     except Refusal as refusal:
         refusal.next = refusal.next.replace("`test` off", "--no-test").replace("`baseUrl`", "--base-url")
         raise
     listed = "" if no_test else f" It lists {counted(len(added['models']), 'model')}."
-    output.result(added, f"Added {added['name']}, at {added['baseUrl']}.{listed}")
+    output.result(added, f"Added {_named(name, account)}, at {added['baseUrl']}.{listed}")
+
+
+def _named(provider: str, account: str | None) -> str:
+    return f"the account {account} of {provider}" if account else provider
 
 
 def _from_environment(provider: str, ending: str) -> str | None:
@@ -96,18 +108,28 @@ def list_providers() -> None:
     ensure_host()
     found = call("providers")
     rows = [
-        (each["name"], each["api"], each["baseUrl"], "yes" if each["hasKey"] else "no", each["source"])
+        (
+            each["name"],
+            each["api"],
+            each["baseUrl"],
+            "yes" if account["hasKey"] else "no",
+            account["source"],
+            account["label"],
+        )
         for each in found["providers"]
+        for account in each["accounts"]
     ]
-    listing(found, ("name", "api", "address", "key", "source"), rows, _NONE_YET)
+    listing(found, ("name", "api", "address", "key", "source", "account"), rows, _NONE_YET)
     _tell_problems(found["providers"])
 
 
 @provider.command()
-def remove(name: Annotated[str, typer.Argument(autocompletion=completing.providers)]) -> None:
-    """Remove a provider and its key."""
+def remove(
+    name: Annotated[str, typer.Argument(autocompletion=completing.providers)], account: Account = None
+) -> None:
+    """Remove a provider and its keys, or one account."""
     ensure_host()
-    output.result(call("remove_provider", name=name), f"Removed {name}.")
+    output.result(call("remove_provider", name=name, account=account), f"Removed {_named(name, account)}.")
 
 
 @models.callback(invoke_without_command=True)
@@ -127,11 +149,17 @@ def list_models(
         ensure_host()
         found = call("models")
         rows = [
-            (each["model"], f"{each['contextTokens']:,}", _prices(each["prices"]), " ".join(each["efforts"]))
+            (
+                each["model"],
+                f"{each['contextTokens']:,}",
+                _prices(each["prices"]),
+                _plan(each),
+                " ".join(each["efforts"]),
+            )
             for each in found["models"]
         ]
         empty = "No provider lists a model." if found["providers"] else _NONE_YET
-        listing(found, ("model", "context", "$/M in, out", "efforts"), rows, empty)
+        listing(found, ("model", "context", "$/M in, out", "plan", "efforts"), rows, empty)
         if found["default"] and not output.wants_json():
             output.say(f"\n{_choices(found)}")
         _tell_problems(found["providers"])
@@ -140,6 +168,11 @@ def list_models(
 def _choices(chosen: Json) -> str:
     default, helper = chosen["default"] or "Lookout's pick", chosen["helper"] or "each chat's own model"
     return f"Default: {default}\nHelper: {helper}"
+
+
+def _plan(model: Json) -> str:
+    left = model["planLeft"]
+    return "spent" if model["planState"] == "spent" else "open" if left is None else f"{left:.0f}% left"
 
 
 def _prices(prices: Json | None) -> str:

@@ -5,7 +5,18 @@ from typing import Annotated
 import typer
 
 from lookout.cli import output
-from lookout.cli.arguments import Attach, Effort, Mode, Model, Project, Title, given
+from lookout.cli.arguments import (
+    Attach,
+    Effort,
+    Fallback,
+    Mode,
+    Model,
+    OnQuota,
+    Project,
+    Title,
+    given,
+    settings,
+)
 from lookout.cli.attending import attend, conclude, start_turn, turn_printer
 from lookout.cli.client import call
 from lookout.cli.following import Follower
@@ -19,6 +30,8 @@ def run(
     model: Model = None,
     effort: Effort = None,
     mode: Mode = None,
+    on_quota: OnQuota = None,
+    fallback: Fallback = None,
     title: Title = None,
     attach: Attach = None,
     schema: Annotated[
@@ -41,6 +54,7 @@ def run(
         effort=effort,
         mode=mode,
         title=title,
+        **settings(onQuota=on_quota, fallbacks=fallback),
     )
     ensure_host()
     started = start_turn("delegate", **request)

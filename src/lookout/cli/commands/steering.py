@@ -6,7 +6,7 @@ import typer
 
 from lookout.cli import output
 from lookout.cli.answering import give_answer
-from lookout.cli.arguments import Attach, Chat, Effort, Model, find_chat, given
+from lookout.cli.arguments import Attach, Chat, Effort, Fallback, Model, OnQuota, find_chat, given, settings
 from lookout.cli.attending import attend, conclude, last_seq, start_turn, turn_printer
 from lookout.cli.client import call
 from lookout.cli.following import Follower
@@ -77,14 +77,18 @@ def retry(
     chat: Chat,
     model: Model = None,
     effort: Effort = None,
+    wait: Annotated[bool, typer.Option("--wait", help="If its plan is spent, wait for the reset.")] = False,
+    on_quota: OnQuota = None,
+    fallback: Fallback = None,
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Don't wait for it.")] = False,
 ) -> None:
-    """Go on with a turn that failed or was stopped, and stream it."""
+    """Go on with a turn that failed, was stopped or waits, and stream it."""
     id = find_chat(chat)["chat"]
     after = last_seq(id)
-    retried = start_turn("retry", chat=id, **given(model=model, effort=effort))
+    changes = given(model=model, effort=effort) | settings(onQuota=on_quota, fallbacks=fallback)
+    retried = start_turn("retry", chat=id, wait=wait, **changes)
     if detach:
-        output.result(retried, "The turn goes on.")
+        output.result(retried, "The turn waits for its plan." if retried["parks"] else "The turn goes on.")
         return
     follower = Follower(id, after, turn_printer(messages=True))
     conclude(follower, attend(follower, retried["turn"]))
