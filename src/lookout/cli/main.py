@@ -29,6 +29,7 @@ COMMANDS = {
     "limits": "limits zone",
     "hosting": "up down status doctor",
     "devices": "phone devices",
+    "notify": "notify",
     "logs": "logs",
     "calling": "call token",
     "completion": "completion",
