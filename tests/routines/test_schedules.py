@@ -120,9 +120,7 @@ def test_cron_agrees_with_a_minute_by_minute_oracle_around_every_kind_of_clock_c
 def test_the_shortest_gap_is_the_shortest_between_real_fires(minute, hour):
     cron = Cron(f"{minute[0]} {hour[0]} * * *")
     times = table(cron=f"{minute[0]} {hour[0]} * * *").upcoming(NOW, len(minute[1]) * len(hour[1]) + 1)
-    assert cron.shortest_gap() * 60 == min(
-        later - earlier for earlier, later in pairwise(times)
-    )
+    assert cron.shortest_gap() * 60 == min(later - earlier for earlier, later in pairwise(times))
 
 
 def test_a_skipped_time_fires_when_the_change_is_over_and_a_repeated_one_fires_once():

@@ -79,6 +79,7 @@ class ChatRow(Shape):
     shells: list[Shell] = Field(default_factory=list)
     worktree: ChatWorktree | None = None
     next: str | None = Field(None, description="What to do now, when there is something.")
+    workflow_runs: int = Field(0, description="For a chat with no turn: the workflow runs that it hosted.")
     team: Teamwork = Field(default_factory=Teamwork)
     archived: bool
     unread: bool

@@ -13,6 +13,7 @@ from lookout.host.operations import HostOperations
 from lookout.host.routines import RoutineParts
 from lookout.host.teams import TeamParts
 from lookout.host.usage import UsageParts
+from lookout.host.workflows import wire_workflows
 from lookout.models.operations import ModelOperations
 from lookout.operations.caller import USER, Caller
 
@@ -32,6 +33,7 @@ class Host:
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         self.memory = wire_memory(base, self.chats, self.agents.roster)
         self.routines = RoutineParts(base, self.chats, self.agents, self.teams, self.usage, self.notifications)
+        wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

@@ -8,6 +8,7 @@ from lookout.store.database import Database
 BATCH_EVENTS, BATCH_BYTES = 10, 32 * 1024
 REMEMBERED = 30 * 86400
 """How long a repeat of an id is known for one."""
+_COLUMNS = "id, received, state, kind, body, printed, cut_off"
 _WAITING = "state IN ('new', 'checking', 'passed')"
 
 
@@ -106,5 +107,5 @@ class Backlog:
         return int(self._db.value(sql, routine.routine, *values))
 
     def _where(self, routine: Routine, condition: str) -> list[Event]:
-        sql = f"SELECT id, received, state, kind, body, printed, cut_off FROM webhook_events WHERE routine = ? AND {condition}"
+        sql = f"SELECT {_COLUMNS} FROM webhook_events WHERE routine = ? AND {condition}"
         return [Event(**row) for row in self._db.all(sql, routine.routine)]

@@ -71,7 +71,7 @@ class Endings:
         self._history.close(run, "ran", reason=None, nothing_to_report=nothing, usage=turn.usage)
         self._book.change(routine, failing=False)
         if nothing:
-            data = routine.tag | {"run": run.run}
+            data = routine.tag | {"amends": briefing.RUN, "nothingToReport": True}
             self._log.append(
                 chat.chat,
                 turn.number,

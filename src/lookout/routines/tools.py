@@ -10,8 +10,8 @@ from lookout.chats.tool import Arguments, Outcome, Tool, Use
 from lookout.operations.router import Router
 from lookout.routines.book import Book
 from lookout.routines.editing import has_routines
-from lookout.routines.records import Missed, When
 from lookout.routines.operations import RoutineList
+from lookout.routines.records import Missed, When
 from lookout.routines.views import RoutineRow
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json

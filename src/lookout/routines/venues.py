@@ -81,7 +81,7 @@ class Venues:
         if reason := self.switched_off(routine):
             return reason
         limit = self._limit_reached(routine.agent) if routine.agent else None
-        return limit and limit.message.removesuffix(".")
+        return limit.message.removesuffix(".") if limit else None
 
     def wait_of(self, chat: str | None) -> str:
         """What a chat is doing, as the reason that a run in it has not ended or begun."""

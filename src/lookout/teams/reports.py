@@ -25,7 +25,8 @@ VERBS = {
 
 def standing(row: ChatRow) -> str:
     if row.state == "done" and not row.turn:
-        return VERBS["idle"]
+        hosted = f"is an idle workflow host, of {row.workflow_runs} run{'s' * (row.workflow_runs != 1)}"
+        return hosted if row.workflow_runs else VERBS["idle"]
     return VERBS.get("background" if row.state == "done" and row.shells else row.state, row.state)
 
 

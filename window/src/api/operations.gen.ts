@@ -384,6 +384,8 @@ export type ChatDetail = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  /** For a chat with no turn: the workflow runs that it hosted. */
+  workflowRuns: number;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -436,6 +438,8 @@ export type ChatRow = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  /** For a chat with no turn: the workflow runs that it hosted. */
+  workflowRuns: number;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -529,6 +533,8 @@ export type Checked = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  /** For a chat with no turn: the workflow runs that it hosted. */
+  workflowRuns: number;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -788,6 +794,8 @@ export type Configured = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  /** For a chat with no turn: the workflow runs that it hosted. */
+  workflowRuns: number;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -1335,6 +1343,15 @@ export type ListTasks = {
   offset?: number;
 };
 
+export type ListWorkflows = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** By name, id or folder. */
+  project: string;
+};
+
 export type ListedModel = {
   model: string;
   provider: string;
@@ -1657,6 +1674,14 @@ export type OneRoutine = {
   chat?: string | null;
   /** Its id, or its name. */
   routine: string;
+};
+
+export type OneRun = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  run: string;
 };
 
 export type OneSection = {
@@ -2162,6 +2187,19 @@ export type Run = {
   ended: string | null;
 };
 
+export type RunWorkflow = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** By name, id or folder. */
+  project: string;
+  /** Its file's name, without `.json`. */
+  workflow: string;
+  /** Text for its prompts' `{{input}}`. */
+  input?: string;
+};
+
 export type SaveDraft = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2224,6 +2262,21 @@ export type SchedulePreview = {
   words: string;
   fires: string[];
   zone: string;
+};
+
+export type ScheduleWorkflow = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** By name, id or folder. */
+  project: string;
+  /** Its file's name, without `.json`. */
+  workflow: string;
+  /** Text for its prompts' `{{input}}`. */
+  input?: string;
+  /** Null takes it off its schedule. */
+  schedule: Schedule | null;
 };
 
 export type Search = {
@@ -2461,6 +2514,15 @@ export type Steered = {
   worktreeNote: string | null;
 };
 
+export type StepProgress = {
+  step: string;
+  needs: string[];
+  state: "waiting" | "running" | "done" | "failed" | "stopped";
+  /** Why it could not be laid out. */
+  reason: string | null;
+  tasks: TaskProgress[];
+};
+
 export type Stopped = {
   chat: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
@@ -2499,6 +2561,17 @@ export type TaskList = {
   more: boolean;
 };
 
+export type TaskProgress = {
+  /** Its item, for a step that runs for each of a list. */
+  item: string | null;
+  state: "waiting" | "running" | "done" | "failed" | "stopped";
+  /** Its subagent. */
+  chat: string | null;
+  result: unknown;
+  /** Why it failed, or what it waits for. */
+  reason: string | null;
+};
+
 export type TaskRow = {
   chat: string;
   title: string;
@@ -2530,6 +2603,8 @@ export type TaskRow = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  /** For a chat with no turn: the workflow runs that it hosted. */
+  workflowRuns: number;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -2570,6 +2645,8 @@ export type TaskTranscript = {
   worktree: ChatWorktree | null;
   /** What to do now, when there is something. */
   next: string | null;
+  /** For a chat with no turn: the workflow runs that it hosted. */
+  workflowRuns: number;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -2846,6 +2923,56 @@ export type Work = {
   parent: string | null;
 };
 
+export type WorkflowList = {
+  /** Where this project's workflow files go. */
+  folder: string;
+  workflows: WorkflowRow[];
+};
+
+export type WorkflowRow = {
+  workflow: string;
+  description: string;
+  steps: string[];
+  /** Why its file can't be used. */
+  error: string | null;
+  schedule: Schedule | null;
+  words: string | null;
+  fires: string[];
+  /** What its scheduled runs start with. */
+  input: string;
+  /** The latest, newest first. */
+  runs: WorkflowRunRow[];
+};
+
+export type WorkflowRun = {
+  run: string;
+  workflow: string;
+  project: string;
+  /** Its host chat. */
+  chat: string;
+  origin: "hand" | "model" | "schedule";
+  input: string;
+  state: "running" | "done" | "failed" | "stopped" | "missed" | "skipped";
+  reason: string | null;
+  started: string;
+  ended: string | null;
+  steps: StepProgress[];
+};
+
+export type WorkflowRunRow = {
+  run: string;
+  workflow: string;
+  project: string;
+  /** Its host chat. */
+  chat: string;
+  origin: "hand" | "model" | "schedule";
+  input: string;
+  state: "running" | "done" | "failed" | "stopped" | "missed" | "skipped";
+  reason: string | null;
+  started: string;
+  ended: string | null;
+};
+
 export type WorktreeFate = {
   chat: string;
   path: string;
@@ -3037,6 +3164,8 @@ export type Operations = {
   resume: { input: AgentOrAll; output: TeamControls };
   /** Let a held or stopped conversation go on, with its count of messages begun afresh. */
   resume_conversation: { input: OneConversation; output: Exchange };
+  /** Go on with a run that failed or was stopped. Finished steps don't run again. */
+  resume_workflow: { input: OneRun; output: WorkflowRun };
   /** Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of its list is open. */
   retry: { input: Retry; output: Retried };
   /** Show a file of a chat's folder in this machine's file manager, or open it. Programs are never run. */
@@ -3051,6 +3180,8 @@ export type Operations = {
   rules: { input: Input; output: Rules };
   /** Run a routine now, even a paused one: its check, and then its prompt whatever the check said. */
   run_routine: { input: OneRoutine; output: Run };
+  /** Start a run, and answer at once. A model that starts one is woken with its results. */
+  run_workflow: { input: RunWorkflow; output: WorkflowRun };
   /** Keep what is half typed in a chat's message box. */
   save_draft: { input: SaveDraft; output: Done };
   /** Remember something. Words that are already there are not saved twice. */
@@ -3059,6 +3190,8 @@ export type Operations = {
   save_new_chat_draft: { input: SaveNewChatDraft; output: Draft };
   /** Replace your rules; chats hear at their next step. A clash with changes made since `base` is refused as `rules_conflict`, with the present text in `theirs`. */
   save_rules: { input: SaveRules; output: Rules };
+  /** Run a workflow on a schedule, or stop doing so. A time that passes while Lookout is off is not made up. */
+  schedule_workflow: { input: ScheduleWorkflow; output: WorkflowRow };
   /** Search the titles, messages and replies of every chat, archived ones included. */
   search: { input: Search; output: Hits };
   /** The sections that agents are filed in, in order. */
@@ -3093,6 +3226,8 @@ export type Operations = {
   stop: { input: OneChat; output: Stopped };
   /** Stop every turn of a conversation, in its agents' chats and in the chats that it started. Nothing more is sent in it unless it is resumed. */
   stop_conversation: { input: OneConversation; output: Exchange };
+  /** Stop a run and its subagents. Its finished steps are kept. */
+  stop_workflow: { input: OneRun; output: WorkflowRun };
   /** Send notifications to the signed-in device that calls this, until it is revoked. */
   subscribe_push: { input: SubscribePush; output: Channel };
   /** A subagent's state, and the end of its transcript. */
@@ -3115,6 +3250,10 @@ export type Operations = {
   usage: { input: Input; output: PlanUsage };
   /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
   usage_local: { input: AskUsage; output: LocalUsage };
+  /** Where each step of a run stands, with the results so far. */
+  workflow_run: { input: OneRun; output: WorkflowRun };
+  /** A project's workflows, each with its schedule and its latest runs. A broken file is listed with its error. */
+  workflows: { input: ListWorkflows; output: WorkflowList };
 };
 
 export type Watches = {
@@ -3124,4 +3263,6 @@ export type Watches = {
   watch_sidebar: { input: Input; output: SidebarUpdate };
   /** What a chat's terminal has printed, then the rest as it comes. A watcher that falls behind skips ahead. */
   watch_terminal: { input: OneChat; output: TerminalUpdate };
+  /** A run's progress: now, and again at each change. */
+  watch_workflow: { input: OneRun; output: WorkflowRun };
 };

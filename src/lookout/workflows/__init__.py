@@ -1,0 +1,1 @@
+"""Workflows: a saved graph of subagent steps, run in a host chat."""
