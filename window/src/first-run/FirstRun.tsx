@@ -26,7 +26,7 @@ export function FirstRun({ onSkip }: { onSkip(): void }) {
     </div>
   );
   const next = (
-    <Button autoFocus variant="primary" size="lg" onClick={() => setStep(step + 1)}>
+    <Button key="next" autoFocus variant="primary" size="lg" onClick={() => setStep(step + 1)}>
       Continue
       <ArrowRight aria-hidden />
     </Button>

@@ -2,7 +2,15 @@
 
 import { Check, ChevronRight, type LucideIcon } from "lucide-react";
 import { DropdownMenu, ContextMenu as RadixContext } from "radix-ui";
-import { type KeyboardEvent, type ReactElement, useRef } from "react";
+import {
+  Fragment,
+  type KeyboardEvent,
+  type ReactElement,
+  type SyntheticEvent,
+  useRef,
+  useState,
+} from "react";
+import { usePhone } from "./media";
 import { Kbd } from "./Tooltip";
 import { attempt } from "./toast";
 import "./floating.css";
@@ -28,19 +36,36 @@ export type MenuItem = MenuAction | { heading: string } | "separator" | false | 
 type Items = MenuItem[] | (() => MenuItem[]);
 type Parts = typeof DropdownMenu | typeof RadixContext;
 
-/** An item's work waits until the focus is back on the trigger, so that a dialog or a field can take it next. */
-function useChoice() {
+function useMenu() {
+  const trigger = useRef<HTMLButtonElement>(null);
   const chosen = useRef<MenuAction["onSelect"]>(undefined);
-  return {
-    choose: (item: MenuAction) => {
-      chosen.current = item.onSelect;
-    },
-    closed: () => {
+  const content = {
+    className: "floating menu",
+    collisionPadding: 8,
+    loop: true,
+    // An item's work waits until the focus is back on the trigger, so that a dialog or a field can take it next.
+    onCloseAutoFocus() {
       const work = chosen.current;
       chosen.current = undefined;
       if (work) queueMicrotask(() => attempt(work));
     },
+    // A screen that finishes loading, or a finger that lifts, takes the focus: only a new dialog may keep it.
+    onFocusOutside(event: CustomEvent<{ originalEvent: FocusEvent }>) {
+      const { target, relatedTarget } = event.detail.originalEvent;
+      const left = relatedTarget instanceof HTMLElement && relatedTarget.closest(".menu") && relatedTarget;
+      if (
+        !left ||
+        (target as Element).closest(".modal, .floating") !== trigger.current?.closest(".modal, .floating")
+      )
+        return;
+      event.preventDefault();
+      left.focus();
+    },
   };
+  function choose(item: MenuAction) {
+    chosen.current = item.onSelect;
+  }
+  return { trigger, content, choose };
 }
 
 function tidy(items: Items) {
@@ -50,7 +75,9 @@ function tidy(items: Items) {
 }
 
 function List({ items, parts, choose }: { items: Items; parts: Parts; choose(item: MenuAction): void }) {
-  const { Item, CheckboxItem, Label, Portal, Separator, Sub, SubContent, SubTrigger } = parts;
+  const { Item, CheckboxItem, Group, Label, Portal, Separator, Sub, SubContent, SubTrigger } = parts;
+  const [unfolded, setUnfolded] = useState<string | null>(null);
+  const phone = usePhone();
   return tidy(items).map((item, at) => {
     const key = `item-${at}`;
     if (item === "separator") return <Separator key={key} className="menu-separator" />;
@@ -62,6 +89,26 @@ function List({ items, parts, choose }: { items: Items; parts: Parts; choose(ite
       );
     }
     const shared = { className: `menu-item ${item.danger ? "menu-danger" : ""}`, disabled: item.disabled };
+    if (item.items && phone) {
+      // There is no room beside the menu, so the items unfold within it.
+      const open = unfolded === key;
+      const toggle = (event: Event) => {
+        event.preventDefault();
+        setUnfolded(open ? null : key);
+      };
+      return (
+        <Fragment key={key}>
+          <Item {...shared} aria-expanded={open} onSelect={toggle}>
+            <Words item={item} />
+          </Item>
+          {open && (
+            <Group className="menu-unfolded" aria-label={item.label}>
+              <List items={item.items} parts={parts} choose={choose} />
+            </Group>
+          )}
+        </Fragment>
+      );
+    }
     if (item.items) {
       return (
         <Sub key={key}>
@@ -118,19 +165,14 @@ interface MenuProps {
 }
 
 export function Menu({ items, children, align = "end", side, open, onOpenChange }: MenuProps) {
-  const { choose, closed } = useChoice();
+  const { trigger, content, choose } = useMenu();
   return (
     <DropdownMenu.Root modal={false} open={open} onOpenChange={onOpenChange}>
-      <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
+      <DropdownMenu.Trigger ref={trigger} asChild>
+        {children}
+      </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          className="floating menu"
-          {...{ align, side }}
-          sideOffset={4}
-          collisionPadding={8}
-          loop
-          onCloseAutoFocus={closed}
-        >
+        <DropdownMenu.Content {...content} align={align} side={side} sideOffset={4}>
           <List items={items} parts={DropdownMenu} choose={choose} />
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
@@ -140,19 +182,26 @@ export function Menu({ items, children, align = "end", side, open, onOpenChange 
 
 /** Opens on a right click, a long press, the menu key or Shift+F10. */
 export function ContextMenu({ items, children }: { items: Items; children: ReactElement }) {
-  const { choose, closed } = useChoice();
+  const { trigger, content, choose } = useMenu();
   return (
     <RadixContext.Root modal={false}>
-      <RadixContext.Trigger asChild onKeyDown={openByKey}>
+      <RadixContext.Trigger ref={trigger} asChild onKeyDown={openByKey} onClickCapture={ignoreLift}>
         {children}
       </RadixContext.Trigger>
       <RadixContext.Portal>
-        <RadixContext.Content className="floating menu" collisionPadding={8} loop onCloseAutoFocus={closed}>
+        <RadixContext.Content {...content}>
           <List items={items} parts={RadixContext} choose={choose} />
         </RadixContext.Content>
       </RadixContext.Portal>
     </RadixContext.Root>
   );
+}
+
+/** The finger that lifts after a long press may still count as a click. */
+function ignoreLift(event: SyntheticEvent<HTMLElement>) {
+  if (event.currentTarget.dataset.state !== "open") return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 /** Browsers on a Mac have no key for a context menu. */

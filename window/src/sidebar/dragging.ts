@@ -3,13 +3,16 @@
 import { type DragEvent, useState } from "react";
 import { attempt } from "../kit";
 
+const HOVERS = matchMedia("(hover: hover)").matches;
+
 type Kind = "agent" | "section";
 /** A browser shows a drag's data only at the drop, but its types all the way. */
 const typeOf = (kind: Kind) => `application/x-lookout-${kind}`;
 
 export function dragged(kind: Kind, id: string) {
   return {
-    draggable: true,
+    // On a touch screen a long press belongs to the menu.
+    draggable: HOVERS,
     onDragStart({ dataTransfer }: DragEvent) {
       dataTransfer.clearData();
       dataTransfer.setData(typeOf(kind), id);
