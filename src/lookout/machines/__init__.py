@@ -1,0 +1,1 @@
+"""The machines that run chats: their load, their limits, and which one a caller means."""
