@@ -11,6 +11,7 @@ from lookout.agents.roster import Agent, Roster
 from lookout.chats.directory import Chats
 from lookout.chats.inbox import Inbox
 from lookout.chats.records import State
+from lookout.chats.teamwork import Work
 from lookout.chats.views import ChatRow, Views
 from lookout.operations.router import Machine
 from lookout.projects.projects import Projects
@@ -34,6 +35,7 @@ class AgentRow(Agent):
     mood: Mood
     needs_you: bool
     until: Time | None = Field(description="When it goes on by itself, if it waits for a time.")
+    work: list[Work] = Field(description="Its subagents and routines at work; what needs you first.")
     updated: Time
     instructions_version: str = Field(description="Changes whenever its AGENTS.md does.")
 
@@ -89,6 +91,7 @@ class Rows:
             state=chat.state,
             unread=unread is not None,
             until=chat.until,
+            work=chat.team.work,
             updated=chat.updated,
             instructions_version=self._roster.instructions_version(agent),
         )

@@ -24,6 +24,7 @@ class Work(Shape):
     title: str
     state: State
     parent: str | None
+    call: str | None = Field(None, description="For a subagent, the Task call that started it.")
 
 
 class Teamwork(Shape):

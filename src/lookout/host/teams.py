@@ -53,7 +53,7 @@ class TeamParts:
         self._asks = Asks(db, clock, timers, chats, inbox, turns, views, mail, news, pausing, notifications)
         self._telling = Telling(db, base.redactor, chats, log, roster, mail, self._asks, notifications)
         self._directing = Directing(chats, roster, mail, news, self._allowance)
-        self.standing = Standing(chats, roster, self.controls, conversations, mail, news)
+        self.standing = Standing(chats, roster, self.controls, conversations, mail, news, self.subagents)
         agents.rows.first += [status.obstacle, status.Told(db)]
         agents.rows.when_silent.append(status.waiting)
         self._fill_seams(base, parts)

@@ -48,6 +48,7 @@ class Capacity:
     def set_project_cap(self, project: str, most: int | None, by: Sender) -> None:
         self._db.insert("project_caps", {"project": project, "most": most, "changed_by": by}, replace=True)
         self._events.changed("project", project)
+        self._events.changed("team")
         self.fill()
 
     def running(self) -> list[tuple[str, str, str | None]]:

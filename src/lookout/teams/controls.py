@@ -31,6 +31,7 @@ class Controls:
         self._db.run("INSERT OR IGNORE INTO controls (agent) VALUES (?)", agent)
         self._db.update("controls", {"agent": agent}, switches)
         self._events.changed("agent", agent)
+        self._events.changed("team")
 
     def pause_all(self, why: str | None) -> None:
         """None lifts the pause."""

@@ -135,6 +135,7 @@ class News:
             return
         turn = self._chats.turn(chat.chat)
         state = "background" if detail.state == "done" and detail.shells else detail.state if turn else "idle"
+        asked = (question.text for question in detail.questions)
         notice = NoticeEntry(
             topic="task" if chat.parent else "news",
             title=f"{chat.title} {VERBS.get(state, state)}",
@@ -144,6 +145,7 @@ class News:
                 "title": chat.title,
                 "state": state,
                 "reply": (detail.reply or "")[:4000],
+                "why": detail.error.message if detail.error else next(asked, None),
             },
             labels=labels_of(self._log, chat.chat),
         )

@@ -10,6 +10,7 @@ from lookout.teams.controls import Controls
 from lookout.teams.conversations import Conversations
 from lookout.teams.mail import Mail
 from lookout.teams.news import News
+from lookout.teams.subagents import Subagents
 
 _AT_WORK = "state IN ('queued', 'running', 'question', 'parked')"
 MOST_WORK_SHOWN = 20
@@ -24,6 +25,7 @@ class Standing:
         conversations: Conversations,
         mail: Mail,
         news: News,
+        subagents: Subagents,
     ) -> None:
         self._chats = chats
         self._roster = roster
@@ -31,6 +33,7 @@ class Standing:
         self._conversations = conversations
         self._mail = mail
         self._news = news
+        self._subagents = subagents
 
     def describe(self, chat: Chat) -> Json:
         subagents = self._chats.where(f"parent = ? AND {_AT_WORK}", chat.chat)
@@ -70,7 +73,7 @@ class Standing:
         if agent and agent.chat == chat.chat:
             work = self._chats.where(f"agent = ? AND chat != ? AND {_AT_WORK}", agent.agent, chat.chat)
         work = sorted(work, key=lambda each: (each.state != "question", -each.updated))[:MOST_WORK_SHOWN]
-        team.work = [Work(**dict(each)) for each in work]
+        team.work = [Work(**dict(each), call=self._subagents.call_of(each)) for each in work]
         return team
 
     def _held(self, chat: Chat) -> list[HeldWith]:

@@ -38,6 +38,11 @@ class Subagents:
         id = self._db.value("SELECT chat FROM subagents WHERE parent = ? AND key = ?", parent.chat, key)
         return self._chats.find(id) if id else None
 
+    def call_of(self, chat: Chat) -> str | None:
+        """A Task call's key is its turn and its id."""
+        key: str | None = self._db.value("SELECT key FROM subagents WHERE chat = ?", chat.chat)
+        return key.partition(":")[2] if key else None
+
     def of(self, parent: Chat, task: str) -> Chat:
         found = [
             each for each in self._chats.family(parent)[1:] if len(task) >= 4 and each.chat.startswith(task)

@@ -112,6 +112,8 @@ export type AgentDetail = {
   needsYou: boolean;
   /** When it goes on by itself, if it waits for a time. */
   until: string | null;
+  /** Its subagents and routines at work; what needs you first. */
+  work: Work[];
   updated: string;
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
@@ -195,6 +197,8 @@ export type AgentRow = {
   needsYou: boolean;
   /** When it goes on by itself, if it waits for a time. */
   until: string | null;
+  /** Its subagents and routines at work; what needs you first. */
+  work: Work[];
   updated: string;
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
@@ -2921,6 +2925,8 @@ export type Work = {
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
   parent: string | null;
+  /** For a subagent, the Task call that started it. */
+  call: string | null;
 };
 
 export type WorkflowList = {

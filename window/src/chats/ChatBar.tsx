@@ -5,6 +5,7 @@ import { modelName } from "../models/models";
 import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
 import { SHORTCUTS, TopBar } from "../shell";
 import { agentMenu, chatMenu } from "../sidebar/menus";
+import { Lead } from "../teams/Lead";
 import { AgentFace, useOpen } from "./context";
 import { topBarBadges } from "./extensions/topBar";
 
@@ -31,6 +32,7 @@ export function ChatBar() {
   );
   return (
     <TopBar actions={actions}>
+      <Lead />
       {agent ? (
         <h1 className="chat-title">
           <button type="button" className="inline" onClick={() => showPanel()}>

@@ -34,11 +34,12 @@ function Palette({ close }: { close(): void }) {
   const [place, setPlace] = useState(0);
   const scope = SCOPES.at(place % SCOPES.length) as Scope;
   const query = typed.trim();
-  const { results, waiting, error } = useResults(scope, query);
-  const pick = (result: Result) => {
+  const { results, waiting, error, more } = useResults(scope, query);
+  const pick = ({ onSelect }: Result) => {
+    if (!onSelect) return more();
     flushSync(close);
     // After the palette has given the focus back, so that what opens next can take it.
-    setTimeout(() => attempt(result.onSelect));
+    setTimeout(() => attempt(onSelect));
   };
   const listbox = useListbox(results, pick, `${scope.label} ${query}`);
   useShortcut("search", close, { inDialog: true });
@@ -108,11 +109,14 @@ function Palette({ close }: { close(): void }) {
 function useResults(scope: Scope, query: string) {
   useSidebar();
   const [got, setGot] = useState<{ scope: Scope; query: string; results: Result[]; error?: Problem }>();
+  const [paged, setPaged] = useState<{ scope: Scope; query: string; pages: number }>();
+  const pages = paged?.scope === scope && paged.query === query ? paged.pages : 1;
+  const more = () => setPaged({ scope, query, pages: pages + 1 });
   useEffect(() => {
     let wanted = true;
     const timer = setTimeout(
       () =>
-        scope.ask?.(query).then(
+        scope.ask?.(query, pages).then(
           (results) => wanted && setGot({ scope, query, results }),
           (error) => wanted && setGot({ scope, query, results: [], error: problemOf(error) }),
         ),
@@ -122,11 +126,11 @@ function useResults(scope: Scope, query: string) {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [scope, query]);
+  }, [scope, query, pages]);
   const known = scope.known?.(query) ?? [];
   const answer = got?.scope === scope && got.query === query ? got : undefined;
   const asked = answer?.results.filter((result) => !known.some(({ id }) => id === result.id)) ?? [];
-  return { results: [...known, ...asked], waiting: !!scope.ask && !answer, error: answer?.error };
+  return { results: [...known, ...asked], waiting: !!scope.ask && !answer, error: answer?.error, more };
 }
 
 function Line({ result, query }: { result: Result; query: string }) {

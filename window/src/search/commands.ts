@@ -23,6 +23,7 @@ import { showShortcuts } from "../shell/ShortcutSheet";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { newAgent, newSection } from "../sidebar/actions";
 import { agentMenu, chatMenu } from "../sidebar/menus";
+import { activityItem } from "../teams/menus";
 import type { Result } from "./scopes";
 
 /** `words` are other words that find it. */
@@ -39,6 +40,7 @@ function anywhere(): Command[] {
       onSelect: addProject,
     },
     { label: "New section", icon: ListPlus, onSelect: () => newSection() },
+    { ...activityItem, words: "team conversations messages" },
     {
       label: "Settings",
       icon: Settings,

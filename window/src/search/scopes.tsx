@@ -6,6 +6,7 @@ import { Avatar } from "../agents/Avatar";
 import { call, sidebar } from "../api";
 import { age, matches } from "../kit";
 import { navigate, paths } from "../shell/routes";
+import { workScope } from "../teams/workScope";
 import { commands } from "./commands";
 
 export interface Result {
@@ -18,7 +19,8 @@ export interface Result {
   keys?: string;
   icon?: LucideIcon;
   leading?: ReactNode;
-  onSelect(): unknown;
+  /** Left out, picking it asks the scope for one more page. */
+  onSelect?(): unknown;
 }
 
 export interface Scope {
@@ -27,7 +29,7 @@ export interface Scope {
   /** What the window already knows: shown at each keystroke. */
   known?(query: string): Result[];
   /** What the host is asked for, once typing pauses. It is listed after what is known. */
-  ask?(query: string): Promise<Result[]>;
+  ask?(query: string, pages: number): Promise<Result[]>;
 }
 
 export const SCOPES: Scope[] = [
@@ -48,6 +50,7 @@ export const SCOPES: Scope[] = [
     known: (query) => chats(query).slice(0, 30),
     ask: messages,
   },
+  workScope,
   { label: "Commands", placeholder: "Type a command", known: commands },
 ];
 

@@ -6,6 +6,7 @@ import {
   Brain,
   Cpu,
   type LucideIcon,
+  MessageSquare,
   MonitorSmartphone,
   ScrollText,
   SunMoon,
@@ -31,6 +32,13 @@ export const SETTINGS_PAGES: Page[] = [
     icon: Cpu,
     words: "providers api keys prices",
     Page: later(() => import("./ModelsPage"), "ModelsPage"),
+  },
+  {
+    name: "chat",
+    label: "Chat",
+    icon: MessageSquare,
+    words: "subagents agents without asking capacity cap",
+    Page: later(() => import("../teams/Caps"), "ChatPage"),
   },
   {
     name: "rules",

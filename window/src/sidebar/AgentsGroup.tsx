@@ -12,6 +12,9 @@ import {
 import { type Agent, call, type Section, useSidebar } from "../api";
 import { attempt, IconButton, type MenuItem, useStore } from "../kit";
 import { SHORTCUTS } from "../shell/shortcuts";
+import { useControls } from "../teams/controls";
+import { activityItem, pauseAllItem } from "../teams/menus";
+import { WorkRows } from "../teams/sidebar";
 import { deleteSection, markAgentsRead, newAgent, newSection, renameSection } from "./actions";
 import { arrange, showArchived, useFolded } from "./arrangement";
 import { dragged, useDrop } from "./dragging";
@@ -25,9 +28,13 @@ export function AgentsGroup() {
   const withArchived = useStore(showArchived);
   const active = agents.filter((agent) => !agent.archived);
   const drop = useDrop({ agent: (agent) => call("configure_agent", { agent, section: null }) });
+  const controls = useControls().data;
   const items = (): MenuItem[] => [
     { label: "New agent", icon: BotMessageSquare, keys: SHORTCUTS.newAgent.keys, onSelect: () => newAgent() },
     { label: "New section", icon: ListPlus, onSelect: () => newSection() },
+    "separator",
+    activityItem,
+    controls && pauseAllItem(Boolean(controls.allPaused)),
     "separator",
     {
       label: "Mark all as read",
@@ -108,7 +115,12 @@ function MovableRow({ agent, next, section }: { agent: Agent; next?: Agent; sect
     agent: (moved, lower) =>
       call("configure_agent", { agent: moved, section, before: (lower ? next : agent)?.agent ?? null }),
   });
-  return <AgentRow agent={agent} {...dragged("agent", agent.agent)} {...drop} />;
+  return (
+    <>
+      <AgentRow agent={agent} {...dragged("agent", agent.agent)} {...drop} />
+      <WorkRows agent={agent} />
+    </>
+  );
 }
 
 interface SectionProps {

@@ -18,6 +18,7 @@ import {
 import { type Agent, type Chat, call, sidebar } from "../api";
 import type { MenuItem } from "../kit";
 import { navigate, paths } from "../shell/routes";
+import { type Handable, handItems } from "../teams/menus";
 import * as act from "./actions";
 
 export function agentMenu(agent: Agent): MenuItem[] {
@@ -66,7 +67,7 @@ export function agentMenu(agent: Agent): MenuItem[] {
   ];
 }
 
-export function chatMenu(chat: Pick<Chat, "chat" | "title" | "unread" | "archived">): MenuItem[] {
+export function chatMenu(chat: Handable & Pick<Chat, "unread">): MenuItem[] {
   const chats = [chat.chat];
   return [
     { label: "Rename", icon: Pencil, onSelect: () => act.renameChat(chat) },
@@ -78,6 +79,7 @@ export function chatMenu(chat: Pick<Chat, "chat" | "title" | "unread" | "archive
           onSelect: () => act.markUnread(chat.chat),
         },
     { label: "Export", icon: Download, items: formats(chat) },
+    ...handItems(chat),
     "separator",
     chat.archived
       ? { label: "Restore", icon: ArchiveRestore, onSelect: () => call("archive", { chats, restore: true }) }

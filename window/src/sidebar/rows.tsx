@@ -17,6 +17,8 @@ import type { Agent, Chat } from "../api";
 import { age, Button, ContextMenu, Menu, type MenuItem, Spinner, Tooltip, useMinute } from "../kit";
 import { drawerOpen } from "../shell/looks";
 import { paths } from "../shell/routes";
+import { Face } from "../teams/parties";
+import { heldBy } from "../teams/sidebar";
 import { Fitted } from "./Fitted";
 import { agentMenu, chatMenu } from "./menus";
 import { agentStatus, chatStatus, needsYou } from "./status";
@@ -31,11 +33,13 @@ interface RowProps extends ComponentProps<"li"> {
   href: string;
   name: string;
   status: string;
+  /** A further line, shown on hover. */
+  note?: string;
   leading: ReactNode;
   items(): MenuItem[];
 }
 
-function ListRow({ row, href, name, status, leading, items, className, ...rest }: RowProps) {
+function ListRow({ row, href, name, status, note, leading, items, className, ...rest }: RowProps) {
   useMinute();
   const current = useCurrent(href, paths.chat(row.chat));
   return (
@@ -46,7 +50,7 @@ function ListRow({ row, href, name, status, leading, items, className, ...rest }
         data-needs-you={needsYou(row) || undefined}
         {...rest}
       >
-        <Tooltip side="right" label={<FullStatus name={name} status={status} />}>
+        <Tooltip side="right" label={<FullStatus name={name} status={status} note={note} />}>
           <Link
             href={href}
             data-row
@@ -78,11 +82,12 @@ function ListRow({ row, href, name, status, leading, items, className, ...rest }
   );
 }
 
-function FullStatus({ name, status }: { name: string; status: string }) {
+function FullStatus({ name, status, note }: { name: string; status: string; note?: string }) {
   return (
     <>
       <strong className="full-status-name">{name}</strong>
       {status}
+      {note && <span className="held-by">{note}</span>}
     </>
   );
 }
@@ -115,6 +120,8 @@ const ICONS: Partial<Record<Chat["state"], LucideIcon>> = {
 export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
   const Icon = ICONS[chat.state] ?? Circle;
   const busy = chat.state === "running" || chat.state === "background";
+  const mark = busy ? <Spinner size={14} /> : <Icon size={14} aria-hidden />;
+  const { holder } = chat.team;
   return (
     <ListRow
       className="chat-row"
@@ -122,7 +129,8 @@ export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
       href={paths.chat(chat.chat)}
       name={chat.title}
       status={chatStatus(chat)}
-      leading={busy ? <Spinner size={14} /> : <Icon size={14} aria-hidden />}
+      note={heldBy(chat)}
+      leading={holder?.handed ? <Face agent={holder.agent} size={14} /> : mark}
       items={() => chatMenu(chat)}
     />
   );

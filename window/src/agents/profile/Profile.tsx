@@ -6,6 +6,7 @@ import { type Agent, call, useAction } from "../../api";
 import { useAgent } from "../../chats/context";
 import { Loading, Refusal, SavedInput, useStore } from "../../kit";
 import { panelAsked } from "../../panel/state";
+import { PauseButton } from "../../teams/controls";
 import { Avatar } from "../Avatar";
 import { AvatarPicker } from "../AvatarPicker";
 import { profileRows } from "./rows";
@@ -35,6 +36,7 @@ export function Profile() {
         {open === "avatar" && <AvatarPicker agent={agent} />}
         <InPlace agent={agent} field="name" label="Name" longest={32} />
         <InPlace agent={agent} field="description" label="Description" longest={140} />
+        <PauseButton agent={agent} />
       </div>
       <div className="card">
         {profileRows.map(({ title, Value, Body }) => {

@@ -6,6 +6,7 @@ import { call, useAction } from "../../api";
 import type { Question } from "../../api/operations.gen";
 import { Badge, Button, Input, Refusal } from "../../kit";
 import { Markdown } from "../../markdown/Markdown";
+import { AskedBySubagent } from "../../teams/Lead";
 import { useChat } from "../context";
 import { Given } from "../steps/CallStep";
 import { toolKind } from "../steps/tools";
@@ -73,6 +74,7 @@ function Approval({ question, more }: Props) {
         </p>
         {more > 0 && <Badge>{more} more</Badge>}
       </div>
+      <AskedBySubagent chat={question.chat} />
       {question.arguments && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
         <div className="over-scroll approval-body" tabIndex={0}>

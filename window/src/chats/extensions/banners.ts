@@ -1,7 +1,17 @@
 /** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
 
 import type { ComponentType } from "react";
+
+<<<<<<< Updated upstream
+
 import { PlanWait } from "../../usage/PlanWait";
+
+=======
+
+import { HeldBanners, PausedBanner } from "../../teams/Banners";
+
+>>>>>>> Stashed changes
+
 import { Shells, Todos } from "../cards/Progress";
 import { QuestionCard } from "../cards/QuestionCard";
 import { Queue } from "../cards/Queue";
@@ -14,6 +24,8 @@ export const banners: Record<string, ComponentType> = {
   waiting: WaitingLine,
   parked: PlanWait,
   stopped: StopPanel,
+  paused: PausedBanner,
+  held: HeldBanners,
   question: QuestionCard,
   queue: Queue,
 };

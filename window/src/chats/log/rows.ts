@@ -1,5 +1,6 @@
 /** Lays turns out as the rows of the list. A project's chat shows each step; an agent's folds them away. */
 
+import { type OwnRow, ownRowOf } from "../extensions/ownRows";
 import { noticeKinds } from "../steps/notices";
 import { toolKind } from "../steps/tools";
 import { type ChangedFile, changedFiles, type Item, type Step, type Turn } from "./turns";
@@ -24,6 +25,7 @@ export interface Worked {
 
 export type Row =
   | { kind: "item"; key: string; seq: number; turn: number; item: Item; steps?: string; worked?: Worked }
+  | { kind: "own"; key: string; seq: number; own: OwnRow; steps: Step[] }
   | { kind: "changed"; key: string; seq: number; turn: number; files: ChangedFile[] }
   | { kind: "worked"; key: string; seq: number; worked: Worked }
   | Stretch;
@@ -37,7 +39,8 @@ export interface Layout {
 export function projectLayout(turns: Turn[], going: boolean): Layout {
   const rows = turns.flatMap((turn, index) => {
     const open = going && index === turns.length - 1;
-    const own: Row[] = shown(turn, open).map((item) => itemRow(turn, item));
+    const own: Row[] = [];
+    for (const item of shown(turn, open)) if (!addOwn(own, item)) own.push(itemRow(turn, item));
     return open ? own : endWith(turn, own, changedRow(turn, changedFiles(turn)));
   });
   return { rows, current: [] };
@@ -68,6 +71,19 @@ function itemRow(turn: Turn, item: Item): Row {
   return { kind: "item", key: item.key, seq: item.seq, turn: turn.number, item };
 }
 
+/** Whether a feature draws the item. It joins the row before it if they are alike, whatever is folded between. */
+function addOwn(rows: Row[], item: Item): boolean {
+  if (item.kind !== "call" && item.kind !== "notice") return false;
+  const own = ownRowOf(item);
+  if (!own) return false;
+  const [claim, last] = [own.claim(item), rows.findLast((row) => row.kind !== "stretch")];
+  const alike =
+    claim !== true && last?.kind === "own" && last.steps.every((step) => own.claim(step) === claim);
+  if (alike) last.steps.push(item);
+  else rows.push({ kind: "own", key: item.key, seq: item.seq, own, steps: [item] });
+  return true;
+}
+
 function changedRow(turn: Turn, files: ChangedFile[]): Row[] {
   const seq = turn.ended?.seq ?? turn.items.at(-1)?.seq ?? 0;
   return files.length
@@ -88,7 +104,9 @@ function folded(turn: Turn, items: Item[]): Row[] {
     const last = rows.at(-1);
     const end = item.kind === "call" && item.result ? Date.parse(item.result.at) : item.at;
     if (last?.kind === "stretch") last.to = Math.max(last.to, end);
-    if (!isFolded(item)) {
+    if (addOwn(rows, item)) {
+      before = end;
+    } else if (!isFolded(item)) {
       rows.push(itemRow(turn, item));
       before = end;
     } else if (last?.kind === "stretch") {

@@ -18,7 +18,8 @@ const GLIMPSED_LINES = 6;
 const SHORT_DIFF = 40;
 
 export function CallStep({ call }: { call: CallItem }) {
-  const { Outcome } = toolKind(call.name);
+  const { Outcome, Step } = toolKind(call.name);
+  if (Step) return <Step call={call} />;
   if (!call.result) return <Pending call={call} />;
   return Outcome && !call.result.failed ? (
     <Outcome call={call} />

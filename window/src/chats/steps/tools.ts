@@ -19,6 +19,7 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { teamTools } from "../../teams/steps";
 import { type CallItem, textOf, type Values } from "../log/turns";
 import { label } from "../words";
 import { Answered, Command, Edits, NewContent, ProfileSaved, TodoItems } from "./arguments";
@@ -35,6 +36,8 @@ export interface ToolKind {
   quiet?: boolean;
   /** Drawn in place of the step once it succeeded, and never folded away. */
   Outcome?: ComponentType<{ call: CallItem }>;
+  /** The whole step, for a tool whose words depend on what it was asked. */
+  Step?: ComponentType<{ call: CallItem }>;
 }
 
 const toolKinds: Record<string, ToolKind> = {
@@ -72,6 +75,7 @@ const toolKinds: Record<string, ToolKind> = {
     verbs: ["Changing a profile", "Changed a profile", "change a profile"],
     Outcome: ProfileSaved,
   },
+  ...teamTools,
   Submit: {
     icon: SendHorizontal,
     verbs: ["Submitting its answer", "Submitted its answer", "submit its answer"],

@@ -4,6 +4,7 @@ import type { MessageEntry, Sender } from "../../api/operations.gen";
 import { copy, IconButton, Menu, type MenuItem, moment } from "../../kit";
 import { Markdown } from "../../markdown/Markdown";
 import { modelName } from "../../models/models";
+import { FromLine, isModel } from "../../teams/MailRows";
 import { useOpen } from "../context";
 import { type MenuMessage, messageMenu } from "../extensions/messageMenu";
 import type { Worked } from "../log/rows";
@@ -22,18 +23,23 @@ export function Incoming({ entry, steps }: { entry: MessageEntry; steps?: string
   const [whole, setWhole] = useOpened(`whole:${entry.seq}`);
   const { seq, turn, text, sender } = entry;
   const yours = sender.kind === "user";
+  const shown = whole || text.length <= LONG ? text.trim() : `${text.slice(0, LONG * 0.6).trim()}…`;
   return (
     <article
       className="message"
       data-side={yours ? "yours" : "other"}
       aria-label={yours ? "You" : sender.name}
     >
-      {!yours && <div className="message-from">Message from {senderWords(sender)}</div>}
+      {isModel(sender) ? (
+        <FromLine entry={entry} />
+      ) : (
+        !yours && <div className="message-from">Message from {senderWords(sender)}</div>
+      )}
       <Attachments files={entry.attachments} />
       <div className="message-line">
         {text.trim() && (
-          <div className="bubble as-written">
-            {whole || text.length <= LONG ? text.trim() : `${text.slice(0, LONG * 0.6).trim()}…`}
+          <div className={isModel(sender) ? "bubble" : "bubble as-written"}>
+            {isModel(sender) ? <Markdown text={shown} /> : shown}
             {text.length > LONG && (
               <button
                 type="button"

@@ -10,6 +10,8 @@ export const RowView = memo(function RowView({ row }: { row: Row }) {
   switch (row.kind) {
     case "stretch":
       return <StretchView stretch={row} />;
+    case "own":
+      return <row.own.Row steps={row.steps} />;
     case "changed":
       return <ChangedFiles id={row.key} files={row.files} />;
     case "worked":

@@ -11,6 +11,7 @@ import {
   useState,
 } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { ClosingLine } from "../../teams/MailRows";
 import { useAgent, useChat } from "../context";
 import { agentLayout, projectLayout, type Row } from "../log/rows";
 import { type Entry, isGoing } from "../log/stream";
@@ -85,7 +86,7 @@ export function Transcript({ entries, loadEarlier, at, sent, empty }: Props) {
               ) : (
                 // What streams is a row too, so the reply that replaces it inherits its height and nothing moves.
                 <div key="end" className="chat-column transcript-end">
-                  {going ? <Working steps={current} /> : chat.turn === 0 && empty}
+                  {going ? <Working steps={current} /> : chat.turn === 0 ? empty : <ClosingLine />}
                 </div>
               )
             }

@@ -8,7 +8,7 @@ import { type Entry, isGoing } from "../log/stream";
 import { useReading } from "./useReading";
 
 export function isTheirs(row: Row): boolean {
-  if (row.kind !== "item") return false;
+  if (row.kind !== "item") return row.kind === "own" && Boolean(row.own.speaks);
   return row.item.kind === "said" || (row.item.kind === "message" && row.item.entry.sender.kind !== "user");
 }
 

@@ -12,6 +12,7 @@ function onVisibility(listener: () => void) {
 
 function isNews(entry: Entry): boolean {
   if (entry.kind === "reply") return entry.parts.some((part) => part.kind === "text");
+  if (entry.kind === "notice" && entry.topic === "to_user") return true;
   return entry.kind === "message" || entry.kind === "ended";
 }
 

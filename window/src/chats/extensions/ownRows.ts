@@ -1,0 +1,21 @@
+/** Steps that a feature draws as rows of their own, which are never folded away. */
+
+import type { ComponentType } from "react";
+import { teamRows } from "../../teams/rows";
+import type { Step } from "../log/turns";
+
+export interface OwnRowProps {
+  steps: Step[];
+}
+
+export interface OwnRow {
+  Row: ComponentType<OwnRowProps>;
+  /** Whether it draws this step. Neighbours that give the same string are one row. */
+  claim(step: Step): boolean | string;
+  /** It is a message to the user, and counts as one. */
+  speaks?: boolean;
+}
+
+export function ownRowOf(step: Step): OwnRow | undefined {
+  return teamRows.find((each) => each.claim(step));
+}

@@ -1,0 +1,59 @@
+import { useState } from "react";
+import { call, useAction, useCall, useSidebar } from "../api";
+import { count } from "../chats/words";
+import { Button, Dialog, Field, Input, Refusal, Select, toast } from "../kit";
+
+const NAMED = 3;
+
+export function HandByLane({ lane, close }: { lane: string; close(): void }) {
+  const agents = useSidebar().agents.filter((agent) => !agent.archived);
+  const [typed, setTyped] = useState(lane);
+  const [to, setTo] = useState(agents[0]?.agent ?? "");
+  const prefix = typed.trim();
+  const chats = useCall("fleet", { limit: 2000 }).data?.chats;
+  const titles = chats
+    ?.filter((chat) => !chat.agent && chat.lane?.startsWith(prefix))
+    .map((chat) => chat.title);
+  const hand = useAction(async () => {
+    const handed = await call("handoff", { to, lanePrefix: prefix });
+    toast(
+      `Handed ${count(handed.chats.length, "chat")} to ${agents.find((each) => each.agent === to)?.name}.`,
+    );
+    close();
+  });
+  const footer = (
+    <>
+      <Button onClick={close}>Cancel</Button>
+      <Button type="submit" variant="primary" busy={hand.busy} disabled={!prefix}>
+        Hand over
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      size="sm"
+      title="Hand by lane prefix"
+      description="The agent hears of each chat once it is at rest, and steers it from then on."
+      footer={footer}
+      onSubmit={hand.run}
+      onClose={close}
+    >
+      <Field label="Lanes that start with" hint={prefix && titles && matching(titles)}>
+        <Input autoFocus value={typed} onChange={(event) => setTyped(event.target.value)} />
+      </Field>
+      <Field label="Agent">
+        <Select
+          value={to}
+          onChange={setTo}
+          options={agents.map(({ agent, name }) => ({ value: agent, label: name }))}
+        />
+      </Field>
+      <Refusal error={hand.error} />
+    </Dialog>
+  );
+}
+
+function matching(titles: string[]): string {
+  if (!titles.length) return "No chat's lane starts with this.";
+  return `${count(titles.length, "chat")}: ${titles.slice(0, NAMED).join(", ")}${titles.length > NAMED ? "…" : ""}`;
+}
