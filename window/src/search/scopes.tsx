@@ -35,7 +35,7 @@ export interface Scope {
 export const SCOPES: Scope[] = [
   {
     label: "All",
-    placeholder: "Search agents, chats and commands",
+    placeholder: "Search or type a command",
     known: (query) => [
       ...agents(query).slice(0, 5),
       ...chats(query).slice(0, 5),
@@ -46,7 +46,7 @@ export const SCOPES: Scope[] = [
   },
   {
     label: "Chats",
-    placeholder: "Search every chat, archived ones too",
+    placeholder: "Search every chat",
     known: (query) => chats(query).slice(0, 30),
     ask: messages,
   },

@@ -62,7 +62,9 @@ function Editor({ rules }: { rules: OutputOf<"rules"> }) {
       <Textarea
         className="rules-text"
         aria-label="Rules"
-        placeholder={"Run the tests before you say that something works.\nAsk before adding a dependency."}
+        placeholder={
+          "For example:\nRun the tests before you say that something works.\nAsk before adding a dependency."
+        }
         value={edit?.text ?? held}
         onChange={(event) => setEdit({ base: edit?.base ?? held, text: event.target.value })}
         onBlur={() => theirs === null && save.run()}

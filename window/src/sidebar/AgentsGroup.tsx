@@ -159,7 +159,7 @@ function SectionRows({ section, agents, order, at }: SectionProps) {
         {...dragged("section", id)}
       />
       {!folded && <Rows agents={agents} section={id} />}
-      {!folded && !agents.length && <p className="side-note">Drag an agent here, or use Move to.</p>}
+      {!folded && !agents.length && <p className="side-note">Empty. Use Move to in an agent's menu.</p>}
     </section>
   );
 }
