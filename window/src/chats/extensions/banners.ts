@@ -1,17 +1,8 @@
 /** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
 
 import type { ComponentType } from "react";
-
-<<<<<<< Updated upstream
-
-import { PlanWait } from "../../usage/PlanWait";
-
-=======
-
 import { HeldBanners, PausedBanner } from "../../teams/Banners";
-
->>>>>>> Stashed changes
-
+import { PlanWait } from "../../usage/PlanWait";
 import { Shells, Todos } from "../cards/Progress";
 import { QuestionCard } from "../cards/QuestionCard";
 import { Queue } from "../cards/Queue";
