@@ -46,6 +46,16 @@ async def place_of(path: str) -> Place:
     return Place(folder, repository.parent if repository.name == ".git" else top, repository)
 
 
+async def checkout_of(folder: Path) -> Path:
+    """The top of the git checkout that a folder is in."""
+    found = await git(folder, "rev-parse", "--show-toplevel")
+    if not found.ok:
+        raise Refusal(
+            "not_a_repository", f"{folder} is not in a git repository.", "Run `git init` there first."
+        )
+    return Path(found.text)
+
+
 async def has_commits(folder: Path) -> bool:
     return (await git(folder, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")).ok
 
