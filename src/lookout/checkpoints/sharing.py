@@ -89,7 +89,7 @@ class Sharing:
         if (own := self._unseen.get(checkout, {}).get(chat.folder)) and own.chat.chat == chat.chat:
             found = self._checkpoints.find(chat.chat, turn.number)
             self._drop(checkout, own)
-            await self._attribute(checkout, own, found and found.after)
+            await self._attribute(checkout, own, found.after if found else None)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
         for checkout, folders in list(self._unseen.items()):

@@ -14,6 +14,7 @@ from lookout.host.routines import RoutineParts
 from lookout.host.teams import TeamParts
 from lookout.host.usage import UsageParts
 from lookout.host.workflows import wire_workflows
+from lookout.host.worktrees import WorktreeParts
 from lookout.models.operations import ModelOperations
 from lookout.operations.caller import USER, Caller
 
@@ -27,12 +28,15 @@ class Host:
         self.doctor = Doctor(base)
         base.table.add(self.operations, self.doctor, ModelOperations(base.models))
         self.chats = ChatParts(base)
+        self.worktrees = WorktreeParts(base, self.chats, self.doctor)
         self.notifications = wire_notifications(base, self.chats)
         self.agents = AgentParts(base, self.chats)
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         self.memory = wire_memory(base, self.chats, self.agents.roster)
-        self.routines = RoutineParts(base, self.chats, self.agents, self.teams, self.usage, self.notifications)
+        self.routines = RoutineParts(
+            base, self.chats, self.agents, self.teams, self.usage, self.notifications
+        )
         wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
 
     async def start(self) -> None:

@@ -161,9 +161,8 @@ class Pool:
             return None
         self._looked_at.add(spare["path"])
         try:
-            if admin_of(folder) and (
-                await asyncio.to_thread(_in_use, folder) or await self._has_changes(spare)
-            ):
+            in_use = await asyncio.to_thread(_in_use, folder)
+            if in_use or (admin_of(folder) and await self._has_changes(spare)):
                 return None
         finally:
             self._looked_at.discard(spare["path"])
