@@ -278,6 +278,20 @@ export type Blob = {
   data: string;
 };
 
+export type BranchStatus = {
+  /** Null when the checkout isn't on one. */
+  branch: string | null;
+  /** How many files. */
+  uncommitted: number;
+  /** For a worktree: against the project's current branch. */
+  project: Distance | null;
+  remote: string | null;
+  /** Against its branch on the remote. Null if never pushed. */
+  upstream: Distance | null;
+  /** The fetch failed, so `upstream` is as it was last seen. */
+  unreachable: boolean;
+};
+
 export type BrowseFolders = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -338,6 +352,26 @@ export type ChangeMemory = {
   text?: string | null;
   /** Share it, or make it this agent's or project's alone. */
   everywhere?: boolean | null;
+};
+
+export type Changed = {
+  count: number;
+  added: number;
+  removed: number;
+  /** The first of them. */
+  files: FileStats[];
+};
+
+export type Changes = {
+  chat: string;
+  scope: "chat" | "turn" | "uncommitted" | "branch";
+  /** The turn shown; for the whole chat, the turn that it counts from. */
+  turn: number | null;
+  /** How many files changed. At most 3,000 are listed. */
+  count: number;
+  added: number;
+  removed: number;
+  files: FileChange[];
 };
 
 export type Channel = {
@@ -563,6 +597,12 @@ export type Checked = {
   earlier: boolean;
 };
 
+export type CheckpointList = {
+  checkpoints: TurnCheckpoint[];
+  /** The restores that can be undone, oldest first. */
+  undos: string[];
+};
+
 export type Checkup = {
   /** False when any finding is a `problem`. */
   ok: boolean;
@@ -586,6 +626,22 @@ export type Closed = {
   message: string;
   /** The provider's own words. */
   words: string | null;
+};
+
+export type CommitChanges = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  message: string;
+};
+
+export type Committed = {
+  commit: string;
+  branch: string | null;
+  files: number;
 };
 
 export type Compacted = {
@@ -983,6 +1039,12 @@ export type DeviceList = {
   devices: Device[];
 };
 
+export type Distance = {
+  branch: string;
+  ahead: number;
+  behind: number;
+};
+
 export type Done = {
   ok: boolean;
 };
@@ -1050,6 +1112,20 @@ export type Exported = {
   text: string;
 };
 
+export type FileChange = {
+  path: string;
+  oldPath: string | null;
+  status: "added" | "modified" | "deleted" | "renamed";
+  added: number;
+  removed: number;
+  /** Or too large to compare as text. */
+  binary: boolean;
+  /** Such as `100644 to 100755`, when that changed. */
+  mode: string | null;
+  /** Null when left out: ask for this `path` alone. */
+  hunks: Hunk[] | null;
+};
+
 export type FileContent = {
   path: string;
   kind: "text" | "image" | "binary";
@@ -1072,6 +1148,18 @@ export type FileEntry = {
   /** In bytes, for a file. */
   size: number | null;
   modified: string | null;
+};
+
+export type FileStats = {
+  path: string;
+  oldPath: string | null;
+  status: "added" | "modified" | "deleted" | "renamed";
+  added: number;
+  removed: number;
+  /** Or too large to compare as text. */
+  binary: boolean;
+  /** Such as `100644 to 100755`, when that changed. */
+  mode: string | null;
 };
 
 export type FindFiles = {
@@ -1220,6 +1308,14 @@ export type HookSettings = {
   after: Hook[];
 };
 
+export type Hunk = {
+  header: string;
+  oldStart: number;
+  newStart: number;
+  /** Each starts with a space, `+`, `-` or `\`. */
+  lines: string[];
+};
+
 export type InFolder = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1354,6 +1450,17 @@ export type ListWorkflows = {
   requestId?: string | null;
   /** By name, id or folder. */
   project: string;
+};
+
+export type ListWorktrees = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Its name, id or folder. Every project's by default. */
+  project?: string | null;
+  /** Also those whose folder is gone. */
+  removed?: boolean;
 };
 
 export type ListedModel = {
@@ -1503,6 +1610,15 @@ export type MemorySwitches = {
   learn: boolean;
   /** The agent is shown the Everywhere memory. */
   readEverywhere: boolean;
+};
+
+export type Merged = {
+  result: "fast_forward" | "merge_commit" | "up_to_date";
+  /** The project's current branch. */
+  into: string;
+  /** Its tip now. */
+  commit: string;
+  message: string;
 };
 
 export type MessageEntry = {
@@ -1697,6 +1813,22 @@ export type OneSection = {
   section: string;
 };
 
+export type OpenPullRequest = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** The chat's title by default. */
+  title?: string | null;
+  /** A list of its commits by default. */
+  body?: string | null;
+  draft?: boolean;
+  /** By default the branch that it started from, else the remote's default. */
+  base?: string | null;
+};
+
 export type OperationList = {
   operations: Described[];
 };
@@ -1883,6 +2015,15 @@ export type ProjectRow = {
   chats: number;
 };
 
+export type Proposed = {
+  /** Null when there is none, or `gh` could not open it. */
+  pullRequest: PullRequest | null;
+  /** Then: the page where you open it yourself. */
+  compareUrl: string | null;
+  /** And why `gh` didn't. */
+  note: string | null;
+};
+
 export type ProviderList = {
   providers: ProviderView[];
 };
@@ -1920,6 +2061,13 @@ export type PushKey = {
   key: string;
 };
 
+export type Pushed = {
+  remote: string;
+  branch: string;
+  commit: string;
+  message: string;
+};
+
 export type Question = {
   question: string;
   /** The chat that asks, which may be a subagent. */
@@ -1940,6 +2088,36 @@ export type Queued = {
   attachments: Attachment[];
   /** It was waiting when the chat was stopped, and goes with the next message. */
   kept: boolean;
+};
+
+export type ReadBranch = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The branch of this chat's checkout. */
+  chat?: string | null;
+  /** Or that of this project's own checkout. */
+  project?: string | null;
+  /** Ask the remote first. */
+  fetch?: boolean;
+};
+
+export type ReadChanges = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** The whole `chat` (the default), one `turn`, what is `uncommitted`, or the commits of a worktree's `branch` that the project lacks. */
+  scope?: "chat" | "turn" | "uncommitted" | "branch" | null;
+  /** From 1. With scope `turn`, the latest by default. */
+  turn?: number | null;
+  /** Only this file. */
+  path?: string | null;
+  /** False gives the files and their counts alone. */
+  hunks?: boolean;
 };
 
 export type ReadLog = {
@@ -2003,6 +2181,31 @@ export type ReplyEntry = {
   parts: (Text | Thinking | Call)[];
   stop: "end" | "length" | "refusal" | "interrupted";
   usage: Usage;
+};
+
+export type Restore = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** The files as they were before this turn, from 1. */
+  turn?: number | null;
+  /** Instead of `turn`: the `undo` of an earlier restore. */
+  undo?: string | null;
+  /** Only these files or folders. */
+  paths?: string[] | null;
+};
+
+export type Restored = {
+  chat: string;
+  /** Pass it to `restore` to get back the files as they were just now. */
+  undo: string;
+  written: string[];
+  deleted: string[];
+  /** Not restored: something that no checkpoint can hold is in the way. */
+  left: string[];
 };
 
 export type ResultEntry = {
@@ -2074,6 +2277,21 @@ export type Reveal = {
   action?: "reveal" | "open";
 };
 
+export type Rewind = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The chat's id. */
+  chat: string;
+  /** This turn and all after it are taken back. */
+  turn: number;
+  /** What to send in its place. Left out, the same message again. */
+  message?: string | null;
+  /** Also put the files back as they were before that turn. */
+  restore?: boolean;
+};
+
 /** Takes back the entries from `to` up to this one. */
 export type RewindEntry = {
   /** Counts from 1 in each chat, with no gaps. */
@@ -2084,6 +2302,14 @@ export type RewindEntry = {
   labels: string[];
   kind: "rewind";
   to: number;
+};
+
+export type Rewound = {
+  chat: string;
+  /** The new turn: numbers are never used twice. */
+  turn: number;
+  delivered: "started" | "next_step" | "next_turn" | "waiting";
+  restored: Restored | null;
 };
 
 export type RoutineDetail = {
@@ -2787,6 +3013,15 @@ export type TryCheck = {
   input?: string;
 };
 
+export type TurnCheckpoint = {
+  turn: number;
+  restorable: boolean;
+  /** Why the checkpoint could not be taken. */
+  problem: ChatsProblem | null;
+  /** What the turn changed, once it is over. */
+  changed: Changed | null;
+};
+
 export type TypeInTerminal = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2996,6 +3231,27 @@ export type WorktreeFate = {
   message: string;
 };
 
+export type WorktreeList = {
+  worktrees: WorktreeRow[];
+  /** Removed worktrees' folders that wait to be reused. */
+  spares: number;
+};
+
+export type WorktreeRow = {
+  path: string;
+  branch: string;
+  /** The branch, or `HEAD`, that it started from. */
+  base: string | null;
+  state: "preparing" | "ready" | "removed";
+  /** Why archiving the chat left it. */
+  kept: string | null;
+  pullRequest: PullRequest | null;
+  chat: string;
+  title: string;
+  project: string;
+  archived: boolean;
+};
+
 /** A project's `.lookout/worktree.json`. */
 export type WorktreeSettings = {
   file: string;
@@ -3036,6 +3292,8 @@ export type Operations = {
   archive_agent: { input: ArchiveAgent; output: AgentDetail };
   /** The bytes of a message's attachment, or of an image in a tool's result. */
   attachment: { input: GetAttachment; output: Blob };
+  /** A chat's or a project's branch: what is uncommitted, and how far ahead and behind it is. */
+  branch_status: { input: ReadBranch; output: BranchStatus };
   /** The folders within a folder of this machine. */
   browse_folders: { input: BrowseFolders; output: FolderList };
   /** Stop a chat's subagents, or one of them. The chat itself goes on, and is told. */
@@ -3044,12 +3302,18 @@ export type Operations = {
   capacity: { input: Input; output: MachineCapacity };
   /** Change a memory's words, or where it applies. It keeps the name of whoever saved it. */
   change_memory: { input: ChangeMemory; output: Memory };
+  /** The files that a chat changed, with stats and hunks: in the whole chat, in one turn, or uncommitted. */
+  changes: { input: ReadChanges; output: Changes };
   /** Where notifications go. The desktop is listed only on a machine that has one. */
   channels: { input: Input; output: ChannelList };
   /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
   check: { input: Check; output: Checked };
+  /** A chat's checkpoints, each with what its turn changed. */
+  checkpoints: { input: OneChat; output: CheckpointList };
   /** End a chat's terminal and what runs in it. */
   close_terminal: { input: OneChat; output: Done };
+  /** Commit all that is uncommitted in a chat's checkout, as you and with your hooks. */
+  commit_changes: { input: CommitChanges; output: Committed };
   /** Replace the older part of a chat's context with a summary. The transcript stays whole. */
   compact: { input: OneChat; output: Compacted };
   /** Change a chat's title, model, effort, variant, mode, plan policy or Multitask, from its next step on. A null model, effort, variant or onQuota goes back to the default. */
@@ -3130,6 +3394,8 @@ export type Operations = {
   memory_files: { input: Whose; output: MemoryFolders };
   /** Whether Lookout learns from an agent's chat, and whether the agent reads Everywhere memory. */
   memory_switches: { input: AgentsMemory; output: MemorySwitches };
+  /** Merge a chat's branch into the project's current branch: a fast-forward if it can be, else a merge commit. A refusal leaves the checkout as it was. The worktree and its branch stay. */
+  merge_worktree: { input: OneChat; output: Merged };
   /** Send a message from an agent or a chat, as the Steer tool does. People use `steer`. */
   message: { input: SendMessage; output: Sent };
   /** Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error. */
@@ -3140,6 +3406,8 @@ export type Operations = {
   new_webhook_secret: { input: OneRoutine; output: RoutineRow };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
+  /** Push a chat's branch and open a pull request for it with `gh`. Without `gh`, the answer has the link that opens one. */
+  open_pull_request: { input: OpenPullRequest; output: Proposed };
   /** Start your login shell in a chat's folder, unless one runs there already; and set its size. */
   open_terminal: { input: SizeTerminal; output: Done };
   /** Every operation; or one, with the JSON Schemas of its input and output. */
@@ -3156,8 +3424,14 @@ export type Operations = {
   providers: { input: Input; output: ProviderList };
   /** Where this host is reached, from elsewhere and from this machine. */
   public_address: { input: Input; output: Addresses };
+  /** Ask `gh` now for the state and checks of a chat's pull request, whoever opened it. */
+  pull_request: { input: OneChat; output: Proposed };
   /** The public key that a browser subscribes to this machine's Web Push with. */
   push_key: { input: Input; output: PushKey };
+  /** Push the project's current branch to the branch of its name on its remote. It never forces. */
+  push_project: { input: OneProject; output: Pushed };
+  /** Push a chat's branch to the project's remote, under the same name. It never forces. */
+  push_worktree: { input: OneChat; output: Pushed };
   /** Forget which accounts were spent, as after adding credit. The chats that wait try again now. */
   recheck_plans: { input: RecheckPlans; output: PlanUsage };
   /** Remove a channel, and its address from the vault. */
@@ -3166,6 +3440,8 @@ export type Operations = {
   remove_provider: { input: RemoveProvider; output: Done };
   /** Tell a chat's terminal its new size. */
   resize_terminal: { input: SizeTerminal; output: Done };
+  /** Put a chat's files back as they were before a turn. The conversation and git's commits stay, and the restore itself can be undone. */
+  restore: { input: Restore; output: Restored };
   /** Lift one agent's own pause, or the pause of all. The turns that it stopped go on. */
   resume: { input: AgentOrAll; output: TeamControls };
   /** Let a held or stopped conversation go on, with its count of messages begun afresh. */
@@ -3178,6 +3454,8 @@ export type Operations = {
   reveal: { input: Reveal; output: Done };
   /** Sign a browser out, or end a token. Whatever it has open is closed at once. */
   revoke_device: { input: OneDevice; output: Done };
+  /** Edit and resend from an earlier turn: it and all that followed leave the conversation. Its attachments go with the new message. Files stay as they are, unless `restore` is set. */
+  rewind: { input: Rewind; output: Rewound };
   /** One routine, with what became of each of its latest times. */
   routine: { input: OneRoutine; output: RoutineDetail };
   /** The routines of an agent or a chat, oldest first; with neither, all of them. A model sees its own. */
@@ -3252,6 +3530,8 @@ export type Operations = {
   type_in_terminal: { input: TypeInTerminal; output: Done };
   /** Take back a queued message, or have it read now. */
   unqueue: { input: Unqueue; output: Done };
+  /** Fetch the branch that the project's checkout tracks, and merge it. A refusal leaves the checkout as it was. */
+  update_project: { input: OneProject; output: Merged };
   /** What each provider's plan has left, when it resets, and when it runs out at the pace of the last two hours. Read it before you start a batch of chats on one provider. */
   usage: { input: Input; output: PlanUsage };
   /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
@@ -3260,11 +3540,15 @@ export type Operations = {
   workflow_run: { input: OneRun; output: WorkflowRun };
   /** A project's workflows, each with its schedule and its latest runs. A broken file is listed with its error. */
   workflows: { input: ListWorkflows; output: WorkflowList };
+  /** The git worktrees that Lookout made for a project's chats. */
+  worktrees: { input: ListWorktrees; output: WorktreeList };
 };
 
 export type Watches = {
   /** A chat as it stands, then each change. Pass `after` to go on with no gap and no repeat. */
   watch_chat: { input: WatchChat; output: ChatUpdate };
+  /** A chat's checkpoints, and again whenever they change. */
+  watch_checkpoints: { input: OneChat; output: CheckpointList };
   /** Agents, sections, projects and their chats as they stand, then whatever changes. */
   watch_sidebar: { input: Input; output: SidebarUpdate };
   /** What a chat's terminal has printed, then the rest as it comes. A watcher that falls behind skips ahead. */
