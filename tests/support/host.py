@@ -111,6 +111,8 @@ class Host:
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
             "LOOKOUT_HOME": str(self.home),
             "LOOKOUT_PORT": "0",
+            "LOOKOUT_SERVICE": "none",
+            "LOOKOUT_KEEP_AWAKE": "0",
             "LOOKOUT_TEST_CLOCK": "1",
             "LOOKOUT_LOCAL_SERVERS": "",
             "LOOKOUT_NOTIFIER": "none",

@@ -2,12 +2,13 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from contextlib import suppress
 from typing import NoReturn
 
-from lookout.cli.client import Unreachable, comes_up, is_up
+from lookout.cli.client import Unreachable, call, comes_up, is_up
 from lookout.system.errors import Refusal
 from lookout.system.home import MARK, find_home
 
@@ -24,6 +25,16 @@ def ensure_host(name: str | None = None) -> bool:
     """Return once a host answers. True if this call started it."""
     deadline = time.monotonic() + PATIENCE
     up = is_up()
+    if not up and not in_chats_shell():
+        from lookout.cli.service import registered
+
+        if service := registered():
+            service.start()
+            if not comes_up(PATIENCE):
+                raise Unreachable(
+                    f"The {service.name} service didn't bring the host up.", "`lookout logs` says why."
+                )
+            return True
     while not up:
         try:
             _start_detached(name)
@@ -78,6 +89,27 @@ def _start_detached(name: str | None) -> None:
         raise Unreachable("The host ended as it started.", "`lookout up --foreground` shows why.")
     if error := json.loads(line).get("error"):
         raise Refusal(**error)
+
+
+def stop_host(wait: int) -> bool:
+    """Stop the host, giving turns `wait` seconds to reach a safe point, and keep its service from bringing it
+    back. False if none was running."""
+    from lookout.cli.service import registered
+
+    pid = None
+    try:
+        if is_up():
+            pid = call("status")["pid"]
+            call("shut_down", wait=wait)
+    except Refusal as refusal:
+        if refusal.code != "version_mismatch" or in_chats_shell():
+            raise
+        os.kill(pid := int((find_home() / "host.lock").read_text()), signal.SIGTERM)
+    if not in_chats_shell() and (service := registered()):
+        service.stop()
+    if pid:
+        wait_for_exit(pid)
+    return pid is not None
 
 
 def wait_for_exit(pid: int) -> None:

@@ -30,6 +30,7 @@ COMMANDS = {
     "hosting": "up down status doctor",
     "devices": "phone devices",
     "notify": "notify",
+    "upkeep": "restart upgrade backup restore-backup",
     "logs": "logs",
     "calling": "call token",
     "completion": "completion",

@@ -13,6 +13,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m lookout.daemon")
     parser.add_argument("--name", help="this machine's name")
     parser.add_argument("--ready-fd", type=int, help="gets one line of JSON: `url`, or `error`")
+    parser.add_argument("--root", type=int, help="for a restart: the reaper that is there already")
     arguments = parser.parse_args()
     home, waiting = find_home(), arguments.ready_fd
 
@@ -26,7 +27,7 @@ def main() -> int:
                     waiting = None
                     pipe.write(json.dumps(line) + "\n")
 
-    root = fork_under_reaper()
+    root = arguments.root or fork_under_reaper()
     try:
         from lookout.daemon.serving import serve
 

@@ -6,6 +6,7 @@ import logging
 import os
 import resource
 import signal
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -43,7 +44,11 @@ def serve(home: Path, root: int, name: str | None, on_ready: Callable[[str], Non
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
     try:
-        uvloop.new_event_loop().run_until_complete(_run(home, environ, redactor, root, name, on_ready))
+        if uvloop.new_event_loop().run_until_complete(_run(home, environ, redactor, root, name, on_ready)):
+            # The same process under the same reaper, so a service manager notices nothing.
+            os.execve(
+                sys.executable, [sys.executable, "-P", "-m", "lookout.daemon", f"--root={root}"], environ
+            )
     except Exception as error:
         logger.error("The host stopped: %s", error, exc_info=not isinstance(error, Refusal))
         raise
@@ -56,7 +61,7 @@ async def _run(
     root: int,
     name: str | None,
     on_ready: Callable[[str], None],
-) -> None:
+) -> bool:
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     base = Base(home, environ, redactor, root, name)
@@ -64,7 +69,7 @@ async def _run(
     web = Web(host)
     listener = Listener(socket_path(home), base.router, base.tasks, host.caller_of)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        loop.add_signal_handler(number, host.operations.stop_asked.set)
+        loop.add_signal_handler(number, host.upkeep.stop_asked.set)
     host.operations.url = web.start()
     try:
         await host.start()
@@ -74,8 +79,10 @@ async def _run(
             "Lookout %s is up at %s, as pid %d", lookout.__version__, host.operations.url, os.getpid()
         )
         on_ready(host.operations.url)
-        await host.operations.stop_asked.wait()
+        await host.upkeep.stop_asked.wait()
     finally:
         listener.close()
         await asyncio.gather(web.close(), host.close())
     logger.info("Lookout has stopped")
+    environ["LOOKOUT_PORT"] = host.operations.url.rpartition(":")[2]  # So that open windows find it again.
+    return host.upkeep.comes_back

@@ -12,6 +12,7 @@ from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.host.routines import RoutineParts
 from lookout.host.teams import TeamParts
+from lookout.host.upkeep import wire_upkeep
 from lookout.host.usage import UsageParts
 from lookout.host.workflows import wire_workflows
 from lookout.host.worktrees import WorktreeParts
@@ -38,6 +39,7 @@ class Host:
             base, self.chats, self.agents, self.teams, self.usage, self.notifications
         )
         wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
+        self.upkeep = wire_upkeep(base, self.chats)
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

@@ -1,6 +1,5 @@
 """Operations on the host itself."""
 
-import asyncio
 import os
 
 from pydantic import Field
@@ -8,14 +7,16 @@ from pydantic import Field
 import lookout
 from lookout.host.base import CLOCK_OFFSET, Base
 from lookout.operations.caller import ANYONE, ONLY_YOU, Caller, Kind
-from lookout.operations.definition import Done, Input, Target, operation
+from lookout.operations.definition import Input, Target, operation
 from lookout.system.errors import Refusal
+from lookout.system.home import AS_SERVICE
 from lookout.system.shapes import Json, Shape, Time
 
 
 class Status(Shape):
     pid: int
     url: str
+    service: bool = Field(description="systemd or launchd started it, and brings it back.")
     version: str
     machine: str
     home: str
@@ -59,7 +60,6 @@ class HostOperations:
         self._base = base
         self._started = base.clock.now()
         self.url = ""
-        self.stop_asked = asyncio.Event()
 
     @operation(ANYONE, reads=True)
     def status(self, caller: Caller, given: Input) -> Status:
@@ -71,6 +71,7 @@ class HostOperations:
         return Status(
             pid=os.getpid(),
             url=self.url,
+            service=AS_SERVICE in base.environ,
             version=lookout.__version__,
             machine=base.machine.name,
             home=str(base.home),
@@ -81,12 +82,6 @@ class HostOperations:
             agents=base.db.value("SELECT count(*) FROM agents WHERE NOT archived"),
             chats={row[0]: row[1] for row in states},
         )
-
-    @operation(ONLY_YOU)
-    async def shut_down(self, caller: Caller, given: Input) -> Done:
-        """Stop the host. Turns in flight go on when it next starts."""
-        asyncio.get_running_loop().call_soon(self.stop_asked.set)
-        return Done()
 
     @operation(ONLY_YOU)
     async def advance_clock(self, caller: Caller, given: AdvanceClock) -> Now:

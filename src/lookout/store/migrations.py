@@ -1,6 +1,7 @@
 """Each package keeps its own numbered migrations, as `sql/001_name.sql` and onward."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from lookout.store.scopes import declared_scopes
 from lookout.system.errors import Refusal
 
 SOURCE = Path(lookout.__file__).parent
+BACKUPS_KEPT = 3
 
 
 def open_database(path: Path, source: Path = SOURCE) -> Database:
@@ -31,6 +33,8 @@ def open_database(path: Path, source: Path = SOURCE) -> Database:
         db.run("PRAGMA synchronous = FULL")
         db.run("PRAGMA journal_size_limit = 16777216")
         if pending := sorted(known.keys() - applied):
+            if applied:
+                _back_up(db)
             _apply(db, {key: known[key] for key in pending})
     except BaseException:
         db.close()
@@ -49,6 +53,15 @@ def _applied(db: Database) -> set[tuple[str, int]]:
             "Put back a copy of it, or move it aside to start afresh.",
         ) from error
     return {(row[0], row[1]) for row in db.all("SELECT package, number FROM migrations")}
+
+
+def _back_up(db: Database) -> None:
+    """Before a migration, so that the older version can be gone back to."""
+    folder = db.path.parent / "backups"
+    folder.mkdir(exist_ok=True)
+    db.run("VACUUM INTO ?", str(folder / f"before-migration-{time.time_ns()}.db"))
+    for old in sorted(folder.glob("before-migration-*.db"))[:-BACKUPS_KEPT]:
+        old.unlink()
 
 
 def _apply(db: Database, files: dict[tuple[str, int], Path]) -> None:

@@ -7,6 +7,9 @@ from pathlib import Path
 MARK = "LOOKOUT_MARK"
 """Set on every command that a host starts, as `<command>:<chat>:<state folder>`."""
 
+AS_SERVICE = "LOOKOUT_AS_SERVICE"
+"""Set on a host that systemd or launchd started."""
+
 PROTOCOL = 1
 """The version of the socket's framing."""
 

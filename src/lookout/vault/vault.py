@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 NONCE = 12
+KEYRING_PATIENCE = 5
 
 
 def _cipher(home: Path) -> "AESGCM":
@@ -36,7 +37,9 @@ class Vault:
         """Teach the Redactor what is stored. A locked keyring doesn't stop the host."""
         try:
             if self._db.one("SELECT 1 FROM vault LIMIT 1"):
-                await self.unlock()
+                await asyncio.wait_for(self.unlock(), KEYRING_PATIENCE)
+        except TimeoutError:
+            logger.warning("The keyring gave no answer, so the vault stays locked until a key is needed")
         except Refusal as refusal:
             logger.warning("%s", refusal.message)
 

@@ -5,6 +5,7 @@ import {
   Bell,
   Brain,
   Cpu,
+  HardDrive,
   type LucideIcon,
   MessageSquare,
   MonitorSmartphone,
@@ -67,6 +68,13 @@ export const SETTINGS_PAGES: Page[] = [
     icon: MonitorSmartphone,
     words: "phone sign in link qr address",
     Page: later(() => import("./DevicesPage"), "DevicesPage"),
+  },
+  {
+    name: "machine",
+    label: "This machine",
+    icon: HardDrive,
+    words: "sleep awake backup restart service version",
+    Page: later(() => import("../upkeep/MachinePage"), "MachinePage"),
   },
   {
     name: "archive",

@@ -1,19 +1,16 @@
 """The host itself: up, down, and how it is."""
 
-import os
-import signal
 from typing import Annotated
 
 import typer
 
 from lookout.cli import output
-from lookout.cli.client import call, is_up
-from lookout.cli.launch import become_host, ensure_host, in_chats_shell, wait_for_exit
+from lookout.cli.client import call
+from lookout.cli.launch import become_host, daemon_command, ensure_host, in_chats_shell, stop_host
 from lookout.cli.output import Json
-from lookout.cli.providing import unread_keys
+from lookout.cli.providing import store_keys, unread_keys
+from lookout.cli.service import registered, service_here
 from lookout.cli.wording import counted
-from lookout.system.errors import Refusal
-from lookout.system.home import find_home
 
 _SIGNS = {"ok": ("✓", None), "warning": ("!", "yellow"), "problem": ("✗", "red")}
 
@@ -24,36 +21,63 @@ def up(
     ] = False,
     foreground: Annotated[bool, typer.Option("--foreground", help="Run the host in this process.")] = False,
     name: Annotated[str | None, typer.Option(help="This machine's name.")] = None,
+    keep_keys: Annotated[
+        bool | None,
+        typer.Option(
+            "--store-keys/--no-store-keys", help="Whether to store this shell's keys for the service."
+        ),
+    ] = None,
 ) -> None:
-    """Start the host, and return once it answers."""
+    """Start the host, and return once it answers. It is registered as a service, so that it comes back after a
+    crash and at login."""
     if foreground:
         become_host(name)
     started = ensure_host(name)
+    notes = [] if no_service or in_chats_shell() else _register(keep_keys)
     found = call("status")
     output.result(
         found | {"alreadyUp": not started},
         f"Lookout is {'up' if started else 'already up'} at {found['url']}",
     )
     if not started and name and name != found["machine"]:
-        output.note(f"It is still called {found['machine']}. To rename it, run `lookout down` first.")
+        notes.append(f"It is still called {found['machine']}. To rename it, run `lookout down` first.")
     if not found["providers"] and not output.wants_json():
-        output.note(unread_keys() or "No model is set up yet. Run `lookout provider add NAME`.")
+        notes.append(unread_keys() or "No model is set up yet. Run `lookout provider add NAME`.")
+    for note in filter(None, notes):
+        output.note(note)
+
+
+def _register(keep_keys: bool | None) -> list[str | None]:
+    """Hand the running host over to the system. Returns what the user should know."""
+    service = service_here()
+    if not (service and service.works()):
+        return [
+            "No systemd or launchd session was found, so it runs detached. Run `lookout up` after a reboot."
+        ]
+    lacking, notes = store_keys(keep_keys), [service.register(daemon_command(None))]
+    if lacking:
+        return [
+            *notes,
+            f"It starts at login, but without the keys of {', '.join(lacking)}. This host keeps them, and {service.name} "
+            "doesn't watch over it. To change both, run `lookout up --store-keys` in a shell that has them.",
+        ]
+    if not call("status")["service"]:
+        stop_host(600)
+        ensure_host()
+        notes.append(f"It is a {service.name} service now: it comes back after a crash, and at login.")
+    return notes
 
 
 def down() -> None:
-    """Stop the host. Turns in flight go on when it next starts."""
-    if not is_up():
-        return output.result({"stopped": False}, "Lookout isn't running.")
-    try:
-        pid = call("status")["pid"]
-        call("shut_down")
-    except Refusal as refusal:
-        if refusal.code != "version_mismatch" or in_chats_shell():
-            raise
-        pid = int((find_home() / "host.lock").read_text())
-        os.kill(pid, signal.SIGTERM)
-    wait_for_exit(pid)
-    return output.result({"stopped": True}, "Lookout has stopped.")
+    """Stop the host, and remove its service. Turns in flight go on when it next starts."""
+    stopped = stop_host(0)
+    service = None if in_chats_shell() else registered()
+    if service:
+        service.remove()
+    words = "Lookout has stopped." if stopped else "Lookout isn't running."
+    output.result(
+        {"stopped": stopped}, words + (f" Its {service.name} service is removed." if service else "")
+    )
 
 
 def status() -> None:
@@ -67,7 +91,7 @@ def _in_words(found: Json) -> str:
     states = ", ".join(f"{count} {state}" for state, count in found["chats"].items())
     lines = [
         f"Lookout {found['version']} is up at {found['url']}",
-        f"On {found['machine']}, as pid {found['pid']}, in {found['home']}",
+        f"On {found['machine']}, as pid {found['pid']}{' (a service)' if found['service'] else ''}, in {found['home']}",
         f"{counted(found['projects'], 'project')}, {counted(found['agents'], 'agent')}, {chats}"
         + (f" ({states})" if states else ""),
     ]

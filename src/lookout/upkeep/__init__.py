@@ -1,0 +1,1 @@
+"""Keeping a host going: safe restarts, staying awake, and backups."""

@@ -1,0 +1,140 @@
+"""A backup is one gzipped tar of the state folder, around a snapshot of the database. All of this blocks."""
+
+import io
+import json
+import os
+import shutil
+import sqlite3
+import tarfile
+import time
+import zlib
+from contextlib import closing, suppress
+from gzip import BadGzipFile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import lookout
+from lookout.store.migrations import open_database
+from lookout.system.errors import Refusal
+from lookout.system.ids import new_id
+from lookout.system.shapes import Json
+from lookout.vault.key import vault_key
+
+FORMAT = 1
+MANIFEST, DATABASE, KEY = "lookout-backup.json", "lookout.db", "vault.key"
+STAYS = {"backups", "logs", "worktrees", "host.lock", "host.sock"}
+"""Neither saved nor replaced. A worktree belongs to its repository, and is made again from its branch."""
+
+
+def write_backup(home: Path, target: Path, now: float) -> None:
+    """The file appears whole or not at all. It holds the vault's key, so only its owner can read it."""
+    draft = target.with_name(f".{new_id()}.tmp")
+    (home / "backups").mkdir(exist_ok=True)
+    try:
+        with (
+            TemporaryDirectory(dir=home / "backups") as scratch,
+            os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file,
+        ):
+            with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
+                manifest = {"format": FORMAT, "version": lookout.__version__, "home": str(home), "made": now}
+                _add_bytes(tar, MANIFEST, json.dumps(manifest).encode())
+                with closing(sqlite3.connect(home / DATABASE)) as live:
+                    live.execute("VACUUM INTO ?", [str(snapshot := Path(scratch, DATABASE))])
+                tar.add(snapshot, DATABASE)
+                if (home / KEY).exists():
+                    _add_bytes(tar, KEY, vault_key(home).hex().encode())
+                for path in sorted(home.iterdir()):
+                    if path.name not in {*STAYS, KEY} and not path.name.startswith(DATABASE):
+                        _add_tree(tar, home, path, draft)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _add_bytes(tar: tarfile.TarFile, name: str, data: bytes) -> None:
+    member = tarfile.TarInfo(name)
+    member.size, member.mode, member.mtime = len(data), 0o600, int(time.time())
+    tar.addfile(member, io.BytesIO(data))
+
+
+def _add_tree(tar: tarfile.TarFile, home: Path, path: Path, spared: Path) -> None:
+    """Agents go on working meanwhile, so a file may vanish or shrink as it is read."""
+    with suppress(FileNotFoundError):
+        name = str(path.relative_to(home))
+        if path.is_symlink() or path.is_dir():
+            tar.add(path, name, recursive=False)
+            for child in () if path.is_symlink() else sorted(path.iterdir()):
+                _add_tree(tar, home, child, spared)
+        elif path.is_file() and path != spared:
+            with path.open("rb") as file:
+                member, found = tarfile.TarInfo(name), os.fstat(file.fileno())
+                member.size, member.mode, member.mtime = found.st_size, found.st_mode & 0o777, found.st_mtime
+                tar.addfile(member, _Padded(file))
+
+
+class _Padded:
+    def __init__(self, file: io.BufferedReader) -> None:
+        self._file = file
+
+    def read(self, size: int, /) -> bytes:
+        return self._file.read(size).ljust(size, b"\0")
+
+
+def restore_backup(home: Path, source: Path) -> Json:
+    """Hold the host's lock. Nothing is replaced until the whole backup has been unpacked and checked."""
+    backups = home / "backups"
+    backups.mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=backups) as scratch:
+        unpacked = Path(scratch)
+        manifest = _unpack(source, unpacked)
+        _adopt(unpacked / DATABASE, manifest["home"], str(home), source)
+        aside = backups / f"before-restore-{time.strftime('%Y%m%d-%H%M%S')}-{new_id()[:4]}"
+        aside.mkdir()
+        for origin, destination in ((home, aside), (unpacked, home)):
+            for path in list(origin.iterdir()):
+                if path.name not in {*STAYS, MANIFEST}:
+                    shutil.move(path, destination / path.name)
+    return {"made": manifest["made"], "version": manifest["version"], "previous": str(aside)}
+
+
+def _unpack(source: Path, folder: Path) -> Json:
+    def plain(member: tarfile.TarInfo, path: str) -> tarfile.TarInfo:
+        if not (member.isfile() or member.isdir() or (member.issym() and "/" in member.name)):
+            raise tarfile.SpecialFileError(member)
+        return tarfile.tar_filter(member, path).replace(uid=None, gid=None, uname=None, gname=None)  # type: ignore[arg-type]
+
+    try:
+        with tarfile.open(source, "r:gz") as tar:
+            tar.extractall(folder, filter=plain)
+            while tar.fileobj.read(1 << 20):  # gzip checks its sum only at the very end.
+                pass
+        if not (folder / MANIFEST).is_file() or not (folder / DATABASE).is_file():
+            raise ValueError("it is not a backup of Lookout")
+        manifest: Json = json.loads((folder / MANIFEST).read_text())
+    except (tarfile.TarError, EOFError, zlib.error, ValueError, BadGzipFile) as error:
+        raise _unusable(source, str(error)) from error
+    if manifest.get("format") != FORMAT:
+        raise _unusable(source, "a newer Lookout made it")
+    return manifest
+
+
+def _adopt(database: Path, old_home: str, home: str, source: Path) -> None:
+    """Check the database, and point the projects that lay in the old state folder at this one."""
+    with closing(open_database(database)) as db:
+        if (verdict := db.value("PRAGMA quick_check(1)")) != "ok":
+            raise _unusable(source, verdict)
+        for column in ("folder", "repository"):
+            db.run(
+                f"UPDATE projects SET {column} = ?2 || substr({column}, length(?1) + 1)"
+                f" WHERE instr({column}, ?1 || '/') = 1",
+                old_home,
+                home,
+            )
+
+
+def _unusable(source: Path, why: str) -> Refusal:
+    return Refusal(
+        "bad_backup", f"{source} can't be restored: {why}.", "Nothing was changed. Use another backup."
+    )

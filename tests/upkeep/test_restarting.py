@@ -1,0 +1,95 @@
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import lookout
+from tests.support.host import eventually
+from tests.support.model_server import Hold, call
+
+
+def test_a_restart_waits_for_each_step_and_cuts_nothing_off(new_host, repo):
+    host = new_host()
+    model = host.model
+    model.script(call("Task", prompt="a job"), "Parent done.", when="the parent")
+    model.script(call("Bash", command="mkfifo gate; cat gate"), "Job done.", when="a job")
+    model.script(streaming := Hold(call("Bash", command="echo late")), "Streamed.", when="streaming")
+    model.script(call("AskUser", question="Which?"), when="asking")
+    chats = [host.delegate(repo, prompt) for prompt in ("the parent", "streaming", "asking")]
+    eventually((repo / "gate").exists)
+    assert streaming.reached.wait(60) and host.settled(chats[2])["state"] == "question"
+    before = host.call("status")
+
+    with host.watch("restart") as restarting:
+        host.until(host.delegate(repo, "newcomer"), lambda chat: chat["until"])
+        streaming.release()
+        (repo / "gate").write_text("whole output")
+        assert restarting.next() == {"cutOff": 0}
+    eventually(lambda: host.log().count("is up at") == 2)
+
+    assert [host.settled(chat)["reply"] for chat in chats] == ["Parent done.", "Streamed.", None]
+    assert model.conversation("a job")[-1].results == ["whole output"]
+    assert (
+        model.conversation("streaming")[-1].results == ["late\n"]
+        and len(model.conversation("streaming")) == 2
+    )
+    assert not any("cut your turn off" in seen.text for seen in model.conversation("a job"))
+    assert host.call("status")["pid"] == before["pid"]
+
+    model.script(stuck := Hold("never"), "Resumed.", when="stuck")
+    chat = host.delegate(repo, "stuck")
+    stuck.reached.wait()
+    assert json.loads(host.cli("restart", "--wait", 0, "--json").stdout)["cutOff"] == 1
+    assert host.settled(chat)["reply"] == "Resumed."
+
+
+def build_wheel(path, version, changes=()):
+    """This source as a wheel with no dependencies."""
+    source, info = Path(lookout.__file__).parent, f"lookout_agents-{version}.dist-info"
+    files = {
+        f"lookout/{file.relative_to(source)}": file.read_text()
+        for file in source.rglob("*")
+        if file.suffix in (".py", ".sql", ".md")
+    }
+    files["lookout/__init__.py"] = f'__version__ = "{version}"\n'
+    files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: lookout-agents\nVersion: {version}\n"
+    files[f"{info}/WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    files |= dict(changes)
+    files[f"{info}/RECORD"] = "".join(f"{name},,\n" for name in [*files, f"{info}/RECORD"])
+    wheel = path / f"lookout_agents-{version}-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return wheel
+
+
+def test_an_upgrade_that_will_not_start_is_taken_back_and_a_good_one_holds(new_host, repo, tmp_path):
+    host = new_host(start=False, PIP_NO_INDEX="1", PIP_NO_COMPILE="0", UV_OFFLINE="1")
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    python = tmp_path / "venv" / "bin" / "python"
+    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
+    zipfile.ZipFile(build_wheel(tmp_path, "1.0")).extractall(packages)
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib") + os.linesep)
+
+    def cli(*arguments):
+        ran = subprocess.run(
+            [python, "-m", "lookout", *arguments, "--json"], env=host.env, capture_output=True, text=True
+        )
+        return json.loads(ran.stdout)
+
+    assert cli("up")["version"] == "1.0"
+    chat = host.run(repo)["chat"]
+    migration = {"lookout/chats/sql/900_new.sql": "ALTER TABLE chats ADD COLUMN novelty TEXT;\n"}
+    fails_late = {"lookout/host/upkeep.py": "def wire_upkeep(*_):\n    raise RuntimeError('a bad release')\n"}
+
+    error = cli("upgrade", "--from", build_wheel(tmp_path, "2.0", migration | fails_late))["error"]
+    assert "a bad release" in error["message"] and "1.0 is back" in error["next"]
+    assert host.call("status")["version"] == "1.0" and host.say(chat, "Still there?")["turn"] == 2
+
+    assert cli("upgrade", "--from", build_wheel(tmp_path, "3.0", migration)) == {"from": "1.0", "to": "3.0"}
+    assert host.say(chat, "And now?")["turn"] == 3 and list(tmp_path.glob(".venv*")) == []
+    assert len(list((host.home / "backups").glob("before-migration-*.db"))) == 2
+    assert "runs from a checkout" in host.cli("upgrade").stderr

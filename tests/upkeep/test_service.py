@@ -1,0 +1,81 @@
+"""`lookout up` and `down` against stand-ins for systemd and launchd, which start what the service's file says."""
+
+import json
+import plistlib
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.host import KEY
+
+MANAGER = """#!{python}
+import os, pathlib, plistlib, shlex, subprocess, sys
+home, words = pathlib.Path(os.environ["HOME"]), [word for word in sys.argv[1:] if not word.startswith("--")]
+with (home / "calls").open("a") as calls:
+    print(words[0], file=calls)
+if words[0] == "start":
+    lines = [line.partition("=") for line in (home / ".config/systemd/user" / words[1]).read_text().splitlines()]
+    values = lambda key: [shlex.split(value.replace("%%", "%")) for name, _, value in lines if name == key]
+    [command], env = values("ExecStart"), dict(each[0].split("=", 1) for each in values("Environment"))
+elif words[0] == "bootstrap":
+    job = plistlib.loads(pathlib.Path(words[2]).read_bytes())
+    command, env = job["ProgramArguments"], job["EnvironmentVariables"]
+else:
+    sys.exit(words[0] == "print" and words[1].count("/") > 1)
+env |= {{"HOME": str(home), "PYTHON_KEYRING_BACKEND": os.environ["PYTHON_KEYRING_BACKEND"]}}
+quiet = subprocess.DEVNULL
+subprocess.Popen(command, env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+"""
+
+
+def managed(new_host, kind):
+    host = new_host(start=False, LOOKOUT_SERVICE=kind, LOOKOUT_NOTE='50% of "$it"')
+    (tools := host.user_home / "bin").mkdir()
+    for name in ("systemctl", "loginctl", "launchctl"):
+        (tools / name).write_text(MANAGER.format(python=sys.executable))
+        (tools / name).chmod(0o755)
+    host.env["PATH"] = f"{tools}:{host.env['PATH']}"
+    return host
+
+
+def service_files(host):
+    return [*host.user_home.rglob("*.service"), *host.user_home.rglob("*.plist")]
+
+
+@pytest.mark.parametrize("kind", ["systemd", "launchd"])
+def test_up_registers_a_service_that_has_the_keys_and_down_removes_it(new_host, repo, kind):
+    host = managed(new_host, kind)
+
+    declined = host.cli("up", "--json")
+    assert not json.loads(declined.stdout)["service"] and "--store-keys" in declined.stderr
+    assert json.loads(host.cli("up", "--store-keys", "--json").stdout)["service"]
+
+    [file] = service_files(host)
+    assert KEY not in file.read_text() and host.run(repo)["state"] == "done"
+    assert host.model.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    if kind == "launchd":
+        assert plistlib.loads(file.read_bytes())["KeepAlive"]
+    else:
+        assert (
+            "enable-linger" in (host.user_home / "calls").read_text() and "Restart=always" in file.read_text()
+        )
+    if kind == "systemd" and shutil.which("systemd-analyze"):
+        verified = subprocess.run(["systemd-analyze", "verify", file], capture_output=True, text=True)
+        assert verified.returncode == 0 and file.name not in verified.stderr, verified.stderr
+
+    host.close()
+    assert host.cli("ls").returncode == 0 and host.call("status")["service"]
+    assert "service is removed" in host.cli("down").stdout
+    assert service_files(host) == [] and host.cli("status").returncode == 1
+
+
+def test_with_no_service_or_none_to_be_had_the_host_runs_detached(new_host):
+    host = managed(new_host, "systemd")
+    assert host.cli("up", "--no-service").returncode == 0 and not (host.user_home / "calls").exists()
+
+    (host.user_home / "bin" / "systemctl").write_text("#!/bin/sh\nexit 1\n")
+    again = host.cli("up")
+
+    assert again.returncode == 0 and "runs detached" in again.stderr and service_files(host) == []
