@@ -272,6 +272,11 @@ export type Attachment = {
   size: number;
 };
 
+export type Backup = {
+  path: string;
+  size: number;
+};
+
 export type Blob = {
   mediaType: string;
   /** In base64. */
@@ -1244,6 +1249,11 @@ export type GiveAnswer = {
   question?: string | null;
 };
 
+export type GoingDown = {
+  /** How many turns were still in the middle of a step. They resume too. */
+  cutOff: number;
+};
+
 export type Handed = {
   agent: string;
   chats: string[];
@@ -1551,6 +1561,15 @@ export type Mailed = {
   text: string;
   cause: Cause;
   at: string;
+};
+
+export type MakeBackup = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The full path of a new file, or of a folder. `backups/` by default. */
+  to?: string | null;
 };
 
 export type MarkRead = {
@@ -2183,6 +2202,15 @@ export type ReplyEntry = {
   usage: Usage;
 };
 
+export type Restart = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Seconds to wait for each turn to finish the step that it is in. */
+  wait?: number;
+};
+
 export type Restore = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2639,6 +2667,15 @@ export type SetTimeZone = {
   zone: string | null;
 };
 
+export type SetWakefulness = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** How long to stay awake after the last turn. */
+  minutes: number;
+};
+
 /** A background command that is still running. */
 export type Shell = {
   id: string;
@@ -2647,6 +2684,15 @@ export type Shell = {
   runningFor: number;
   /** The pattern that will wake the chat. */
   watching: string | null;
+};
+
+export type ShutDown = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Seconds to wait for each turn to finish the step that it is in. */
+  wait?: number;
 };
 
 /** Each row replaces the one with its id. */
@@ -2706,6 +2752,8 @@ export type StartedEntry = {
 export type Status = {
   pid: number;
   url: string;
+  /** systemd or launchd started it, and brings it back. */
+  service: boolean;
   version: string;
   machine: string;
   home: string;
@@ -3113,6 +3161,15 @@ export type UsageGroup = {
   weekPercent: Record<string, number> | null;
 };
 
+export type Wakefulness = {
+  /** This machine has `caffeinate` or `systemd-inhibit`. */
+  available: boolean;
+  /** It is being kept awake now. */
+  holding: boolean;
+  batteryLow: boolean;
+  minutes: number;
+};
+
 export type WatchChat = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -3292,6 +3349,8 @@ export type Operations = {
   archive_agent: { input: ArchiveAgent; output: AgentDetail };
   /** The bytes of a message's attachment, or of an image in a tool's result. */
   attachment: { input: GetAttachment; output: Blob };
+  /** Write the running host's state to one file, keys included. Worktrees and logs are left out. */
+  backup: { input: MakeBackup; output: Backup };
   /** A chat's or a project's branch: what is uncommitted, and how far ahead and behind it is. */
   branch_status: { input: ReadBranch; output: BranchStatus };
   /** The folders within a folder of this machine. */
@@ -3440,6 +3499,8 @@ export type Operations = {
   remove_provider: { input: RemoveProvider; output: Done };
   /** Tell a chat's terminal its new size. */
   resize_terminal: { input: SizeTerminal; output: Done };
+  /** Restart the host at a safe point, with the environment that it has. Turns go on by themselves. */
+  restart: { input: Restart; output: GoingDown };
   /** Put a chat's files back as they were before a turn. The conversation and git's commits stay, and the restore itself can be undone. */
   restore: { input: Restore; output: Restored };
   /** Lift one agent's own pause, or the pause of all. The turns that it stopped go on. */
@@ -3496,8 +3557,10 @@ export type Operations = {
   set_public_address: { input: SetPublicAddress; output: Addresses };
   /** Set the user's time zone. What was already spent keeps the day that it was entered under. */
   set_time_zone: { input: SetTimeZone; output: TimeZone };
-  /** Stop the host. Turns in flight go on when it next starts. */
-  shut_down: { input: Input; output: Done };
+  /** Set how long this machine stays awake after the last turn, so that you can reply. */
+  set_wakefulness: { input: SetWakefulness; output: Wakefulness };
+  /** Stop the host. Turns in flight go on when it next starts, which a system service sees to at once. */
+  shut_down: { input: ShutDown; output: GoingDown };
   /** Make a link that signs one browser in. It works once, within ten minutes. */
   sign_in_link: { input: NewLink; output: SignInLink };
   /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
@@ -3536,6 +3599,8 @@ export type Operations = {
   usage: { input: Input; output: PlanUsage };
   /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
   usage_local: { input: AskUsage; output: LocalUsage };
+  /** Whether the host keeps this machine from sleeping, and for how long after the last turn. */
+  wakefulness: { input: Input; output: Wakefulness };
   /** Where each step of a run stands, with the results so far. */
   workflow_run: { input: OneRun; output: WorkflowRun };
   /** A project's workflows, each with its schedule and its latest runs. A broken file is listed with its error. */

@@ -27,9 +27,15 @@ export function MachinePage() {
   const status = useCall("status", {}, { refreshOn: ["awake"] });
   const awake = useCall("wakefulness", {}, { refreshOn: ["awake"] });
   return (
-    <SettingsPage title="This machine" description="The host that runs your agents, with the window closed too.">
+    <SettingsPage
+      title="This machine"
+      description="The host that runs your agents, with the window closed too."
+    >
       <Loaded answer={status}>{(found) => <Host status={found} />}</Loaded>
-      <Group title="Sleep" description="Closing the lid still puts it to sleep, and so does a battery at 20%.">
+      <Group
+        title="Sleep"
+        description="Closing the lid still puts it to sleep, and so does a battery at 20%."
+      >
         <Loaded answer={awake} rows={1}>
           {(found) => <Sleep awake={found} />}
         </Loaded>
@@ -52,7 +58,10 @@ function Host({ status }: { status: OutputOf<"status"> }) {
   return (
     <>
       <Card>
-        <Row title={status.machine} description={`Lookout ${status.version}, up since ${moment(status.started)}`}>
+        <Row
+          title={status.machine}
+          description={`Lookout ${status.version}, up since ${moment(status.started)}`}
+        >
           <Button onClick={ask} busy={restart.busy}>
             Restart
           </Button>
@@ -75,7 +84,10 @@ function Sleep({ awake }: { awake: OutputOf<"wakefulness"> }) {
   if (!awake.available) {
     return (
       <Card>
-        <Row title="Lookout can't keep this machine awake" description="It needs caffeinate or systemd-inhibit." />
+        <Row
+          title="Lookout can't keep this machine awake"
+          description="It needs caffeinate or systemd-inhibit."
+        />
       </Card>
     );
   }
