@@ -22,6 +22,8 @@ COMMANDS = {
     "steering": "send answer stop retry compact",
     "managing": "configure read archive delete",
     "agents": "agent",
+    "routines": "routine",
+    "workflows": "workflow",
     "memory": "memory",
     "projects": "project",
     "models": "provider models",

@@ -2,6 +2,7 @@
 
 import type { ComponentType } from "react";
 import type { Project } from "../api";
+import { later } from "../shell/later";
 import { ProjectPolicyRow } from "../usage/Policy";
 import { ModelRow, ModeRow } from "./defaults";
 
@@ -15,4 +16,6 @@ export const DEFAULT_ROWS: Record<string, Part> = {
 };
 
 /** Each is a `Group` of its own, under that card. */
-export const PROJECT_GROUPS: Record<string, Part> = {};
+export const PROJECT_GROUPS: Record<string, Part> = {
+  workflows: later(() => import("../workflows/Workflows"), "Workflows"),
+};

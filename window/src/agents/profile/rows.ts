@@ -3,6 +3,7 @@
 import type { ComponentType } from "react";
 import type { Agent } from "../../api";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
+import { AgentRoutines, RoutinesValue } from "../../routines/profile";
 import { Allowed, AllowedValue, Fallbacks, FallbacksValue } from "../../usage/AgentModels";
 import { Limits, LimitsValue } from "../../usage/Limits";
 import { Instructions, InstructionsValue } from "./Instructions";
@@ -29,6 +30,7 @@ export interface ProfileRow {
 
 export const profileRows: ProfileRow[] = [
   { title: "Instructions", Value: InstructionsValue, Body: Instructions },
+  { title: "Routines", Value: RoutinesValue, Body: AgentRoutines },
   { title: "Model", Value: ModelValue, Body: Model },
   { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
   { title: "Projects", Value: ProjectsValue, Body: Projects },

@@ -1,8 +1,9 @@
 /** A chat's commands. Each is in the + menu, and is offered when `/` and its name are typed. */
 
-import { Download, FoldVertical, type LucideIcon } from "lucide-react";
+import { CalendarClock, Download, FoldVertical, type LucideIcon } from "lucide-react";
 import { call } from "../../api";
 import { toast } from "../../kit";
+import { openRoutines, ownerOf } from "../../routines/owner";
 import { exportChat } from "../../sidebar/actions";
 import type { Open } from "../context";
 
@@ -29,6 +30,14 @@ export const commands: ChatCommand[] = [
       toast("Summarising the earlier conversation…");
       toast(COMPACTED[(await call("compact", { chat: chat.chat })).compacted]);
     },
+  },
+  {
+    name: "routines",
+    label: "Routines",
+    icon: CalendarClock,
+    when: ({ chat }) =>
+      !chat.parent && (chat.agent !== null || ["user", "app"].includes(chat.startedBy.kind)),
+    run: ({ chat }) => openRoutines(ownerOf(chat)),
   },
   {
     name: "export",

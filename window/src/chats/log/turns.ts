@@ -77,7 +77,7 @@ function add(turn: Turn, entry: Entry, calls: Map<string, CallItem>): void {
       turn.items.push({ ...placed, kind: "message", entry });
       break;
     case "notice":
-      turn.items.push({ ...placed, kind: "notice", entry });
+      if (!amended(turn, entry)) turn.items.push({ ...placed, kind: "notice", entry });
       break;
     case "summary":
       turn.items.push({ ...placed, kind: "summary", entry });
@@ -105,6 +105,14 @@ function add(turn: Turn, entry: Entry, calls: Map<string, CallItem>): void {
       if (entry.state !== "done") addStop(turn, { ...placed, kind: "stop", entry, times: 1, latest: true });
       break;
   }
+}
+
+/** A notice that `amends` an earlier one of its turn, named by topic, adds to that one's data instead of a row. */
+function amended(turn: Turn, { data }: NoticeEntry): boolean {
+  const earlier = turn.items.find((item) => item.kind === "notice" && item.entry.topic === data.amends);
+  if (earlier?.kind !== "notice") return false;
+  earlier.entry = { ...earlier.entry, data: { ...earlier.entry.data, ...data } };
+  return true;
 }
 
 function itemsOf(reply: ReplyEntry, placed: Placed): Item[] {

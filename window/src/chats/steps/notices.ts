@@ -3,6 +3,8 @@
 import { type LucideIcon, Play, RotateCcw, SlidersHorizontal, SquareTerminal, UserPen } from "lucide-react";
 import type { ComponentType } from "react";
 import type { NoticeEntry } from "../../api/operations.gen";
+import { routineNotices } from "../../routines/rows";
+import { workflowNotices } from "../../workflows/rows";
 
 export interface NoticeKind {
   icon?: LucideIcon;
@@ -15,6 +17,8 @@ export interface NoticeKind {
 }
 
 export const noticeKinds: Record<string, NoticeKind> = {
+  ...routineNotices,
+  ...workflowNotices,
   command: { icon: SquareTerminal, standsAlone: true },
   profile: { icon: UserPen, standsAlone: true },
   restart: { icon: RotateCcw },
