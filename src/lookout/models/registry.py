@@ -204,7 +204,7 @@ class Models:
         self._changed(name)
 
     async def survey(self, provider: str) -> list[Facts]:
-        """The models that a provider lists now, and those of its models that the user has named."""
+        """The models that a provider lists now, its usual one first, and those that the user has named."""
         known = self._know(provider)
         async with known.lock:
             report = await self._ask(known)
@@ -212,7 +212,9 @@ class Models:
             raise refusal_for(report.failure)
         refs = [ref for ref in (*map(self.chosen, CHOICES), *self.overrides()) if ref]
         named = [ref.partition("/")[2] for ref in refs if ref.startswith(f"{provider}/")]
-        return await self._facts(known, list(dict.fromkeys(report.names + named)))
+        service = known.provider.service
+        usual = [name for name in report.names if service and name == service.model]
+        return await self._facts(known, list(dict.fromkeys(usual + report.names + named)))
 
     def _changed(self, provider: str) -> None:
         self._db.after_commit(lambda: self._known.pop(provider, None))

@@ -195,7 +195,7 @@ class Spending:
         return Problem(
             code=TURN_LIMIT,
             message=f"{self._roster.get(agent).name} reached its limit of {limit} a turn.",
-            next="Continue once (`retry`) goes on with a fresh turn's limit. Only the user can, or change the limit.",
+            next="Continue once (`retry`) goes on with a fresh turn's limit.",
             turn_only=True,
         )
 

@@ -18,10 +18,10 @@ interface Props {
 const HEIGHT = 150;
 const TOP = 16;
 
-/** The least of 1, 2, 4, 6, 8 or 10 times a power of ten that is no less than `most`: each halves neatly. */
+/** A round number that is no less than `most`, and halves neatly. */
 function ceiling(most: number): number {
   const power = 10 ** Math.floor(Math.log10(most));
-  return power * ([1, 2, 4, 6, 8].find((step) => step * power >= most) ?? 10);
+  return power * ([1, 2, 3, 4, 5, 6, 8].find((step) => step * power >= most) ?? 10);
 }
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);

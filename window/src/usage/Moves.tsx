@@ -129,7 +129,7 @@ function ModelMoves({ problem, owner, children }: Props) {
       <div className="over-actions">
         <span className="split">
           <Button variant="primary" busy={retry.busy} onClick={() => retry.run({ model: best?.model })}>
-            <span className="truncate">
+            <span>
               {best ? `Continue on ${modelName(best.model)}` : again}
               {best?.billing === "per_token" && ", billed per token"}
             </span>

@@ -57,14 +57,22 @@ function Provider({ provider, accounts, forecast }: ProviderUsage) {
 
 function forecastWords({ window, ratePerHour, emptyAt, reopensAt, span }: Forecast): string {
   const minutes = Math.round((Date.parse(span.end) - Date.parse(span.start)) / 60_000);
-  const pace = `${percent(ratePerHour)} of “${windowName(window)}” an hour, over ${minutes} minutes`;
-  if (!emptyAt) return `Doesn't run out at this pace (${pace}).`;
-  const again = reopensAt ? ` and opens again ${moment(reopensAt)}` : "";
-  return `Runs out ${moment(emptyAt)}${again} at this pace (${pace}).`;
+  const name =
+    window === "7d"
+      ? "weekly"
+      : windowName(window)
+          .toLowerCase()
+          .replace(/^(\d+) (\w+?)s?$/, "$1-$2");
+  const pace = `Over ${minutes} minutes it used ${percent(ratePerHour)} of its ${name} window an hour.`;
+  if (!emptyAt) return `${pace} At that pace it doesn't run out.`;
+  const again = reopensAt ? `, and opens again at ${moment(reopensAt)}` : "";
+  return `${pace} At that pace it runs out at ${moment(emptyAt)}${again}.`;
 }
 
 function Account({ name, labelled, ...account }: AccountUsage & { name: string; labelled: boolean }) {
   const label = labelled || account.account !== "default" ? account.account : null;
+  // A model's rate limits refill within moments, and would be rows of nothing used.
+  const windows = account.windows.filter((each) => !each.model || each.resetsAt || each.usedPercent);
   return (
     <div className="plan-account">
       <div className="plan-head">
@@ -74,7 +82,7 @@ function Account({ name, labelled, ...account }: AccountUsage & { name: string; 
         {account.state === "spent" && <Badge tone="danger">Used up</Badge>}
         <span className="muted">{BILLING[account.billing]}</span>
       </div>
-      {account.windows.map((window) => (
+      {windows.map((window) => (
         <Window key={`${window.model} ${window.window}`} {...window} />
       ))}
       {account.closed
