@@ -5,6 +5,7 @@ import {
   Bell,
   Brain,
   Cpu,
+  Gauge,
   HardDrive,
   type LucideIcon,
   MessageSquare,
@@ -40,6 +41,13 @@ export const SETTINGS_PAGES: Page[] = [
     icon: MessageSquare,
     words: "subagents agents without asking capacity cap",
     Page: later(() => import("../teams/Caps"), "ChatPage"),
+  },
+  {
+    name: "usage",
+    label: "Usage",
+    icon: Gauge,
+    words: "plans tokens cost spending forecast history time zone",
+    Page: later(() => import("../usage/UsagePage"), "UsagePage"),
   },
   {
     name: "rules",
