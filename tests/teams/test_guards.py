@@ -179,14 +179,22 @@ OPEN_TO_AGENTS = {
     "compact",
     "configure",
     "configure_agent",
+    "configure_routine",
+    "create_routine",
     "delegate",
+    "delete_routine",
     "forget_memory",
+    "merge_worktree",
     "message",
+    "pull_request",
+    "resume_workflow",
     "retry",
+    "run_workflow",
     "save_memory",
     "set_capacity",
     "steer",
     "stop",
+    "stop_workflow",
 }
 
 SHELL = """

@@ -1,4 +1,6 @@
-from tests.support.host import eventually
+from pathlib import Path
+
+from tests.support.host import eventually, git
 from tests.support.model_server import Hold, call, fail, say
 
 
@@ -116,3 +118,19 @@ def test_past_its_allowance_a_turn_asks_the_user(host, model, repo):
 
     results = model.conversation("the parent")[-1].results
     assert sum("allowed no more" in text for text in results) == 2
+
+
+def test_a_subagent_can_have_a_worktree_of_its_own(host, model, repo):
+    git(repo, "commit", "-q", "--allow-empty", "-m", "The parent's own")
+    model.script(call("Task", prompt="a job", worktree=True), when="the parent")
+    model.script(call("Bash", command="touch new.txt; git log -1 --format=%s"), when="a job")
+
+    chat = host.run(repo, "the parent")["chat"]
+
+    [task] = host.call("tasks", chat=chat)["tasks"]
+    assert Path(task["worktree"]["path"], "new.txt").exists() and not (repo / "new.txt").exists()
+    assert model.conversation("a job")[-1].results == ["The parent's own\n"]
+    assert task["worktree"]["branch"] in model.conversation("the parent")[-1].results[0]
+    model.script(call("Task", prompt="a job", worktree=True), when="no git here")
+    host.run("Scratch", "no git here")
+    assert "can't have a worktree" in model.conversation("no git here")[-1].results[0]

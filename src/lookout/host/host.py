@@ -33,6 +33,7 @@ class Host:
         self.notifications = wire_notifications(base, self.chats)
         self.agents = AgentParts(base, self.chats)
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
+        self.teams.subagents.steps.append(self.worktrees.starting.subagent)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         self.memory = wire_memory(base, self.chats, self.agents.roster)
         self.routines = RoutineParts(

@@ -1,6 +1,5 @@
 """Wires checkpoints, worktrees and tool hooks."""
 
-
 from lookout.chats.notices import Notices
 from lookout.chats.records import Chat
 from lookout.checkpoints.records import Checkpoints
@@ -58,9 +57,8 @@ class WorktreeParts:
         making = Making(chats, notices, self.checkpoints, worktrees, repositories, pool, setup)
         removing = Removing(chats, notices, self.checkpoints, worktrees, repositories, pool, setup, making)
         partings = Partings(clock, timers, tasks, chats, parts.turns, worktrees, pool, removing)
-        parts.starting.steps.append(
-            Starting(base.projects, chats, self.sharing, worktrees, repositories, setup).step
-        )
+        self.starting = Starting(base.projects, chats, self.sharing, worktrees, repositories, setup)
+        parts.starting.steps.append(self.starting.step)
         chats.remakers.append(worktrees.remaking)
         seams.admit.append(making.admit)
         seams.prepare.insert(0, making.prepare)  # Ahead of whatever needs the folder.

@@ -32,7 +32,6 @@ class Subagents:
         self._turns = turns
         self._tuning = tuning
         self.steps: list[Prepare] = []
-        self.before_continuing: list[Callable[[Chat], None]] = []
 
     def with_key(self, parent: Chat, key: str) -> Chat | None:
         id = self._db.value("SELECT chat FROM subagents WHERE parent = ? AND key = ?", parent.chat, key)
@@ -97,8 +96,6 @@ class Subagents:
 
     def go_on(self, parent: Chat, chat: Chat, prompt: str, *, cause: Cause, key: str) -> None:
         """Send a subagent a follow-up. It keeps all that it has learnt."""
-        for check in self.before_continuing:
-            check(parent)
         self._send(parent, chat, prompt, cause, key)
 
     def sections(self, chat: Chat) -> Iterator[Section]:

@@ -67,6 +67,26 @@ class Starting:
 
         return commit
 
+    async def subagent(self, parent: Chat, chat: Chat, wanted: bool) -> Callable[[Chat], None]:
+        """A subagent's worktree starts from what its parent has committed."""
+        if not wanted:
+            return lambda _: None
+        project, folder = self._projects.find(parent.project or ""), self._chats.folder_of(parent)
+        if not (project and project.repository) or project.scratch:
+            raise Refusal(
+                "not_a_repository",
+                f"{folder} is not in a project's repository, so a subagent there can't have a worktree.",
+                "Start it without one, or start a chat in a project.",
+            )
+        if not await has_commits(source := await checkout_of(folder)):
+            raise no_commits(source)
+
+        def commit(chat: Chat) -> None:
+            self._setup.check(project)
+            self._worktrees.plan(chat, project, source=source, base="HEAD")
+
+        return commit
+
     async def _unasked(self, start: Start) -> tuple[bool, str | None]:
         place, project = start.place, self._projects.at(start.place)
         if start.given.worktree is False or not (project and project.repository) or project.scratch:

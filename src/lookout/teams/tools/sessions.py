@@ -24,7 +24,7 @@ _MOST_LISTED = 100
 class SessionsArguments(Arguments):
     action: Literal["list", "read", "changes", "models", "projects", "machines", "agents"] | None = None
     chat: str | None = None
-    scope: Literal["chat", "turn", "uncommitted"] | None = Field(
+    scope: Literal["chat", "turn", "uncommitted", "branch"] | None = Field(
         None, description="For changes; `turn` is its last."
     )
     path: str | None = Field(None, description="For changes: one file.")
