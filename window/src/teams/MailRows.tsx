@@ -15,8 +15,11 @@ import { useMail } from "./useMail";
 const VERBS: Record<string, string> = { ask: "Asked", message: "Messaged", reply: "Replied to" };
 const GLIMPSE = { lines: 4, characters: 280 };
 
-/** A Steer call's message to another agent or chat, once it has gone. */
-export function sentBy(step: Step): (Sent & { text: string }) | undefined {
+type Gone = Omit<Sent, "delivered"> & { text: string };
+
+/** A message to another agent or chat: a Steer call's once it has gone, or an answer that a turn's end sent. */
+export function sentBy(step: Step): Gone | undefined {
+  if (step.kind === "notice" && step.entry.topic === "replied") return step.entry.data as Gone;
   if (step.kind !== "call" || step.name !== "Steer") return undefined;
   const sent = step.result?.detail.sent as Sent | undefined;
   return sent?.message ? { ...sent, text: textOf(step.given.message) } : undefined;
@@ -105,7 +108,7 @@ export function FromLine({ entry: { sender, note, envelope } }: { entry: Message
   );
 }
 
-export function ToUserRow({ steps: [step] }: OwnRowProps) {
+export function ToUserRow({ steps: [step], children }: OwnRowProps) {
   const { chat, agent } = useOpen();
   if (step?.kind !== "notice") return null;
   const text = textOf(step.entry.data.text);
@@ -116,6 +119,7 @@ export function ToUserRow({ steps: [step] }: OwnRowProps) {
           <Markdown text={text} />
         </div>
         <div className="message-tray">
+          {children}
           <CopyButton text={text} size="sm" />
         </div>
       </div>

@@ -1,8 +1,8 @@
-/** The user's switches on one agent. */
+/** Which agents are paused or locked, and the button that pauses one. */
 
 import { Pause, Play } from "lucide-react";
 import { type Agent, call, useCall } from "../api";
-import { attempt, Button, Row, Switch } from "../kit";
+import { attempt, Button } from "../kit";
 import "./teams.css";
 
 export function useControls() {
@@ -23,23 +23,5 @@ export function PauseButton({ agent: { agent, archived } }: { agent: Agent }) {
     >
       {paused ? "Resume" : "Pause"}
     </Button>
-  );
-}
-
-export function OnlyYouEdit({ agent: { agent } }: { agent: Agent }) {
-  const { data } = useControls();
-  return (
-    <div className="only-you">
-      <Row
-        title="Only you edit it"
-        description="No agent, itself included, changes its profile or its routines."
-      >
-        <Switch
-          checked={data?.locked.includes(agent) ?? false}
-          disabled={!data}
-          onChange={(locked) => attempt(call("lock_agent", { agent, locked }))}
-        />
-      </Row>
-    </div>
   );
 }

@@ -4,8 +4,9 @@ import type { ComponentType } from "react";
 import type { Agent } from "../../api";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
 import { AgentRoutines, RoutinesValue } from "../../routines/profile";
+import { LimitsAndAccess } from "../../teams/Access";
 import { Allowed, AllowedValue, Fallbacks, FallbacksValue } from "../../usage/AgentModels";
-import { Limits, LimitsValue } from "../../usage/Limits";
+import { LimitsValue } from "../../usage/Limits";
 import { Instructions, InstructionsValue } from "./Instructions";
 import {
   Conversation,
@@ -35,7 +36,7 @@ export const profileRows: ProfileRow[] = [
   { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
   { title: "Projects", Value: ProjectsValue, Body: Projects },
   { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
-  { title: "Limits", Value: LimitsValue, Body: Limits },
+  { title: "Limits and access", Value: LimitsValue, Body: LimitsAndAccess },
   { title: "Allowed models", Value: AllowedValue, Body: Allowed },
   { title: "Show work", Value: ShowWork },
   { title: "Conversation", Value: ConversationValue, Body: Conversation },

@@ -1,11 +1,13 @@
 /** Steps that a feature draws as rows of their own, which are never folded away. */
 
-import type { ComponentType } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { teamRows } from "../../teams/rows";
 import type { Step } from "../log/turns";
 
 export interface OwnRowProps {
   steps: Step[];
+  /** What stands beside a row that speaks. */
+  children?: ReactNode;
 }
 
 export interface OwnRow {

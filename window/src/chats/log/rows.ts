@@ -25,7 +25,7 @@ export interface Worked {
 
 export type Row =
   | { kind: "item"; key: string; seq: number; turn: number; item: Item; steps?: string; worked?: Worked }
-  | { kind: "own"; key: string; seq: number; own: OwnRow; steps: Step[] }
+  | { kind: "own"; key: string; seq: number; own: OwnRow; steps: Step[]; worked?: Worked }
   | { kind: "changed"; key: string; seq: number; turn: number; files: ChangedFile[] }
   | { kind: "worked"; key: string; seq: number; worked: Worked }
   | Stretch;
@@ -137,8 +137,10 @@ function finished(turn: Turn, rows: Row[], showWork: boolean): Row[] {
     milliseconds: Date.parse(turn.ended.at) - Date.parse(turn.ended.started),
     stretches: stretches.map((each) => each.key),
   };
-  const reply = rows.findLast((row) => row.kind === "item" && row.item.kind === "said");
-  if (reply?.kind !== "item" || turn.ended.state !== "done") {
+  const reply = rows.findLast((row) =>
+    row.kind === "own" ? row.own.speaks : row.kind === "item" && row.item.kind === "said",
+  );
+  if ((reply?.kind !== "item" && reply?.kind !== "own") || turn.ended.state !== "done") {
     return endWith(turn, rows, [
       { kind: "worked", key: `worked.${turn.number}`, seq: turn.ended.seq, worked },
     ]);

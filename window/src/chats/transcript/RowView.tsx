@@ -11,7 +11,9 @@ export const RowView = memo(function RowView({ row }: { row: Row }) {
     case "stretch":
       return <StretchView stretch={row} />;
     case "own":
-      return <row.own.Row steps={row.steps} />;
+      return (
+        <row.own.Row steps={row.steps}>{row.worked && <WorkedButton worked={row.worked} />}</row.own.Row>
+      );
     case "changed":
       return <ChangedFiles id={row.key} files={row.files} />;
     case "worked":

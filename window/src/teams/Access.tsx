@@ -1,0 +1,31 @@
+import { type Agent, call } from "../api";
+import { attempt, Row, Switch } from "../kit";
+import { Limits } from "../usage/Limits";
+import { useControls } from "./controls";
+
+export function LimitsAndAccess({ agent }: { agent: Agent }) {
+  return (
+    <>
+      <Limits agent={agent} />
+      <OnlyYouEdit agent={agent} />
+    </>
+  );
+}
+
+function OnlyYouEdit({ agent: { agent } }: { agent: Agent }) {
+  const { data } = useControls();
+  return (
+    <div className="only-you">
+      <Row
+        title="Only you edit it"
+        description="No agent, itself included, changes its profile or its routines."
+      >
+        <Switch
+          checked={data?.locked.includes(agent) ?? false}
+          disabled={!data}
+          onChange={(locked) => attempt(call("lock_agent", { agent, locked }))}
+        />
+      </Row>
+    </div>
+  );
+}
