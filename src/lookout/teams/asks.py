@@ -166,7 +166,7 @@ class Asks:
             ]
             try:
                 asker = self._chats.get(ask.from_chat)
-                self._mail.post(chat, asker, self._last_words(ask), ask.cause, "reply", together)
+                self._mail.reply_for(chat, asker, self._last_words(ask), together)
             except Refusal:  # The asker is gone or archived, or the conversation was stopped.
                 for each in together:
                     self._mail.change(each, state="dropped")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from lookout.chats.cause import Cause, Sender
 from lookout.chats.directory import Chats
-from lookout.chats.entries import Attachment
+from lookout.chats.entries import Attachment, NoticeEntry
 from lookout.chats.inbox import Envelope, Inbox
 from lookout.chats.log import Log
 from lookout.chats.records import Chat
@@ -143,6 +143,15 @@ class Mail:
                 listener(origin)
             self._chats.changed(origin.chat)
             return mailed, self._turns.send(self._envelope(mailed, to, files))
+
+    def reply_for(self, chat: Chat, asker: Chat, text: str, asks: Sequence[Mailed]) -> None:
+        """No call of the chat sends this answer, so a notice shows that it went. Its model isn't told."""
+        mailed, _ = self.post(chat, asker, text, asks[-1].cause, "reply", asks)
+        to = mailed.recipient
+        data = {"kind": "reply", "message": mailed.message, "to": to.model_dump(), "text": mailed.text[:500]}
+        self._log.append(
+            chat.chat, chat.turn, NoticeEntry(topic="replied", title=f"Replied to {to.name}", data=data)
+        )
 
     def take_back(self, mailed: Mailed) -> None:
         """Remove a message that has not been read."""

@@ -128,7 +128,7 @@ class TaskTool:
         detail = self._views.detail(self._chats.get(id))
         return Outcome(
             report(detail),
-            {"task": id, "title": detail.title, "state": detail.state},
+            {"task": id, "title": detail.title, "state": detail.state, "reply": (detail.reply or "")[:4000]},
             failed=detail.state in ("failed", "stopped", "quota", "held"),
             labels=tuple(labels_of(self._log, id)),
         )
