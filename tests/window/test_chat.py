@@ -103,7 +103,7 @@ def test_what_a_model_writes_stays_text(host, model, repo, open_window, axe):
 
 
 def test_approvals_and_questions_wait_over_the_box(host, model, repo, open_window, axe):
-    command = f"touch made # {'long ' * 60}\necho the-last-line"
+    command = f"touch made # {'long ' * 60}\necho the-last-\u202eline"
     model.script(
         call("Bash", command=command),
         call("Edit", path="README.md", edits=[{"old": "A project.", "new": "Another."}]),
@@ -113,11 +113,12 @@ def test_approvals_and_questions_wait_over_the_box(host, model, repo, open_windo
     page = open_window(host, f"/chat/{host.delegate(repo, mode='ask')}")
 
     approval = page.get_by_role("region", name="Approval")
-    expect(approval.locator("pre")).to_have_text(command)
+    expect(approval.locator("pre")).to_have_text(command.replace("\u202e", "\u2039U+202E\u203a"))
     assert not (repo / "made").exists()
     axe(page)
     button(approval, "Allow").click()
     expect(approval.locator(".diff-line code")).to_have_text(["A project.", "Another."])
+    button(approval, "Allow").dispatch_event("click", {"detail": 2})
     approval.get_by_role("textbox").fill("Leave the README alone.")
     page.keyboard.press("Enter")
     button(page.get_by_role("region", name="Question"), "Blue").click()
@@ -180,7 +181,7 @@ def test_a_failure_is_a_panel_then_one_row(new_host, repo, open_window, axe):
     eventually(lambda: len(host.entries(chat, "ended")) == 2, "the second failure")
     rows.click()
     expect(log(page).get_by_text("2 times")).to_be_visible()
-    button(stopped, "Continue on another model").click()
+    button(stopped, "Other ways to go on").click()
     page.get_by_role("menuitem", name="spare").click()
     expect(log(page).get_by_text("Better.")).to_be_visible()
     expect(stopped).to_have_count(0)

@@ -8,6 +8,7 @@ import { Badge, Button, Input, Refusal } from "../../kit";
 import { Markdown } from "../../markdown/Markdown";
 import { AskedBySubagent } from "../../teams/Lead";
 import { useChat } from "../context";
+import type { Values } from "../log/turns";
 import { Given } from "../steps/CallStep";
 import { toolKind } from "../steps/tools";
 
@@ -55,6 +56,15 @@ function Asked({ question, more }: Props) {
   );
 }
 
+/** Characters that hide or reorder text are named, so that what is read is what would run. */
+function spelledOut(given: Values): Values {
+  const name = (unseen: string) =>
+    `‹U+${unseen.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`;
+  return JSON.parse(JSON.stringify(given), (_, value) =>
+    typeof value === "string" ? value.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu, name) : value,
+  );
+}
+
 function Approval({ question, more }: Props) {
   const answer = useAnswer(question);
   const [reason, setReason] = useState("");
@@ -78,7 +88,7 @@ function Approval({ question, more }: Props) {
       {question.arguments && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
         <div className="over-scroll approval-body" tabIndex={0}>
-          <Given name={tool ?? ""} given={question.arguments} />
+          <Given name={tool ?? ""} given={spelledOut(question.arguments)} />
         </div>
       )}
       <Refusal error={answer.error} />
@@ -89,7 +99,8 @@ function Approval({ question, more }: Props) {
           answer.run(reason.trim(), false);
         }}
       >
-        <Button variant="primary" onClick={() => answer.run("", true)}>
+        {/* The next approval takes this one's place, where the second half of a double click would land. */}
+        <Button variant="primary" onClick={({ detail }) => detail < 2 && answer.run("", true)}>
           Allow
         </Button>
         <Button type="submit">Deny</Button>

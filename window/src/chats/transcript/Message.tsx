@@ -1,5 +1,6 @@
 import { Copy, Ellipsis, ListTree } from "lucide-react";
 import { type ReactNode, use } from "react";
+import { flushSync } from "react-dom";
 import type { MessageEntry, Sender } from "../../api/operations.gen";
 import { copy, IconButton, Menu, type MenuItem, moment } from "../../kit";
 import { Markdown } from "../../markdown/Markdown";
@@ -96,7 +97,7 @@ interface TrayProps {
 function Tray({ message, heading, steps, children }: TrayProps) {
   const [open, { set }] = [useOpen(), use(OpenedContext)];
   const viewSteps = (key: string) => {
-    set({ [key]: true });
+    flushSync(() => set({ [key]: true }));
     focusStretch(key);
   };
   const items = (): MenuItem[] => [

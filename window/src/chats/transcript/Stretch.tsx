@@ -58,11 +58,9 @@ export function StretchView({ stretch }: { stretch: Stretch }) {
   );
 }
 
-/** Moves the keyboard to a stretch that is being opened, so that Esc closes it. */
+/** Moves the keyboard to a stretch that was just opened, so that Esc closes it. */
 export function focusStretch(key: string): void {
-  requestAnimationFrame(() =>
-    document.querySelector<HTMLElement>(`[data-stretch="${key}"] > button`)?.focus(),
-  );
+  document.querySelector<HTMLElement>(`[data-stretch="${key}"] > button`)?.focus();
 }
 
 export function WorkedButton({ worked }: { worked: Worked }) {
