@@ -36,6 +36,7 @@ def wire_workflows(
     seams.waiting.append(engine.stirred)
     seams.settled.append(engine.settled)
     seams.stopping.append(engine.stopping)
+    seams.stopped.append(engine.stopped)
     seams.describe.append(engine.describe)
     base.on_start.append(engine.recover)
     base.table.add(

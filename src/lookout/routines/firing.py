@@ -83,7 +83,7 @@ class Firing:
             self._begin(routine, StoredRun.of(routine, due, "checking", late=late))
 
     def run_now(self, routine: Routine) -> StoredRun:
-        if self._history.open(routine):
+        if self._going(routine):
             raise Refusal(
                 "routine_busy", f"{routine.name} already has a run going.", "Wait for it, or stop its chat."
             )
@@ -101,7 +101,7 @@ class Firing:
             self._checking.sift(routine, self.take_events)
         else:
             self._backlog.pass_all(routine)
-        if self._history.open(routine) or self._book.wakes_at(routine, RETRY):
+        if self._going(routine) or self._book.wakes_at(routine, RETRY):
             return
         if batch := self._backlog.taken(routine) or self._backlog.take(routine):
             run = StoredRun.of(routine, batch[0].received, "waiting", origin="webhook", events=len(batch))
@@ -116,9 +116,8 @@ class Firing:
 
     def withdraw(self, run: StoredRun) -> None:
         """Take back the envelope of a run that has not begun."""
-        for envelope in self._inbox.waiting(run.in_chat) if run.in_chat else ():
-            if envelope.cause.conversation == run.run:
-                self._inbox.remove(envelope)
+        for envelope in self._envelopes(run):
+            self._inbox.remove(envelope)
 
     def started(self, chat: Chat, turn: Turn) -> None:
         """A turn hears of the times that its chat's routines lost; a run also gets its data."""
@@ -141,8 +140,27 @@ class Firing:
         for run in self._history.waiting_in(chat.chat):
             self._book.wake(self._book.get(run.routine), TEND, self._clock.now() + AFTER_A_STOP)
 
-    def _in_the_way(self, routine: Routine) -> str | None:
+    def _going(self, routine: Routine) -> StoredRun | None:
+        """Its open run. One whose envelope something else took away must not block the routine for ever."""
         run = self._history.open(routine)
+        if (
+            run
+            and run.state == "waiting"
+            and not self._envelopes(run)
+            and not self._book.wakes_at(routine, TEND)
+        ):
+            self.skip(routine, run, "it was dismissed while it waited")
+            return None
+        return run
+
+    def _envelopes(self, run: StoredRun) -> list[Envelope]:
+        waiting = self._inbox.waiting(run.in_chat) if run.in_chat else []
+        return [
+            each for each in waiting if each.sender.kind == "routine" and each.cause.conversation == run.run
+        ]
+
+    def _in_the_way(self, routine: Routine) -> str | None:
+        run = self._going(routine)
         if run is None:
             return self._venues.obstacle(routine)
         wait = self._venues.wait_of(run.in_chat)

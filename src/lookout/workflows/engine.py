@@ -85,6 +85,13 @@ class Engine:
             if run.chat == chat.chat:
                 self.stop(run)
 
+    def stopped(self, chat: Chat) -> None:
+        """A subagent that was still in line has no turn to end."""
+        task = self._runs.task_of(chat.chat) if chat.parent else None
+        if task and task.state == "running" and not self._chats.open_turn(chat.chat):
+            self._runs.save(task, state="stopped")
+            self._move(self._runs.get(task.run))
+
     def settled(self, chat: Chat, turn: Turn) -> None:
         """A subagent that is retried by hand, or goes on after a pause, brings its run back when it finishes."""
         task = self._runs.task_of(chat.chat) if chat.parent else None

@@ -192,7 +192,7 @@ class WorkflowOperations:
             workflow = definition.read(project, name)
             row.description, row.steps = workflow.description, [step.id for step in workflow.steps]
         except Refusal as refusal:
-            row.error = f"{refusal.message} {refusal.next}"
+            row.error = f"{refusal.message.removeprefix(f'{definition.folder_of(project)}/')} {refusal.next}"
         if scheduled := self._scheduling.of(project.project).get(name):
             table = scheduled.timetable
             row.schedule, row.words, row.input = table.schedule, table.words(), scheduled.input

@@ -76,11 +76,15 @@ export function CheckFields({ owner, check, onChange, forEvents }: Props) {
   );
 }
 
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 function Verdict({ found, when }: { found: TriedCheck; when: CheckFirst["when"] }) {
   const printed = [found.output, found.errors].filter(Boolean).join("\n");
   const passes = when === "changes" ? "would run now, and then whenever this changes" : "would run";
   return (
-    <div className="stack">
+    <div className="stack" ref={bringIntoView}>
       {found.broken ? (
         <Callout tone="warning">This check is broken: {found.broken}.</Callout>
       ) : (

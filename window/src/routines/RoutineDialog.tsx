@@ -9,7 +9,7 @@ import { draftOf, scheduleOf } from "./schedule";
 import { showWebhook, WebhookUrl } from "./Webhook";
 
 const PLACES: Option<RoutineRow["runsIn"]>[] = [
-  { value: "chat", label: "The agent's chat" },
+  { value: "chat", label: "Agent's chat" },
   { value: "own", label: "Its own chat" },
 ];
 const MISSED: Option<RoutineRow["missed"]>[] = [

@@ -26,7 +26,6 @@ import {
   Loaded,
   Menu,
   type MenuItem,
-  moment,
   openDialog,
   Spinner,
   Switch,
@@ -36,7 +35,7 @@ import { navigate, paths } from "../shell/routes";
 import { type Owner, useRoutines } from "./owner";
 import { RoutineDialog } from "./RoutineDialog";
 import { RunHistory } from "./RunHistory";
-import { plainly } from "./schedule";
+import { plainly, shortly } from "./schedule";
 import { showWebhook } from "./Webhook";
 import "./routines.css";
 
@@ -111,8 +110,8 @@ function Line({ routine, owner, onLeave }: Props & { routine: RoutineRow }) {
 function standing({ words, webhook, paused, fires }: RoutineRow): string {
   const [next] = fires;
   const events =
-    webhook?.lastEvent && `last ${moment(webhook.lastEvent)}, ${count(webhook.eventsToday, "event")} today`;
-  const when = webhook ? events || "no event yet" : next ? `next ${moment(next)}` : "over";
+    webhook?.lastEvent && `last ${shortly(webhook.lastEvent)}, ${count(webhook.eventsToday, "event")} today`;
+  const when = webhook ? events || "no event yet" : next ? `next ${shortly(next)}` : "over";
   return `${plainly(words)} · ${paused && when !== "over" ? "paused" : when}`;
 }
 

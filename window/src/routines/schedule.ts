@@ -90,6 +90,14 @@ export function timeIn(time: string, timeZone?: string): string {
   return date.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZone });
 }
 
+/** "09:00" today, else "Mar 3, 09:00": on a 24-hour clock, as schedules are said. */
+export function shortly(time: string): string {
+  const date = new Date(time);
+  const day =
+    date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
+  return date.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+}
+
 /** The zone is worth saying only to someone who is elsewhere. */
 export function plainly(words: string): string {
   return words.replace(` (${Intl.DateTimeFormat().resolvedOptions().timeZone})`, "");

@@ -16,7 +16,6 @@ import {
   IconButton,
   Loaded,
   Menu,
-  moment,
   openDialog,
   Refusal,
   Row,
@@ -24,7 +23,7 @@ import {
   Words,
 } from "../kit";
 import { ScheduleFields } from "../routines/ScheduleFields";
-import { draftOf, plainly, scheduleOf } from "../routines/schedule";
+import { draftOf, plainly, scheduleOf, shortly } from "../routines/schedule";
 import { navigate, paths } from "../shell/routes";
 import { RUN_STATES } from "./RunProgress";
 
@@ -62,7 +61,7 @@ function Line({ project, row }: Props) {
   const [words, tone] = latest ? RUN_STATES[latest.state] : [];
   const about = [
     row.description || count(row.steps.length, "step"),
-    row.words && next && `${plainly(row.words)}, next ${moment(next)}`,
+    row.words && next && `${plainly(row.words)}, next ${shortly(next)}`,
     latest?.reason,
   ];
   const start = (scheduling: boolean) => () =>

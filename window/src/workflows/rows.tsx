@@ -5,13 +5,15 @@ import { Suspense } from "react";
 import type { NoticeEntry } from "../api/operations.gen";
 import { textOf } from "../chats/log/turns";
 import type { NoticeKind } from "../chats/steps/notices";
+import { Loading } from "../kit";
 import { later } from "../shell/later";
 
 const RunProgress = later(() => import("./RunProgress"), "RunProgress");
 
+/** It has a height from the start: the list drops a first row that has none. */
 function ProgressRow({ notice }: { notice: NoticeEntry }) {
   return (
-    <Suspense>
+    <Suspense fallback={<Loading rows={3} />}>
       <RunProgress run={textOf(notice.data.run)} />
     </Suspense>
   );
