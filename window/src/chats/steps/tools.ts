@@ -19,6 +19,7 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { routineTools } from "../../routines/tools";
 import { teamTools } from "../../teams/steps";
 import { type CallItem, textOf, type Values } from "../log/turns";
 import { label } from "../words";
@@ -41,6 +42,7 @@ export interface ToolKind {
 }
 
 const toolKinds: Record<string, ToolKind> = {
+  ...routineTools,
   Bash: { icon: SquareTerminal, verbs: ["Running", "Ran", "run"], subject: ["command"], Given: Command },
   Read: { icon: FileText, verbs: ["Reading", "Read", "read"], subject: ["path"] },
   Write: { icon: FilePlus, verbs: ["Writing", "Wrote", "write"], subject: ["path"], Given: NewContent },
