@@ -247,3 +247,16 @@ def test_a_chat_that_a_model_starts_in_a_busy_folder_gets_a_worktree(host, model
     unasked, *asked = [json.loads(result) for result in model.conversation("Lead")[-1].results[1:]]
     assert unasked["worktree"] and "is changing files" in unasked["worktreeNote"]
     assert [each["worktree"] for each in asked] == [None, None] and not host.run(name)["worktree"]
+
+
+def test_a_subagents_worktree_starts_from_its_parents_commit_and_goes_with_it(host, model, repo):
+    chat, folder, _ = in_worktree(host, repo)
+    work = commit(folder, {"work": "1"})
+    model.script(call("Task", prompt="Apart.", worktree=True), when="Split")
+    host.say(chat, "Split.")
+    _, own = host.call("worktrees", project=str(repo))["worktrees"]
+    assert (
+        git(own["path"], "rev-parse", "HEAD") == work
+        and own["path"] in model.conversation("Apart.")[0].system
+    )
+    assert [fate["removed"] for fate in host.call("archive", chats=[chat])["worktrees"]] == [True, True]

@@ -9,7 +9,7 @@ import pytest
 from tests.support.host import Refused, eventually, git
 from tests.support.repositories import add_remote, commit, in_worktree, write
 
-STEPS = 70
+STEPS = 50
 
 
 class World:

@@ -21,6 +21,8 @@ COMMANDS = {
     "reading": "ls show search export files",
     "steering": "send answer stop retry compact",
     "managing": "configure read archive delete",
+    "changes": "changes checkpoints restore rewind",
+    "worktrees": "worktrees branch commit merge push pull pr approve",
     "agents": "agent",
     "routines": "routine",
     "workflows": "workflow",

@@ -21,6 +21,11 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def with_fates(words: str, released: Json) -> str:
+    """`words`, then what became of each worktree."""
+    return "\n".join([words, *(fate["message"] for fate in released["worktrees"])])
+
+
 def span(seconds: float) -> str:
     for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= 2 * length:

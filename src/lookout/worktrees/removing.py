@@ -125,7 +125,8 @@ class Removing:
             _unless(wanted())
             links.move(worktree.folder, aside)
             try:
-                _same(look, await look_at(repository, aside, admin))
+                if not (admin / "modules").exists():  # Submodules can't be read from another place.
+                    _same(look, await look_at(repository, aside, admin))
                 (await repository.git("update-ref", "--no-deref", "HEAD", look.commit, at=aside)).must(
                     "detach it"
                 )

@@ -22,7 +22,9 @@ from lookout.cli.arguments import (
 )
 from lookout.cli.client import call
 from lookout.cli.tables import facts
-from lookout.cli.wording import counted
+from lookout.cli.wording import counted, with_fates
+
+Keep = Annotated[bool, typer.Option("--keep-worktree", help="Leave the worktree and its branch as they are.")]
 
 
 def configure(
@@ -68,16 +70,20 @@ def read(
 
 
 def archive(
-    chats: Chats, restore: Annotated[bool, typer.Option("--restore", help="Bring them back instead.")] = False
+    chats: Chats,
+    restore: Annotated[bool, typer.Option("--restore", help="Bring them back instead.")] = False,
+    keep: Keep = False,
 ) -> None:
-    """Put chats away, and stop whatever they run."""
+    """Put chats away, and stop whatever they run. A worktree with nothing uncommitted is removed."""
     ids = _ids(chats)
     words = f"{'Restored' if restore else 'Archived'} {counted(len(ids), 'chat')}."
-    output.result(call("archive", chats=ids, restore=restore), words)
+    done = call("archive", chats=ids, restore=restore, keepWorktree=keep)
+    output.result(done, with_fates(words, done))
 
 
-def delete(chat: Chat, yes: Yes = False) -> None:
-    """Delete a chat for good. The files that it worked on stay."""
+def delete(chat: Chat, keep: Keep = False, yes: Yes = False) -> None:
+    """Delete a chat for good. Its files stay; a worktree goes if its work is merged or pushed."""
     found = find_chat(chat)
     confirm(f"This deletes the chat {found['title']!r} for good.", yes)
-    output.result(call("delete_thread", chat=found["chat"]), f"Deleted {found['title']!r}.")
+    done = call("delete_thread", chat=found["chat"], keepWorktree=keep)
+    output.result(done, with_fates(f"Deleted {found['title']!r}.", done))

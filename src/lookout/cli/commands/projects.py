@@ -12,7 +12,7 @@ from lookout.cli.inputs import absolute, project_named
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.cli.tables import listing
-from lookout.cli.wording import tuning
+from lookout.cli.wording import tuning, with_fates
 
 project = typer.Typer(help="Add and manage the folders that chats work in.")
 
@@ -64,12 +64,24 @@ def list_projects() -> None:
 
 @project.command()
 def edit(
-    project: Named, name: Name = None, model: Model = None, effort: Effort = None, mode: Mode = None
+    project: Named,
+    name: Name = None,
+    model: Model = None,
+    effort: Effort = None,
+    mode: Mode = None,
+    worktree: Annotated[bool | None, typer.Option(help="Whether its new chats get a worktree.")] = None,
+    setup: Annotated[str | None, typer.Option(metavar="COMMAND", help="Runs in each new worktree.")] = None,
+    teardown: Annotated[str | None, typer.Option(metavar="COMMAND", help="Runs as one is removed.")] = None,
 ) -> None:
     """Rename a project, or set what its new chats start with."""
-    changes = given(name=name, mode=mode) | settings(model=model, effort=effort)
+    changes = given(
+        name=name, mode=mode, worktreeByDefault=worktree, setup=setup, teardown=teardown
+    ) | settings(model=model, effort=effort)
     found = call("configure_project", project=_find(project)["project"], **changes)
-    output.result(found, f"New chats in {found['name']} start with {tuning(found)}.")
+    if found["worktree"]["trust"] in ("unapproved", "changed"):
+        output.note("Its worktree file waits for approval: see `lookout approve`.", "yellow")
+    where = ", in a worktree" * found["worktreeByDefault"]
+    output.result(found, f"New chats in {found['name']} start with {tuning(found)}{where}.")
 
 
 @project.command()
@@ -77,4 +89,5 @@ def remove(project: Named, yes: Yes = False) -> None:
     """Remove a project and delete its chats. Its folder stays."""
     found = _find(project)
     confirm(f"This deletes every chat of {found['name']} for good. {found['folder']} stays.", yes)
-    output.result(call("delete_project", project=found["project"]), f"Removed {found['name']}.")
+    done = call("delete_project", project=found["project"])
+    output.result(done, with_fates(f"Removed {found['name']}.", done))

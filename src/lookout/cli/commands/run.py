@@ -32,6 +32,12 @@ def run(
     mode: Mode = None,
     on_quota: OnQuota = None,
     fallback: Fallback = None,
+    worktree: Annotated[
+        bool | None, typer.Option(help="Work on a branch and in a folder of its own.")
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="A branch, tag or HEAD for the worktree to start from.")
+    ] = None,
     title: Title = None,
     attach: Attach = None,
     schema: Annotated[
@@ -53,6 +59,8 @@ def run(
         model=model,
         effort=effort,
         mode=mode,
+        worktree=worktree,
+        base=base,
         title=title,
         **settings(onQuota=on_quota, fallbacks=fallback),
     )
@@ -65,5 +73,7 @@ def run(
         output.result(call("check", chat=chat), chat)
         return
     output.note(" · ".join(filter(None, (f"Chat {chat}", started["model"]))), "dim")
+    if made := started["worktree"]:
+        output.note(f"On {made['branch']}, in {made['path']}", "dim")
     follower = Follower(chat, 0, turn_printer())
     conclude(follower, attend(follower, turn=1))

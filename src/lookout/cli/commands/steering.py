@@ -30,6 +30,8 @@ def send(
     id = find_chat(chat)["chat"]
     after = last_seq(id)
     sent = start_turn("steer", chat=id, message=text, queue=queue, attachments=attachments)
+    if sent["worktreeNote"]:
+        output.note(sent["worktreeNote"], "yellow")
     if not wait:
         output.result(sent, DELIVERED[sent["delivered"]])
         return
