@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from lookout.cli import output
 from lookout.cli.output import Json, clean, one_line
-from lookout.cli.steps import Line, call_title, problem_lines, question_lines, result_lines
+from lookout.cli.steps import Line, arguments_of, call_title, problem_lines, question_lines, result_lines
+from lookout.cli.teamwork import heard_lines, sender_words, sent_lines
 from lookout.cli.wording import local_time, seconds_between, span, spending
 
 GOING = ("queued", "running", "question", "parked")
@@ -70,6 +71,7 @@ class Printer:
         """Whether the next message is printed. After one that isn't, the rest are."""
         self._steps = steps
         self._titles: dict[str, str] = {}
+        self._arguments: dict[str, Json] = {}
         self._running: dict[str, str] = {}
         self._usages: list[Json] = []
         self._shown = ""
@@ -109,11 +111,9 @@ class Printer:
             case "started":
                 self._running[entry["call"]] = self._titles.get(entry["call"], "Working")
             case "result":
-                self._running.pop(entry["call"], None)
-                if self._steps:
-                    self.lines(result_lines(self._titles.pop(entry["call"], entry["name"]), entry))
-            case "notice" if self._steps:
-                self.screen.line(f"· {one_line(entry['title'])}", "dim")
+                self._result(entry)
+            case "notice":
+                self._notice(entry)
             case "summary":
                 self.screen.line("· The older part of the chat was summarised", "dim")
             case "rewind":
@@ -124,6 +124,25 @@ class Printer:
                 return self._ended(entry)
         return self.screen.status(f"… {', '.join(self._running.values())}" if self._running else "Working…")
 
+    def _result(self, entry: Json) -> None:
+        """What passes between agents is part of the conversation, so it shows without the other steps."""
+        self._running.pop(entry["call"], None)
+        title = self._titles.pop(entry["call"], entry["name"])
+        if sent := list(sent_lines(self._arguments.pop(entry["call"], {}), entry)):
+            self.lines(sent)
+        elif self._steps and "sent" not in entry["detail"]:
+            self.lines(result_lines(title, entry))
+
+    def _notice(self, entry: Json) -> None:
+        if entry["topic"] == "to_user":
+            self.screen.end_line()
+            self.screen.text(clean(entry["data"]["text"]).strip("\n"))
+            self.screen.line(f"· {entry['title']}", "dim")
+        elif heard := list(heard_lines(entry)):
+            self.lines(heard)
+        elif self._steps:
+            self.screen.line(f"· {one_line(entry['title'])}", "dim")
+
     def _message(self, entry: Json) -> None:
         if not self.messages:
             self.messages = True
@@ -132,7 +151,7 @@ class Printer:
         text = (
             entry["text"].strip()
             if sender["kind"] == "user"
-            else f"{sender['name']}: {entry['text'].strip()}"
+            else f"{sender_words(entry)}: {entry['text'].strip()}"
         )
         self.screen.line("")
         self.screen.line("› " + text.replace("\n", "\n  "), "bold")
@@ -146,7 +165,9 @@ class Printer:
             self._show(clean(text).lstrip("\n"), whole=True)
         self.screen.end_line()
         self._shown, self._heard, self._wait = "", "", None
-        self._titles |= {part["id"]: call_title(part) for part in entry["parts"] if part["kind"] == "call"}
+        calls = [part for part in entry["parts"] if part["kind"] == "call"]
+        self._titles |= {call["id"]: call_title(call) for call in calls}
+        self._arguments |= {call["id"]: arguments_of(call) for call in calls}
         self._usages.append(entry["usage"])
 
     def _hear(self, more: str) -> None:

@@ -16,12 +16,16 @@ _DIFF_LINES = 12
 _OUTPUT_LINES = 4
 
 
+def arguments_of(call: Json) -> Json:
+    try:
+        return dict(json.loads(call["arguments"]))
+    except (ValueError, TypeError, RecursionError):
+        return {}
+
+
 def call_title(call: Json) -> str:
     """The tool, and what it was used on."""
-    try:
-        arguments = dict(json.loads(call["arguments"]))
-    except (ValueError, TypeError, RecursionError):
-        arguments = {}
+    arguments = arguments_of(call)
     subject = next((arguments[name] for name in _SUBJECTS if isinstance(arguments.get(name), str)), "")
     return f"{one_line(call['name'], 60)} {one_line(subject, 100)}".strip()
 

@@ -25,7 +25,13 @@ Projects = Annotated[
     list[str] | None,
     typer.Option("--project", "-p", metavar="DIR", help="A project that it works on. May be repeated."),
 ]
-Section = Annotated[str | None, typer.Option(metavar="NAME", help="The section that it is listed in.")]
+Section = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Its section, which is its team; '' for none.")
+]
+Lock = Annotated[
+    bool | None,
+    typer.Option("--lock/--unlock", help="Only you edit it: no agent changes its profile or routines."),
+]
 
 
 def _profile(instructions: str | None, file: str | None, projects: list[str] | None, **rest: object) -> Json:
@@ -53,6 +59,7 @@ def new(
     model: Model = None,
     effort: Effort = None,
     section: Section = None,
+    lock: Lock = None,
 ) -> None:
     """Make an agent."""
     profile = _profile(
@@ -60,6 +67,8 @@ def new(
     )
     ensure_host()
     made = call("create_agent", **profile, **settings(model=model, effort=effort))
+    if lock:
+        call("lock_agent", agent=made["agent"])
     output.result(made, f"Made {made['name']}. Talk to it with `lookout chat {shlex.quote(made['name'])}`.")
 
 
@@ -80,17 +89,25 @@ def list_agents(
 
 def _print_profile(found: Json) -> None:
     names = {each["project"]: each["name"] for each in call("projects")["projects"]}
+    sections = {each["section"]: each["name"] for each in call("sections")["sections"]}
+    controls = call("team_controls")
+    locked = found["agent"] in controls["locked"]
+    paused = found["agent"] in controls["paused"] or controls["allPaused"] is not None
     words = facts(
         name=found["name"],
         description=found["description"],
-        state="archived" if found["archived"] else found["state"],
+        state="archived" if found["archived"] else found["state"] + " (paused)" * paused,
+        section=sections.get(found["section"]),
+        locked="only you edit it" if locked else None,
         model=found["model"] or "default",
         effort=found["effort"],
         projects=", ".join(names.get(each, each) for each in found["projects"]),
         home=found["home"],
         chat=found["chat"],
     )
-    output.result(found, f"{words}\n\n{found['instructions']}".rstrip())
+    output.result(
+        found | {"locked": locked, "paused": paused}, f"{words}\n\n{found['instructions']}".rstrip()
+    )
 
 
 @agent.command()
@@ -110,6 +127,7 @@ def edit(
     model: Model = None,
     effort: Effort = None,
     section: Section = None,
+    lock: Lock = None,
 ) -> None:
     """Change an agent's profile.
 
@@ -120,13 +138,17 @@ def edit(
     )
     changes |= settings(model=model, effort=effort)
     found = _find(name)
-    if not changes:
+    if not changes and lock is None:
         raise Refusal(
             "invalid_input",
             "No change was given.",
             f"See `lookout agent edit --help`, or edit {found['home']}/AGENTS.md yourself.",
         )
-    _print_profile(call("configure_agent", agent=found["agent"], **changes))
+    if changes:
+        found = call("configure_agent", agent=found["agent"], **changes)
+    if lock is not None:
+        call("lock_agent", agent=found["agent"], locked=lock)
+    _print_profile(found)
 
 
 @agent.command()

@@ -17,6 +17,7 @@ from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json, one_line
 from lookout.cli.printer import GOING, Aside, Page, Printer
 from lookout.cli.tables import listing
+from lookout.cli.teamwork import standing
 from lookout.cli.wording import ago, counted, size
 from lookout.system.errors import Refusal
 from lookout.system.text import write_atomically
@@ -40,11 +41,14 @@ def ls(
             f"{'• ' * chat['unread']}{chat['title']}",
             "(agent)" if chat["agent"] else names.get(chat["project"], ""),
             ago(chat["updated"]),
+            standing(chat),
         )
         for chat in fleet["chats"]
     ]
     empty = "No chat is archived." if archived else 'No chats yet. Start one with `lookout run "…"`.'
-    listing(fleet, ("chat", "state", "title", "project", "active"), rows, empty)
+    heads = ("chat", "state", "title", "project", "active", "team")
+    shown = len(heads) - (not any(row[-1] for row in rows))
+    listing(fleet, heads[:shown], [row[:shown] for row in rows], empty)
     if fleet["more"]:
         output.note("There are more: raise --limit.", "dim")
 
@@ -84,7 +88,14 @@ def _what_is_left(chat: Json) -> None:
     if chat["result"] is not None:
         output.print_json(chat["result"])
     for message in chat["queued"]:
-        output.say(f"Queued: {one_line(message['text'])}", "dim")
+        sender = "" if message["sender"]["kind"] == "user" else f" from {message['sender']['name']}"
+        output.say(f"Queued{sender}: {one_line(message['text'])}", "dim")
+    if words := standing(chat):
+        output.say(words[0].upper() + words[1:], "dim")
+    for held in chat["team"]["held"]:
+        output.note(
+            f"{held['why']} See `lookout activity show {held['conversation'][:_SHORT_ID]}`.", "yellow"
+        )
     for shell in chat["shells"]:
         output.say(f"Still running: {one_line(shell['command'])}", "dim")
     if chat["questions"]:
