@@ -43,7 +43,7 @@ class TeamParts:
         self.subagents = Subagents(db, chats, log, turns, parts.tuning)
         self._allowance = Allowance(db, base.settings, chats, parts.questions)
         self._capacity = Capacity(db, base.settings, events, chats, turns)
-        self._pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, roster, self.controls)
+        self._pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, self.controls)
         self._volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
         self._news = news = News(db, clock, timers, chats, log, inbox, turns, views, roster, pausing)
         self._conversations = conversations = Conversations(db, events, clock)

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from lookout.agents.roster import Roster
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.inbox import Envelope, Inbox
@@ -24,7 +23,6 @@ class Pausing:
         inbox: Inbox,
         turns: Turns,
         runner: Runner,
-        roster: Roster,
         controls: Controls,
     ) -> None:
         self._db = db
@@ -32,7 +30,6 @@ class Pausing:
         self._inbox = inbox
         self._turns = turns
         self._runner = runner
-        self._roster = roster
         self._controls = controls
 
     def admit(self, chat: Chat, envelope: Envelope) -> Hold | None:
@@ -57,8 +54,8 @@ class Pausing:
             if self._applies(chat)
         ]
         with self._db.transaction():
+            self._show()
             for chat in chats:
-                self._chats.changed(chat.chat)
                 if turn := self._chats.open_turn(chat.chat):
                     self._remember(turn)
         await asyncio.gather(*(self._runner.stop(chat, by) for chat in chats if not chat.parent))
@@ -72,8 +69,14 @@ class Pausing:
                     self._turns.reopen(turn)
         for id in self._inbox.chats_with_mail():
             self._turns.advance(id)
-        for agent in self._roster.all():
-            self._chats.changed(agent.chat)
+        self._show()
+
+    def _show(self) -> None:
+        """Every chat of an agent says whether it is paused, even one whose turn the pause leaves alone."""
+        for row in self._db.all(
+            "SELECT chat FROM chats WHERE coalesce(agent, payer) NOT NULL AND NOT archived"
+        ):
+            self._chats.changed(row[0])
 
     def _remember(self, turn: Turn) -> None:
         self._db.insert("paused_turns", {"chat": turn.chat, "turn": turn.number}, replace=True)
