@@ -26,6 +26,7 @@ COMMANDS = {
     "agents": "agent",
     "routines": "routine",
     "workflows": "workflow",
+    "teams": "handoff tasks activity pause resume capacity",
     "memory": "memory",
     "projects": "project",
     "models": "provider models",
