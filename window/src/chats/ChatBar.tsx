@@ -14,7 +14,7 @@ export function ChatBar() {
   const { projects, agents } = useSidebar();
   const owner =
     projects.find((each) => each.project === chat.project) ??
-    agents.find((each) => each.agent === chat.agent);
+    agents.find((each) => each.agent === chat.agent && !chat.parent);
   const model = chat.runningOn ?? chat.model;
   const actions = (
     <>

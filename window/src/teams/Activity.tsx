@@ -5,7 +5,19 @@ import { useMemo, useState } from "react";
 import { call, useCall } from "../api";
 import type { Exchange } from "../api/operations.gen";
 import { count } from "../chats/words";
-import { attempt, Badge, Button, Dialog, Empty, Loaded, moment, openDialog, Tabs, type Tone } from "../kit";
+import {
+  attempt,
+  Badge,
+  Button,
+  Dialog,
+  Empty,
+  Loaded,
+  moment,
+  openDialog,
+  Tabs,
+  type Tone,
+  Words,
+} from "../kit";
 import { Settle } from "./Banners";
 import { Conversation } from "./Messages";
 import { Face, idOf, namesOf } from "./parties";
@@ -77,7 +89,9 @@ function ExchangeRow({ exchange }: { exchange: Exchange }) {
         <Badge tone={tone}>{words}</Badge>
         <time dateTime={updated}>{moment(updated)}</time>
       </div>
-      <p className="muted truncate">{opening}</p>
+      <p className="muted truncate">
+        <Words text={opening} />
+      </p>
       {why && <p>{why}</p>}
       <div className="exchange-actions">
         <span>{count(messages, "message")}</span>

@@ -106,7 +106,7 @@ function Thread({ title, which, isOwn, addressed, at, close, children }: ThreadP
             </section>
           ) : (
             <Empty icon={MessagesSquare} title="No messages">
-              They are deleted with the chats that they passed between.
+              Nothing has passed between them in this chat.
             </Empty>
           )
         }

@@ -13,7 +13,7 @@ const LONGEST_QUERY = 200;
 
 export const workScope: Scope = {
   label: "Work",
-  placeholder: "Search what subagents did",
+  placeholder: "Search subagents by title",
   async ask(typed, pages) {
     const query = typed.slice(0, LONGEST_QUERY);
     const answers = await Promise.all(
