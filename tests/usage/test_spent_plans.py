@@ -227,3 +227,21 @@ def test_an_agent_falls_back_and_waits_by_itself(host):
 
     host.call("configure_agent", agent=name, model=GEMINI)
     assert host.settled(chat)["reply"] == "On Gemini."
+
+
+def test_in_a_team_only_the_wait_of_the_agent_that_answers_the_user_notifies(host):
+    def waits(agent):
+        host.until(agent["chat"], lambda row: row["state"] == "parked")
+        return sum("waiting for a model" in each["title"] for each in notices(host, agent["chat"]))
+
+    asker, asked = new_agent(host, GPT), new_agent(host, CLAUDE)
+    host.model.script(
+        call("Steer", to=asked["name"], message="What colour?", ask=True), "Asked.", when="Find out."
+    )
+    host.model.script(five_hours(), "It is teal.", when="What colour?")
+    host.model.script(five_hours(), when="It is teal.")
+    host.call("steer", chat=asker["chat"], message="Find out.")
+    assert waits(asked) == 0
+    eventually(lambda: host.settled(asker["chat"])["turn"] == 2, "the asker to hear of the wait")
+    host.advance(5 * HOUR)
+    assert waits(asker) == 1

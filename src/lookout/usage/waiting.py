@@ -102,13 +102,12 @@ class Waiting:
                 await changes.batch()
 
     def notify(self, chat: Chat, turn: Turn) -> None:
-        """Once for each spent plan, however many chats wait on it. An agent that waits on another agent's
-        message needs nothing from the user: the one that asked hears of it."""
+        """Once for each spent plan, however many chats wait on it."""
         problem, now = turn.problem, self._clock.now()
         closure = self._plans.spent(chat.model or "")
         if turn.state != "parked" or problem is None or problem.code not in PLAN_CODES or closure is None:
             return
-        if chat.agent and not chat.parent and turn.sender.kind == "agent":
+        if self._works_for_a_teammate(chat, turn):
             return
         spent = (self._plans.spent(model) for model in self._policies.of(chat).models)
         reset = min(
@@ -126,4 +125,15 @@ class Waiting:
             f"{chat.title} is waiting for a model",
             f"{problem.message} {when} Pick another model to go on now.",
             key=f"plan {closure.account} {closure.model} {closure.since}",
+        )
+
+    def _works_for_a_teammate(self, chat: Chat, turn: Turn) -> bool:
+        """Then the agent that asked hears of the wait. Passing an answer on to the user is work for the user."""
+        if not chat.agent or chat.parent or turn.sender.kind != "agent":
+            return False
+        return not self._db.one(
+            "SELECT 1 FROM turns WHERE chat = ? AND json_extract(sender, '$.kind') = 'user'"
+            " AND json_extract(cause, '$.conversation') = ?",
+            chat.chat,
+            turn.cause.conversation,
         )
