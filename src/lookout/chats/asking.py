@@ -1,6 +1,6 @@
 """Every request to a model passes here, through the gates: steps, titles and summaries alike."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 
 from lookout.chats.cause import Cause
@@ -39,22 +39,23 @@ class Asking:
         keep: Callable[[Reply], None] = lambda _: None,
     ) -> Reply:
         """`build` runs once the gates have settled the model. `keep` stores the reply with its cost."""
+        return await self.through_gates(passage, lambda model: model.respond(build(model), on_delta), keep)
+
+    async def through_gates(
+        self, passage: Passage, ask: Callable[[Model], Awaitable[Reply]], keep: Callable[[Reply], None]
+    ) -> Reply:
         while True:
             with suppress(Again):
-                return await self._attempt(passage, build, on_delta, keep)
+                return await self._attempt(passage, ask, keep)
 
     async def _attempt(
-        self,
-        passage: Passage,
-        build: Callable[[Model], Request],
-        on_delta: OnDelta,
-        keep: Callable[[Reply], None],
+        self, passage: Passage, ask: Callable[[Model], Awaitable[Reply]], keep: Callable[[Reply], None]
     ) -> Reply:
         async with AsyncExitStack() as gates:
             for gate in self._seams.gates:
                 await gates.enter_async_context(gate(passage))
             model = await self._models.open(passage.model, passage.account)
-            reply = passage.reply = await model.respond(build(model), on_delta)
+            reply = passage.reply = await ask(model)
             with self._db.transaction():
                 keep(reply)
                 self._count(passage, reply)

@@ -25,6 +25,7 @@ from lookout.chats.entries import (
     interruption,
 )
 from lookout.models.messages import Call, CallResult, Image, Message, Text, Thinking
+from lookout.models.model import OWN_LOOP
 from lookout.system.shapes import Json
 
 SECTION = "section"
@@ -94,6 +95,8 @@ class Context:
         self._messages: list[Message] = []
         self._calls: dict[str, Call] = {}
         self._results: dict[str, ResultEntry] = {}
+        self._owed: dict[str, tuple[int, Call]] = {}
+        """Calls that a later reply overtook, each with the message that has a stand-in for its result."""
         self._told: list[Text | Image] = []
         self._estimate = self._reported = 0
         if self.epoch:
@@ -135,6 +138,8 @@ class Context:
         elif isinstance(entry, ResultEntry) and entry.call in self._calls:
             self._results.setdefault(entry.call, entry)
             self.finished = not self._told and any(result.ends_turn for result in self._results.values())
+        elif isinstance(entry, ResultEntry) and entry.call in self._owed:
+            self._fold_late(entry)
         elif isinstance(entry, MessageEntry):
             self._told += [from_lookout(entry.preface)] if entry.preface else []
             self._told += self._load(_images(entry.attachments))
@@ -160,8 +165,18 @@ class Context:
         if not all(isinstance(part, Thinking) for part in parts):
             self._messages.append(Message("assistant", tuple(parts)))
         self.finished = not self._calls
-        if current and reply.usage.tokens:
+        # Another runtime counts a whole turn's requests at once, which says nothing of the context's size.
+        if current and reply.usage.tokens and self.epoch and self.epoch.runtime == OWN_LOOP:
             self._reported = reply.usage.tokens
+
+    def _fold_late(self, result: ResultEntry) -> None:
+        """Another runtime's calls overlap, so one may end after the next has begun."""
+        index, call = self._owed.pop(result.call)
+        parts = [
+            self._result_of(call, result) if isinstance(part, CallResult) and part.call == call.id else part
+            for part in self._messages[index].parts
+        ]
+        self._messages[index] = Message("tool", tuple(parts))
 
     def _sendable(self, call: Call, current: bool) -> Call:
         """A model may write a name or arguments that no provider would take back."""
@@ -181,15 +196,17 @@ class Context:
 
     def _seal(self) -> None:
         if self._calls:
-            results = [self._result_of(call) for call in self._calls.values()]
+            results = [self._result_of(call, self._results.get(id)) for id, call in self._calls.items()]
+            for id in self._calls.keys() - self._results.keys():
+                self._owed[id] = len(self._messages), self._calls[id]
             self._messages.append(Message("tool", tuple(results)))
             self._calls, self._results = {}, {}
         if self._told:
             self._messages.append(Message("user", tuple(self._told)))
             self._told = []
 
-    def _result_of(self, call: Call) -> CallResult:
-        result = self._results.get(call.id) or interruption(call, started=True)
+    def _result_of(self, call: Call, result: ResultEntry | None) -> CallResult:
+        result = result or interruption(call, started=True)
         text = _fenced(result) if result.text.strip() else "(no output)"
         return CallResult(call.id, call.name, text, tuple(self._load(result.images)), result.failed)
 

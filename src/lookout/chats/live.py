@@ -33,6 +33,13 @@ class Runtime(Protocol):
         """Return when the turn is done. Raise `Halt` to end it otherwise, or to set it aside."""
 
 
+class Handover(Exception):
+    """The gates chose a model of another runtime, and the same turn goes on there."""
+
+    def __init__(self, runtime: str) -> None:
+        self.runtime = runtime
+
+
 class LiveTurn:
     def __init__(
         self,

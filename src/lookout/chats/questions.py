@@ -73,13 +73,26 @@ class Questions:
         answer.text = self._redactor.text(answer.text)
         with self._db.transaction():
             self._db.update("questions", {"question": question.question}, {"answer": answer})
-            self._chats.changed(chat)
-            if (turn := self._chats.open_turn(chat)) and not self.pending(chat):
-                self._turns.set_state(turn, "running")
-            for listener in self.on_answered:
-                listener(chat)
+            self._one_fewer(chat)
             if waiter := self._waiters.get(question.question):
                 self._db.after_commit(waiter.set)
+
+    def withdraw(self, chat: str, call: str | None = None) -> list[Question]:
+        """Take back the unanswered questions of one call, or all of a chat's: whatever asked has gone."""
+        gone = [question for question in self.pending(chat) if call in (None, question.call)]
+        with self._db.transaction():
+            for question in gone:
+                self._db.run("DELETE FROM questions WHERE question = ?", question.question)
+            if gone:
+                self._one_fewer(chat)
+        return gone
+
+    def _one_fewer(self, chat: str) -> None:
+        self._chats.changed(chat)
+        if (turn := self._chats.open_turn(chat)) and not self.pending(chat):
+            self._turns.set_state(turn, "running")
+        for listener in self.on_answered:
+            listener(chat)
 
     async def _wait(self, use: Use, question: Question) -> Answer:
         """A call that is resumed after a restart finds the question that it had asked."""

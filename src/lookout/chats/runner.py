@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
-from lookout.chats.live import LiveTurn, Runtime
+from lookout.chats.live import Handover, LiveTurn, Runtime
 from lookout.chats.records import Chat, Halt, Problem
 from lookout.chats.seams import Seams
 from lookout.chats.turns import Turns
@@ -93,7 +93,13 @@ class Runner:
             assert turn
             await prepare(self._chats.get(id), turn)
         live = self.live[id] = self._go_live(id)
-        await next(runtime for runtime in self.runtimes if runtime.drives(live.chat)).run(live)
+        runtime = next(each for each in self.runtimes if each.drives(live.chat))
+        while True:
+            try:
+                await runtime.run(live)
+                break
+            except Handover as handover:
+                runtime = next(each for each in self.runtimes if each.name == handover.runtime)
         for finish in self._seams.finishing:
             await finish(live.chat, live.turn)
 

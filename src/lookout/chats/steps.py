@@ -7,7 +7,7 @@ from lookout.chats.asking import Asking
 from lookout.chats.compaction import Compaction, nearly_full
 from lookout.chats.directory import Chats
 from lookout.chats.entries import ReplyEntry
-from lookout.chats.live import LiveTurn
+from lookout.chats.live import Handover, LiveTurn
 from lookout.chats.records import Halt, Problem
 from lookout.chats.retries import after_failure
 from lookout.chats.seams import Passage
@@ -42,7 +42,7 @@ class Steps:
         try:
             reply = await self._ask_within_window(live, passage, model, runtime)
         except ModelFailure as failure:
-            raise self._halt(live, passage.model, failure) from failure
+            raise self.halt(live, passage.model, failure) from failure
         if reply.stop == "refusal":
             next = "Reword the request, or retry on another model."
             raise Halt("failed", Problem(code="refused", message="The model declined to go on.", next=next))
@@ -67,6 +67,8 @@ class Steps:
         passage.turn, passage.tokens, passage.labels = turn, context.tokens, frozenset(context.labels)
 
         def build(model: Model) -> Request:
+            if model.info.runtime != runtime:
+                raise Handover(model.info.runtime)
             window = model.info.context_tokens
             if window < roomy.info.context_tokens and nearly_full(context.tokens, window):
                 raise _Smaller(model)
@@ -105,7 +107,7 @@ class Steps:
             live.reload()
         return compacted
 
-    def _halt(self, live: LiveTurn, model: str, failure: ModelFailure) -> Halt:
+    def halt(self, live: LiveTurn, model: str, failure: ModelFailure) -> Halt:
         turn = live.turn
         if failure.kind == "offline":  # An outage of any length must not use up the tries.
             failures = int(self._clock.now() - live.context.entries[-1].at) // 10

@@ -17,9 +17,11 @@ class Account:
     """A new key gets a new id, so nothing learnt of the old one, or signed for it, is carried over."""
     provider: str
     label: str
-    api: Api
+    api: Api | Literal["acp"]
     source: Literal["environment", "added"]
     has_key: bool
+    subscription: bool = False
+    """Known to be a plan, though it reports no windows."""
 
     @property
     def name(self) -> str:

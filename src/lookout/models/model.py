@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 from lookout.models.messages import Reply, Request
 from lookout.system.shapes import Shape
 
+OWN_LOOP = "lookout"
 OnDelta = Callable[[Literal["text", "thinking"], str], None]
 
 FailureKind = Literal[
@@ -30,6 +31,8 @@ class ModelInfo(Shape):
     efforts: list[str]
     """Lowest first; empty when the model has no such setting."""
     variants: list[str]
+    runtime: str = OWN_LOOP
+    """The runtime that drives its turns."""
 
 
 @dataclass(eq=False)

@@ -160,10 +160,11 @@ class ModelOperations:
             default = await self._models.default()
         except Refusal:
             default = None
+        served = [details for _, models in surveys for details in models]
         return ModelList(
             default=default,
             helper=self._models.helper(),
-            models=[self._listed(details) for _, models in surveys for details in models],
+            models=[self._listed(details) for details in (*self._models.of_source(), *served)],
             providers=[view for view, _ in surveys],
         )
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import urlsplit
@@ -43,7 +43,7 @@ PROVIDER_VARIABLES = frozenset(variable for pair in VARIABLES.values() for varia
 """Kept out of every command's environment."""
 
 HOW_TO_ADD = (
-    "Run `lookout provider add NAME`, or start the host with one of "
+    "Run `lookout provider add NAME` for a key, or `lookout runtime list` for a subscription; or start the host with one of "
     f"{', '.join(key for key, _ in VARIABLES.values())} set."
 )
 
@@ -92,6 +92,14 @@ class Providers:
         self._vault = vault
         self._keys = {name: trimmed_key(environ.get(key, "")) for name, (key, _) in VARIABLES.items()}
         self._given = {name: found for name in VARIABLES if (found := _from_environment(name, environ))}
+        self.others: Callable[[], Mapping[str, Account]] = dict
+        """The providers of another source, which share these names and have one account each."""
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.all(), *self.others()]))
+
+    def known(self, name: str) -> str:
+        return name if name in self.others() else self.get(name).name
 
     def mask_keys(self) -> None:
         for name, key in self._keys.items():
@@ -111,7 +119,8 @@ class Providers:
     def get(self, name: str) -> Provider:
         providers = self.all()
         if name not in providers:
-            known = f"These are set up: {', '.join(providers)}." if providers else "None is set up."
+            names = self.names()
+            known = f"These are set up: {', '.join(names)}." if names else "None is set up."
             variable = f", or start the host with {VARIABLES[name][0]} set" if name in VARIABLES else ""
             shown = name if re.fullmatch(NAME, name) else "NAME"
             raise Refusal(
@@ -123,6 +132,8 @@ class Providers:
 
     def accounts(self, name: str) -> list[Account]:
         """Oldest first. None for a provider that isn't set up; at least one for any other."""
+        if other := self.others().get(name):
+            return [other]
         if (provider := self.all().get(name)) is None:
             return []
         sql = "SELECT id, label, key_slot FROM provider_accounts WHERE provider = ? AND base_url = ? ORDER BY rowid"
@@ -171,6 +182,8 @@ class Providers:
                 "A provider's name is 1 to 40 lower-case letters, digits, dots, dashes or underscores.",
                 f"Use a name of your own, or one of {', '.join(PRESETS)}.",
             )
+        if name in self.others():
+            raise Refusal("name_taken", f"A runtime is called {name}.", "Give the provider another name.")
         earlier = self.all().get(name)
         known = earlier if earlier and not earlier.problem else PRESETS.get(name)
         if base_url is not None:

@@ -12,6 +12,7 @@ from lookout.models.model import Model, ModelFailure
 from lookout.models.providers import HOW_TO_ADD, PRESETS, Provider, Providers
 from lookout.models.report import Report
 from lookout.models.served import ServedModel
+from lookout.models.source import Source
 from lookout.models.workshop import Workshop
 from lookout.store.database import Database
 from lookout.store.events import Events
@@ -63,6 +64,7 @@ class Models:
         self._workshop = Workshop(stall_seconds)
         self._tasks = Tasks()
         self._known: dict[str, _Known] = {}
+        self._source: Source | None = None
         self.describe: list[Callable[[str], Json]] = []
         """Fields of a model's row in `models`."""
         self.on_change: list[Callable[[], None]] = []
@@ -77,8 +79,11 @@ class Models:
         await self._tasks.close()
         await self._workshop.close()
 
+    def add_source(self, source: Source) -> None:
+        self._source, self.providers.others = source, source.accounts
+
     def has_providers(self) -> bool:
-        return bool(self.providers.all())
+        return bool(self.providers.names())
 
     def check(self, ref: str) -> None:
         if not re.fullmatch(r"[^/\s]{1,60}/\S(.{0,298}\S)?", ref) or not ref.isprintable():
@@ -87,10 +92,12 @@ class Models:
                 f"{ref[:100]!r} is not a model's name, which is written provider/model.",
                 "`lookout models` lists them.",
             )
-        self.providers.get(ref.partition("/")[0])
+        self.providers.known(ref.partition("/")[0])
 
     async def open(self, ref: str, account: str | None = None) -> Model:
         """On its provider's first account, unless `account` has the id of another."""
+        if source := self._source_of(ref):
+            return source.open(ref)
         served = await self._served(ref)
         if account is None:
             return served
@@ -103,7 +110,14 @@ class Models:
         return replace(served, endpoint=endpoint)
 
     async def details(self, ref: str) -> ModelDetails:
-        return (await self._served(ref)).facts.details
+        source = self._source_of(ref)
+        return source.details(ref) if source else (await self._served(ref)).facts.details
+
+    def of_source(self) -> list[ModelDetails]:
+        return [self._source.details(ref) for ref in self._source.listed()] if self._source else []
+
+    def _source_of(self, ref: str) -> Source | None:
+        return self._source if ref.partition("/")[0] in self.providers.others() else None
 
     async def listed(self) -> list[str]:
         """Every model that the providers list, asking only those that haven't been asked yet."""
@@ -118,8 +132,9 @@ class Models:
             return [f"{provider}/{name}" for name in report.names]
 
         # A gateway's hundreds come last, so that a list that is cut short still has every other provider.
-        lists = sorted(await asyncio.gather(*map(of, self.providers.all())), key=len)
-        return [ref for refs in lists for ref in refs]
+        lists = await asyncio.gather(*map(of, self.providers.all()))
+        lists.append(self._source.listed() if self._source else [])
+        return [ref for refs in sorted(lists, key=len) for ref in refs]
 
     async def _served(self, ref: str) -> ServedModel:
         provider, _, name = ref.partition("/")
@@ -139,6 +154,8 @@ class Models:
         if chosen := self.chosen("default"):
             return chosen
         if not (providers := self.providers.all()):
+            if others := self.providers.others():
+                return f"{next(iter(others))}/default"
             raise Refusal("no_model", "No model is set up.", HOW_TO_ADD)
         known = self._know(next(iter(providers)))
         name, service = known.provider.name, known.provider.service
@@ -196,7 +213,11 @@ class Models:
 
     def remove_provider(self, name: str, account: str | None = None) -> None:
         self.providers.remove(name, account)
-        if name not in self.providers.all():
+        self.provider_changed(name)
+
+    def provider_changed(self, name: str) -> None:
+        """What was chosen of a provider goes when it does."""
+        if name not in self.providers.names():
             self._db.run("DELETE FROM model_overrides WHERE instr(model, ?) = 1", f"{name}/")
             for role in CHOICES:
                 if (self.chosen(role) or "").startswith(f"{name}/"):

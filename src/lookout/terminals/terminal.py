@@ -7,7 +7,7 @@ import subprocess
 import sys
 import termios
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,24 +28,29 @@ os.login_tty(0)
 for name in ("SIGPIPE", "SIGXFSZ", "SIGINT", "SIGQUIT", "SIGHUP"):
     signal.signal(getattr(signal, name), signal.SIG_DFL)
 try:
-    os.execvp(sys.argv[1], ["-" + os.path.basename(sys.argv[1])])
+    os.execvp(sys.argv[1], sys.argv[2:] or ["-" + os.path.basename(sys.argv[1])])
 except OSError as error:
-    sys.exit(f"Your shell, {sys.argv[1]}, didn't start: {error.strerror}.")
+    sys.exit(f"{sys.argv[1]} didn't start: {error.strerror}.")
 """
 
 
 class Terminal:
     def __init__(
-        self, folder: Path, env: Mapping[str, str], size: tuple[int, int], output: Scrollback
+        self,
+        folder: Path,
+        env: Mapping[str, str],
+        size: tuple[int, int],
+        output: Scrollback,
+        command: Sequence[str] = (),
     ) -> None:
-        """`size` is rows, then columns."""
+        """`size` is rows, then columns. A `command` runs in place of the shell."""
         self.output = output
         self._loop = asyncio.get_running_loop()
         self._unread = bytearray()
         self._master, slave = os.openpty()
         try:
             termios.tcsetwinsize(slave, size)
-            argv = [sys.executable, "-I", "-S", "-c", _LOGIN, login_shell(env)]
+            argv = [sys.executable, "-I", "-S", "-c", _LOGIN, *(command[:1] or [login_shell(env)]), *command]
             self._shell = subprocess.Popen(argv, cwd=folder, env=env, stdin=slave, stdout=slave, stderr=slave)
         except BaseException:
             os.close(self._master)

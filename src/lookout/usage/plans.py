@@ -83,7 +83,7 @@ class Plans:
         return min((100 - window.used for window in self.windows(account) if not window.model), default=None)
 
     def billing(self, account: Account) -> Billing:
-        if self.left(account) is not None:
+        if account.subscription or self.left(account) is not None:
             return "plan"
         return "per_token" if account.has_key else "unmetered"
 

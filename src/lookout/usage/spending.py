@@ -19,6 +19,7 @@ from lookout.chats.records import Chat, Halt, Problem, Turn
 from lookout.chats.seams import Passage
 from lookout.chats.tuning import Retune
 from lookout.models.messages import Usage
+from lookout.models.model import OWN_LOOP
 from lookout.models.registry import Models
 from lookout.notifications.record import Notifications
 from lookout.store.database import Database
@@ -91,10 +92,15 @@ class Spending:
         if payer is None or not self._allowances.of(payer).caps_spending:
             yield
             return
-        prices = (await self._models.details(passage.model)).prices
+        details = await self._models.details(passage.model)
+        prices = details.prices
         root = lineage(self._chats, passage.chat)[-1].chat
         while ahead := self._in_the_way(passage, self._allowances.of(payer), root):
             await ahead.settled.wait()
+        if details.runtime != OWN_LOOP and passage.purpose == "step":
+            # Its one request is a whole turn. A claim would hold up the very subagents that it waits for.
+            yield
+            return
         # Our count of a prompt is rough. Until one request has been measured, each goes alone.
         most = Usage(cache_write=2 * passage.tokens, output=_LONGEST_REPLY)
         tokens, dollars = self._dearest.get(payer, (inf, inf))

@@ -1479,6 +1479,7 @@ export type ListedModel = {
   contextTokens: number;
   efforts: string[];
   variants: string[];
+  runtime: string;
   /** Who gave contextTokens. */
   contextSource: "override" | "server" | "catalogue" | "environment" | "default";
   /** Null when unknown. */

@@ -71,13 +71,13 @@ class PlanOperations:
         """What each provider's plan has left, when it resets, and when it runs out at the pace of the last two
         hours. Read it before you start a batch of chats on one provider."""
         return PlanUsage(
-            now=self._clock.now(), providers=[self._provider(name) for name in self._providers.all()]
+            now=self._clock.now(), providers=[self._provider(name) for name in self._providers.names()]
         )
 
     @operation(YOU_AND_APPS)
     def recheck_plans(self, caller: Caller, given: RecheckPlans) -> PlanUsage:
         """Forget which accounts were spent, as after adding credit. The chats that wait try again now."""
-        for name in [self._providers.get(given.provider).name] if given.provider else self._providers.all():
+        for name in [self._providers.known(given.provider)] if given.provider else self._providers.names():
             for account in self._providers.accounts(name):
                 self._plans.forget(account)
         self._waiting.review_all()

@@ -1,0 +1,1 @@
+"""Runs chats on other vendors' agents, over the Agent Client Protocol."""
