@@ -132,6 +132,8 @@ def test_its_own_chat_posts_reports_with_their_charts_and_no_turn(rig, host, mod
     main = host.settled(rig.chat)
     assert (main["turn"], main["unread"], host.settled(own)["title"]) == (0, False, "PR watch")
 
+    assert [(each["chat"], each["title"]) for each in main["team"]["work"]] == [(own, "PR watch")]
+
     for _ in range(12):
         rig.fire(routine)
     host.say(rig.chat, "Anything new?")

@@ -242,6 +242,7 @@ class RoutineOperations:
         data = routine.tag | {"verb": verb, "by": caller.name if caller.chat != home.chat else None}
         row = NoticeEntry(topic=briefing.CHANGED, title=f"{verb} routine {routine.name}", data=data)
         self._log.append(home.chat, home.turn, row)
+        self._chats.changed(home.chat)  # Its own chat is listed under the agent.
 
     def _owner(self, caller: Caller, given: RoutineOwner) -> Chat:
         """The owner's chat: an agent's, when the chat that is named is any of that agent's."""

@@ -68,6 +68,12 @@ class Venues:
             self._chats.change(own.chat, **changes, archived=False, title=routine.name)
         return self._chats.get(own.chat)
 
+    def deleted(self, chat: Chat) -> None:
+        """A routine's own chat is listed under its agent."""
+        if routine := self.routine_of(chat):
+            self._book.changed(routine)
+            self._chats.changed(self._roster.get(routine.agent or "").chat)
+
     def switched_off(self, routine: Routine) -> str | None:
         """Why its owner takes no work at all, if so."""
         if routine.agent is None:

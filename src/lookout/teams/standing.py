@@ -12,8 +12,15 @@ from lookout.teams.mail import Mail
 from lookout.teams.news import News
 from lookout.teams.subagents import Subagents
 
-_AT_WORK = "state IN ('queued', 'running', 'question', 'parked')"
+_WORKING = ("queued", "running", "question", "parked")
+_AT_WORK = f"state IN {_WORKING}"
+_OF_A_ROUTINE = "lane NOT NULL AND parent IS NULL AND NOT archived"
+"""Among an agent's chats. These stay under its row between runs."""
 MOST_WORK_SHOWN = 20
+
+
+def _urgency(chat: Chat) -> tuple[bool, bool, float]:
+    return chat.state != "question", chat.state not in _WORKING, -chat.updated
 
 
 class Standing:
@@ -71,8 +78,9 @@ class Standing:
                 failed[0].sender if failed and chat.state not in ("running", "stopped") else None
             )
         if agent and agent.chat == chat.chat:
-            work = self._chats.where(f"agent = ? AND chat != ? AND {_AT_WORK}", agent.agent, chat.chat)
-        work = sorted(work, key=lambda each: (each.state != "question", -each.updated))[:MOST_WORK_SHOWN]
+            shown = f"({_AT_WORK} OR ({_OF_A_ROUTINE}))"
+            work = self._chats.where(f"agent = ? AND chat != ? AND {shown}", agent.agent, chat.chat)
+        work = sorted(work, key=_urgency)[:MOST_WORK_SHOWN]
         team.work = [Work(**dict(each), call=self._subagents.call_of(each)) for each in work]
         return team
 
