@@ -14,7 +14,7 @@ def test_show_and_ls_tell_who_asked_whom_and_what_came_back(host, model, repo, t
     work = say(
         "",
         call("Steer", to="Bud", message="Is it \x1b[2Jsafe?", ask=True),
-        call("Delegate", prompt="the task", title="Fix it", lane="fix/1"),
+        call("Delegate", prompt="the task", title="Fix it", lane="tidy/1"),
         call("Task", prompt="the job", title="Read logs"),
     )
     tell = call("Steer", to="user", message="It is safe.")
@@ -25,7 +25,7 @@ def test_show_and_ls_tell_who_asked_whom_and_what_came_back(host, model, repo, t
     host.say(lead, "Go.")
 
     listed = ok(host, "ls")
-    assert "waiting for Bud, waiting on 1 chat" in listed and "started by Lead, lane fix/1" in listed
+    assert "waiting for Bud, waiting on 1 chat" in listed and "started by Lead, lane tidy/1" in listed
     answer.release()
     team.heard("Lead", "notified")
     task.release()
@@ -39,8 +39,8 @@ def test_show_and_ls_tell_who_asked_whom_and_what_came_back(host, model, repo, t
     shown = ok(host, "show", "Bud")
     assert "› Message from Lead: Is it safe?" in shown and "→ Replied to Lead" in shown
 
-    assert ok(host, "handoff", "--lane-prefix", "fix/", "--to", "bud") == "Handed 1 chat to Bud.\n"
-    assert "handed to Bud, lane fix/1" in ok(host, "ls")
+    assert ok(host, "handoff", "--lane-prefix", "tidy/", "--to", "bud") == "Handed 1 chat to Bud.\n"
+    assert "handed to Bud, lane tidy/1" in ok(host, "ls")
     assert "'none/'" in refused(host, "handoff", "--lane-prefix", "none/", "--to", "Bud")["message"]
     assert refused(host, "handoff", "Lead", "--to", "Bud")["code"] == "agent_chat"
 

@@ -1,6 +1,5 @@
 """A team in the window: its messages, its chats and subagents, and the controls on it."""
 
-import os
 import re
 
 import pytest
@@ -17,10 +16,7 @@ from tests.window.browser import fits
 
 @pytest.fixture
 def check(axe):
-    def run(page, name):
-        if shots := os.environ.get("SHOTS"):
-            page.wait_for_timeout(300)
-            page.screenshot(path=f"{shots}/{name}.png")
+    def run(page):
         assert fits(page)
         axe(page)
 
@@ -76,7 +72,7 @@ def test_an_ask_waits_is_answered_and_opens_as_a_chat(host, team, open_window, c
     expect(rows.get_by_role("list", name="Teammates")).to_have_text("Bud Reviews.")
     asked.hover()
     expect(page.get_by_role("tooltip")).to_contain_text("Newest of 2 messagesIs it safe to merge?")
-    check(page, "asked")
+    check(page)
 
     answer.release()
     expect(rows.get_by_role("article", name="Hazel").last).to_have_text(
@@ -90,7 +86,7 @@ def test_an_ask_waits_is_answered_and_opens_as_a_chat(host, team, open_window, c
     opened = thread.locator("[aria-current]")
     expect(opened).to_contain_text("Yes. All 42 tests pass.")
     expect(opened).to_have_attribute("data-side", "left")
-    check(page, "thread")
+    check(page)
     page.keyboard.press("Escape")
 
     team.at_rest()
@@ -98,15 +94,15 @@ def test_an_ask_waits_is_answered_and_opens_as_a_chat(host, team, open_window, c
     expect(button(rows, "Asked Cleo")).to_contain_text("not answered")
     button(rows, "Cleo couldn't answer").click()
     expect(button(rows, "Open chat")).to_be_visible()
-    check(page, "answered")
+    check(page)
 
     phone = open_window(host, f"/chat/{bud}", phone=True)
     expect(button(transcript(phone), "Message from Hazel")).to_have_count(2)
     expect(button(transcript(phone), "Replied to Hazel")).to_be_visible()
-    check(phone, "asked-phone")
+    check(phone)
     button(transcript(phone), "Message from Hazel").first.click()
     expect(phone.get_by_role("dialog").locator("[aria-current]")).to_contain_text("The branch is fix-login.")
-    check(phone, "thread-phone")
+    check(phone)
 
 
 def test_delegated_chats_come_back_as_one_row_and_lead_back_to_their_agent(
@@ -147,7 +143,7 @@ def test_delegated_chats_come_back_as_one_row_and_lead_back_to_their_agent(
     )
     button(rows, "Worked for").first.click()
     expect(button(rows, "Delegated Trim logs")).to_contain_text("failed")
-    check(page, "news")
+    check(page)
     button(rows, "Open chat").press("Escape")
     expect(finished).to_be_focused()
     expect(finished).to_have_attribute("aria-expanded", "false")
@@ -158,8 +154,8 @@ def test_delegated_chats_come_back_as_one_row_and_lead_back_to_their_agent(
     expect(rows.get_by_role("article", name="Lead")).to_contain_text("From Lead")
     page.get_by_role("link", name="Trim logs").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("Started by Lead · lane fix/2")
-    check(page, "delegated")
-    check(open_window(host, f"/chat/{chats['Fix smoke e2e']}", phone=True), "delegated-phone")
+    check(page)
+    check(open_window(host, f"/chat/{chats['Fix smoke e2e']}", phone=True))
 
     team.add("Bud")
     button(page, "Chat menu").click()
@@ -176,7 +172,7 @@ def test_delegated_chats_come_back_as_one_row_and_lead_back_to_their_agent(
     page.get_by_label("Lanes that start with").fill("fix/")
     page.get_by_role("dialog").get_by_label("Agent").select_option(label="Bud")
     expect(page.get_by_role("dialog")).to_contain_text("3 chats: ")
-    check(page, "hand")
+    check(page)
     button(page, "Hand over").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert {host.call("check", chat=chat)["team"]["holder"]["name"] for chat in chats.values()} == {"Bud"}
@@ -205,12 +201,12 @@ def test_subagents_show_under_their_agent_in_their_step_and_in_search(host, mode
     step = button(transcript(page), "Subagent: Read logs")
     step.click()
     expect(page.get_by_role("region", name="Transcript of Read logs")).to_contain_text("Looked for")
-    check(page, "subagent")
+    check(page)
     phone = open_window(host, f"/chat/{scout}", phone=True)
     button(phone, "View steps").click()
     button(phone, "Subagent: Read logs").click()
     expect(button(phone, "Cancel")).to_be_visible()
-    check(phone, "subagent-phone")
+    check(phone)
 
     button(page, "Cancel").click()
     expect(step).to_contain_text("stopped")
@@ -226,10 +222,10 @@ def test_subagents_show_under_their_agent_in_their_step_and_in_search(host, mode
     page.keyboard.press("ControlOrMeta+]")
     expect(page.get_by_role("tab", name="Work")).to_have_attribute("aria-selected", "true")
     expect(page.get_by_role("dialog")).to_contain_text("Today")
-    check(page, "work")
+    check(page)
     page.get_by_role("option", name="Scan Scout").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Scan")
-    check(page, "subagent-screen")
+    check(page)
     page.get_by_role("link", name="Back to Scout").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Scout")
 
@@ -264,8 +260,8 @@ def test_caps_are_set_in_settings_and_a_turn_past_its_allowance_asks(new_host, r
     eventually(
         lambda: (host.call("capacity")["most"], host.call("team_controls")["agentsWithoutAsking"]) == (3, 30)
     )
-    check(page, "settings")
-    check(open_window(host, "/settings/chat", phone=True), "settings-phone")
+    check(page)
+    check(open_window(host, "/settings/chat", phone=True))
 
     jobs = [call("Task", prompt=f"job {number}") for number in range(31)]
     lead = host.call("create_agent", name="Lead", projects=[str(repo)])
@@ -275,7 +271,7 @@ def test_caps_are_set_in_settings_and_a_turn_past_its_allowance_asks(new_host, r
     host.call("steer", chat=lead["chat"], message="Fan out.")
     page.goto(f"{host.url}/chat/{lead['chat']}")
     expect(page.get_by_role("region", name="Approval")).to_contain_text("Allow 30 more?")
-    check(page, "more")
+    check(page)
     button(page, "Allow").click()
     expect(transcript(page).get_by_text("Capped.")).to_be_visible()
 
@@ -293,7 +289,7 @@ def test_caps_are_set_in_settings_and_a_turn_past_its_allowance_asks(new_host, r
     page.keyboard.press("Enter")
     expect(group).to_contain_text("Last changed by you.")
     assert host.call("capacity")["projects"][0]["most"] is None
-    check(page, "project")
+    check(page)
 
 
 def test_a_held_conversation_is_settled_and_a_live_one_stopped(host, team, open_window, check):
@@ -305,10 +301,10 @@ def test_a_held_conversation_is_settled_and_a_live_one_stopped(host, team, open_
     banner = page.get_by_role("region", name="Held with Ping")
     expect(banner).to_contain_text("back and forth")
     expect(page.get_by_role("list", name="Queued messages")).to_contain_text("From Ping: Pass it on.")
-    check(page, "held")
+    check(page)
     phone = open_window(host, f"/chat/{ping}", phone=True)
     expect(button(phone, "Messaged Pong").last).to_contain_text("held")
-    check(phone, "held-phone")
+    check(phone)
     button(banner, "Resume").click()
     eventually(lambda: until_held(team)["messages"] > 7)
 
@@ -319,13 +315,13 @@ def test_a_held_conversation_is_settled_and_a_live_one_stopped(host, team, open_
     button(page, "Menu of Agents").click()
     page.get_by_role("menuitem", name="Agent activity").click()
     listed = page.get_by_role("list", name="Conversations").get_by_role("listitem")
-    live, held = listed.filter(has_text="Hazel and Bud").first, listed.filter(has_text="Ping and Pong")
+    live, held = listed.filter(has_text="Hazel and Bud").first, listed.filter(has_text="Ping and Pong").first
     expect(live).to_contain_text("Live")
-    check(page, "activity")
+    check(page)
     phone.keyboard.press("ControlOrMeta+k")
     phone.get_by_role("option", name="Agent activity").click()
     expect(button(phone, "Stop conversation")).to_be_visible()
-    check(phone, "activity-phone")
+    check(phone)
     button(live, "Stop conversation").click()
     expect(live).to_contain_text("You stopped it.")
     eventually(lambda: host.call("check", chat=team.chats["Bud"])["state"] == "stopped")
@@ -335,7 +331,7 @@ def test_a_held_conversation_is_settled_and_a_live_one_stopped(host, team, open_
     button(held, "Show messages").click()
     thread = page.get_by_role("dialog", name="Ping and Pong")
     expect(thread.get_by_role("article").nth(7)).to_be_attached()
-    check(page, "conversation")
+    check(page)
     button(thread, "Dismiss").click()
     expect(button(thread, "Dismiss")).to_have_count(0)
     page.keyboard.press("Escape")
@@ -361,8 +357,8 @@ def test_an_agent_is_paused_locked_and_resumed(host, team, open_window, check):
     page.get_by_role("switch", name="Only you edit it").click()
     expect(page.get_by_role("switch", name="Only you edit it")).to_be_checked()
     assert team.ids["Bud"] in host.call("team_controls")["locked"]
-    check(page, "paused")
-    check(open_window(host, f"/chat/{bud}?panel=profile", phone=True), "profile-phone")
+    check(page)
+    check(open_window(host, f"/chat/{bud}?panel=profile", phone=True))
     button(banner, "Resume").click()
     expect(button(page, "Message from Hazel")).to_be_visible()
     expect(banner).to_have_count(0)

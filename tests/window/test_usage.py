@@ -65,7 +65,7 @@ def test_an_agents_limits_and_models(new_host, open_window, axe):
     saved("dayDollars", 10)
     expect(page.get_by_text("a dollar limit can't hold")).to_be_visible()
 
-    button(page, "Limits $10.00 a day").click()
+    button(page, "Limits and access $10.00 a day").click()
     button(page, "Add a limit").click()
     page.get_by_role("menuitem", name="Tokens per turn").click()
     field = page.get_by_role("textbox", name="Tokens per turn")
