@@ -3,7 +3,7 @@
 import resource
 import signal
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
@@ -16,6 +16,13 @@ linux_only = pytest.mark.skipif(not psutil.LINUX, reason="needs a subreaper, or 
 
 def pid_in(path):
     return int(eventually(lambda: path.exists() and path.read_text().strip()))
+
+
+@contextmanager
+def full_disk(host):
+    resource.prlimit(host.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    yield
+    resource.prlimit(host.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 
 
 @linux_only
@@ -167,17 +174,34 @@ def test_a_full_disk_is_named_and_the_turn_goes_on_once_there_is_room(new_host, 
     chat = host.delegate(repo, "Keep these words.")
     held.reached.wait()
 
-    resource.prlimit(host.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
-    assert host.refused("steer", chat=chat, message="Not acknowledged.")["code"] == "disk_full"
-    held.release()
-    checked = host.settled(chat)
+    with full_disk(host):
+        assert host.refused("steer", chat=chat, message="Not acknowledged.")["code"] == "disk_full"
+        held.release()
+        checked = host.settled(chat)
     assert (checked["state"], checked["error"]["code"]) == ("failed", "disk_full")
     assert not (repo / "ran").exists()
 
-    resource.prlimit(host.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     eventually(lambda: host.entries(chat, "ended"))
     host.call("retry", chat=chat)
 
     assert host.settled(chat)["reply"] == "Back again."
     assert "Keep these words." in host.model.requests[-1].text
     assert "Not acknowledged." not in host.model.requests[-1].text
+
+
+@linux_only
+def test_a_command_that_ends_on_a_full_disk_wakes_its_chat_once_there_is_room(new_host, repo):
+    host = new_host()
+    command = "echo $$ > pid; until [ -e go ]; do sleep 0.02; done; echo built-it"
+    host.model.script(call("Bash", command=command, background=True), "Started.", "Heard.")
+    chat = host.run(repo)["chat"]
+    pid = pid_in(repo / "pid")
+
+    with full_disk(host):
+        (repo / "go").touch()
+        eventually(lambda: not psutil.pid_exists(pid))
+        for _ in range(3):  # Each answer takes the host round its loop.
+            assert host.call("check", chat=chat)["turn"] == 1
+
+    assert host.until(chat, lambda detail: detail["reply"] == "Heard.")["shells"] == []
+    assert "ends with:\nbuilt-it" in host.model.requests[-1].last

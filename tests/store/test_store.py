@@ -33,6 +33,16 @@ def test_an_undone_transaction_takes_its_effects_with_it(db):
     assert (effects, settings.get("outer"), settings.get("inner")) == (["outer"], 1, None)
 
 
+def test_nothing_commits_by_itself_after_sqlite_gave_up_the_transaction(db):
+    settings = Settings(db)
+
+    with pytest.raises(Refusal, match="disk is full"), db.transaction():
+        db.connection.execute("ROLLBACK")  # As SQLite does on a full disk.
+        settings.set("half", 1)
+
+    assert settings.get("half") is None
+
+
 def test_migrations_apply_in_order_once_and_all_or_none(tmp_path):
     sql = tmp_path / "source" / "notes" / "sql"
     sql.mkdir(parents=True)

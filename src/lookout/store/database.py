@@ -38,6 +38,9 @@ class Database:
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         """Run one statement. Records, lists and dicts among the values are stored as JSON."""
+        if self._depth and not self.connection.in_transaction:
+            # Someone caught the error that undid the transaction. What follows must not commit by itself.
+            raise disk_full("a transaction was undone")
         try:
             return self.connection.execute(sql, [_stored(value) for value in values])
         except sqlite3.OperationalError as error:

@@ -3,6 +3,8 @@
 import errno
 
 DISK_FULL = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+DISK_PROBE = 2.0
+"""Seconds between tries at a write that must not be lost. A durable timer needs the very disk that is full."""
 
 
 class Refusal(Exception):

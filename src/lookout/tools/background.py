@@ -1,7 +1,7 @@
 """Commands that outlive their step. A chat is woken when one ends, or prints what it watches for."""
 
 import asyncio
-import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lookout.chats.cause import Cause
@@ -13,7 +13,7 @@ from lookout.chats.turns import Turns
 from lookout.chats.views import Shell as ShellRow
 from lookout.store.database import Database
 from lookout.system.clock import Clock
-from lookout.system.errors import Refusal
+from lookout.system.errors import DISK_PROBE, Refusal
 from lookout.system.processes import Process
 from lookout.system.shapes import Json
 from lookout.system.tasks import Tasks
@@ -21,8 +21,6 @@ from lookout.system.text import opening_words
 from lookout.tools.output import Output, prune, tail_of
 from lookout.tools.pattern import Pattern
 from lookout.tools.shell import Shell, how_it_ended
-
-logger = logging.getLogger(__name__)
 
 MOST_PER_CHAT = 20
 _TOLD_OUTPUT = 4000
@@ -97,6 +95,7 @@ class Background:
     async def stop(self, job: Running) -> None:
         """Whoever stops a command knows that it ended, so it wakes nobody."""
         self._forget(job)
+        self._store(lambda: self._delete_row(job.id))
         await job.process.end()
 
     def prune_files(self, chat: Chat) -> None:
@@ -117,15 +116,27 @@ class Background:
 
     async def stopping(self, chat: Chat) -> None:
         """The chat's processes are ended right after this, all together."""
-        for job in self.of(chat.chat):
+        if not (jobs := self.of(chat.chat)):
+            return
+
+        def tell() -> None:
+            for job in jobs:
+                text = f"The background command {job.id} was ended when this chat was stopped: {job.command}"
+                if self._delete_row(job.id):
+                    self._turns.tell(chat, _notice(job.id, job.command, "was stopped", text))
+
+        for job in jobs:
             self._forget(job)
-            text = f"The background command {job.id} was ended when this chat was stopped: {job.command}"
-            self._turns.tell(chat, _notice(job.id, job.command, "was stopped", text))
+        self._store(tell)
 
     def recover(self) -> None:
         """Every row at start-up is a command that the last host took with it. Its chat is told once."""
-        with self._db.transaction():
-            for id, chat_id, command, cause in self._db.all("SELECT * FROM commands"):
+        rows = self._db.all("SELECT * FROM commands")
+
+        def tell() -> None:
+            for id, chat_id, command, cause in rows:
+                if not self._delete_row(id):
+                    continue
                 chat = self._chats.get(chat_id)
                 path = self._shell.output_file(chat, id)
                 text = (
@@ -133,11 +144,12 @@ class Background:
                     f"Run it again if you still need it. {_so_far(str(path), tail_of(path, _TOLD_OUTPUT))}"
                 )
                 self._wake(chat, Cause(**cause), _notice(id, command, "was stopped by a restart", text))
-            self._db.run("DELETE FROM commands")
+
+        self._store(tell)
 
     def _printed(self, job: Running, chunk: bytes) -> None:
         job.output.add(chunk)
-        if not job.pattern or job.id not in self._running.get(job.chat.chat, ()):
+        if not job.pattern or not self._follows(job):
             return
         try:
             if (line := job.pattern.find(chunk)) is None:
@@ -147,10 +159,12 @@ class Background:
             text = f"The pattern on the command {job.id} is too slow to match, so it was dropped.\n"
         job.pattern = None
         text += f"It goes on in the background; call Watch with its id to wait again. Its output is in {job.output.path}"
-        try:
-            self._wake(job.chat, job.cause, _notice(job.id, job.command, "matched", text))
-        except Refusal as refusal:
-            logger.warning("The match of %s could not be stored: %s", job.id, refusal)
+
+        def tell() -> None:
+            if self._follows(job):
+                self._wake(job.chat, job.cause, _notice(job.id, job.command, "matched", text))
+
+        self._store(tell)
 
     async def _follow(self, job: Running, timeout: float | None) -> None:
         try:
@@ -162,24 +176,53 @@ class Background:
             ending, verb = f"its timeout of {timeout:g} seconds", "timed out"
         finally:
             job.output.close()
-        if job.id in self._running.get(job.chat.chat, ()):
-            text = f"The background command {job.id} ended with {ending}: {job.command}\n"
-            text += _so_far(str(job.output.path), job.output.latest(_TOLD_OUTPUT))
-            with self._db.transaction():
-                self._forget(job)
+        text = f"The background command {job.id} ended with {ending}: {job.command}\n"
+        text += _so_far(str(job.output.path), job.output.latest(_TOLD_OUTPUT))
+
+        def tell() -> None:
+            if self._follows(job):
+                self._delete_row(job.id)
+                self._db.after_commit(lambda: self._forget(job))
                 self._wake(job.chat, job.cause, _notice(job.id, job.command, verb, text))
 
+        self._store(tell)
+
+    def _store(self, write: Callable[[], object]) -> None:
+        """Commit `write` now; on a full disk, as soon as there is room. A command can't say its news again."""
+
+        def stored() -> bool:
+            try:
+                with self._db.transaction():
+                    write()
+            except Refusal as refusal:
+                if refusal.code != "disk_full":
+                    raise
+                return False
+            return True
+
+        async def later() -> None:
+            while not stored():
+                await asyncio.sleep(DISK_PROBE)
+
+        if not stored():
+            self._tasks.spawn(later())
+
     def _wake(self, chat: Chat, cause: Cause, notice: NoticeEntry) -> None:
-        with self._db.transaction():
-            self._chats.changed(chat.chat)
-            self._turns.tell_if_able(chat, notice, "step", cause)
+        self._chats.changed(chat.chat)
+        self._turns.tell_if_able(chat, notice, "step", cause)
+
+    def _follows(self, job: Running) -> bool:
+        return job.id in self._running.get(job.chat.chat, ())
+
+    def _delete_row(self, id: str) -> bool:
+        """False if it has gone with its chat."""
+        return self._db.run("DELETE FROM commands WHERE id = ?", id).rowcount > 0
 
     def _forget(self, job: Running) -> None:
         jobs = self._running.get(job.chat.chat, {})
         jobs.pop(job.id, None)
         if not jobs:
             self._running.pop(job.chat.chat, None)
-        self._db.run("DELETE FROM commands WHERE id = ?", job.id)
         self._chats.changed(job.chat.chat)
 
 
