@@ -303,3 +303,18 @@ def test_a_watch_streams_and_goes_on_with_no_gap_and_no_repeat(host, model, repo
         assert seen + [entry for update in updates for entry in update["entries"]] == host.entries(chat)
         host.call("delete_thread", chat=chat)
         assert watch.until(lambda update: update["gone"])
+
+
+def test_stop_ends_what_a_finished_command_left_even_without_its_mark(host, model, repo):
+    leave = "env -i sh -c 'echo $$ >> pids; exec sleep 600' &"
+    model.script(
+        call("Bash", command=leave), call("Bash", command=f"({leave}); sleep 600", background=True), "Up."
+    )
+    chat = host.run(repo)["chat"]
+    eventually(lambda: (repo / "pids").exists() and len((repo / "pids").read_text().split()) == 2)
+    pids = [int(pid) for pid in (repo / "pids").read_text().split()]
+    assert all(map(is_alive, pids))
+
+    host.call("stop", chat=chat)
+
+    assert not any(map(is_alive, pids))

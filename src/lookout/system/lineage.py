@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,6 +31,16 @@ def mark_of(pid: int) -> Mark | None:
 
 def marked(chosen: Callable[[Mark], bool]) -> list[int]:
     return [pid for pid in psutil.pids() if (mark := mark_of(pid)) and chosen(mark)]
+
+
+def in_groups(groups: Collection[int]) -> list[int]:
+    """The processes of these process groups. A mark can be lost: a server that sets its title writes over it."""
+    found = []
+    for pid in psutil.pids() if groups else ():
+        with suppress(OSError):
+            if pid and os.getpgid(pid) in groups:
+                found.append(pid)
+    return found
 
 
 def ancestors(pid: int) -> list[int]:

@@ -9,9 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from lookout.system.home import MARK
 from lookout.system.ids import new_id
-from lookout.system.lineage import Mark, ancestors, end_all, mark_of, marked, with_descendants
+from lookout.system.lineage import Mark, ancestors, end_all, in_groups, mark_of, marked, with_descendants
 from lookout.system.redactor import Redactor
 
 _CHUNK = 1 << 16
@@ -98,6 +100,8 @@ class Processes:
         self._root = root
         self._running: dict[int, Process] = {}
         self._chats_that_ran: set[str] = set()
+        self._left: dict[psutil.Process, Mark] = {}
+        """What commands that have exited left in their groups. Unlike a pid, a key never names a later process."""
         self.terminals: set[int] = set()
         """The shells of the window's terminals. They are the host's children, but the user types in them."""
 
@@ -125,9 +129,20 @@ class Processes:
             start_new_session=True,
         )
         process = self._running[child.pid] = Process(child, mark, self._redactor, on_output)
-        process.exited.add_done_callback(lambda _: self._running.pop(child.pid, None))
+        process.exited.add_done_callback(lambda _: self._exited(process))
         self._chats_that_ran.add(chat)
         return process
+
+    def _exited(self, process: Process) -> None:
+        self._running.pop(process.pid, None)
+        try:
+            os.killpg(process.pid, 0)
+        except OSError:
+            return  # It left nothing.
+        self._left = {each: mark for each, mark in self._left.items() if each.is_running()}
+        for pid in in_groups([process.pid]):
+            with suppress(psutil.Error):
+                self._left[psutil.Process(pid)] = process.mark
 
     async def end_chat(self, chat: str) -> None:
         """End whatever a chat's commands have left running."""
@@ -141,9 +156,13 @@ class Processes:
 
     async def _end(self, chosen: Callable[[Mark], bool]) -> None:
         roots = [pid for pid, process in self._running.items() if chosen(process.mark)]
-        await asyncio.to_thread(
-            end_all, lambda: with_descendants(roots + marked(lambda m: m.home == self._home and chosen(m)))
-        )
+        left = [process for process, mark in self._left.items() if chosen(mark)]
+
+        def find() -> set[psutil.Process]:
+            ours = marked(lambda mark: mark.home == self._home and chosen(mark))
+            return with_descendants([*in_groups(roots), *ours, *(p.pid for p in left if p.is_running())])
+
+        await asyncio.to_thread(end_all, find)
 
     def chat_of(self, pid: int) -> str | None:
         """The chat that a process works for; "" if it is the host's but names none; None if it is not ours."""
