@@ -36,7 +36,7 @@ class Envelope(Shape):
     changes: Json = Field(default_factory=dict)
     """Settings that the chat takes on with this envelope."""
     kept: bool = False
-    """It was waiting when the chat was stopped. It starts nothing, and goes with the next turn."""
+    """It was waiting when the chat was stopped. It starts nothing, and a person's waits for their next one."""
 
     @property
     def wakes(self) -> bool:
@@ -50,7 +50,10 @@ def choose(
     asides = [envelope for envelope in waiting if envelope.timing == "aside"]
     ready = [envelope for envelope in waiting if envelope.timing != "aside" and admitted(envelope)]
     if last and last.ended is None:
-        return asides + [envelope for envelope in ready if envelope.timing == "step"]
+        # What a person took back with a stop goes only with their own next words, whoever else wakes the chat.
+        joining = [envelope for envelope in ready if envelope.timing == "step"]
+        spoke = any(envelope.sender.is_person and envelope.wakes for envelope in joining)
+        return asides + [each for each in joining if spoke or not (each.kept and each.sender.is_person)]
     from_people = [envelope for envelope in ready if envelope.sender.is_person]
     if any(envelope.wakes for envelope in from_people):
         return asides + from_people
