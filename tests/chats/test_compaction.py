@@ -72,6 +72,21 @@ def test_compacting_by_hand_holds_new_messages_and_builds_on_the_last_summary(ho
     assert "Summary two." in last and "Summary one." not in last and "The original goal." in last
 
 
+def test_a_summary_never_brings_back_what_a_rewind_took_while_it_was_written(host, model, repo):
+    model.script(bulky(0), "First.", "Second.")
+    model.script_helper(slow := Hold("A stale summary."))
+    chat = host.run(repo, "The wrong goal.")["chat"]
+
+    with host.watch("compact", chat=chat) as compacting:
+        slow.reached.wait()
+        host.call("rewind", chat=chat, turn=1, message="The right goal.")
+        slow.release()
+        assert compacting.next()["compacted"] == "nothing"
+
+    assert host.settled(chat)["reply"] == "Second."
+    assert "wrong goal" not in model.requests[-1].text and "stale" not in model.requests[-1].text
+
+
 def test_a_running_chat_compacts_before_its_next_step(host, model, repo):
     model.script(bulky(0), held := Hold(call("Bash", command="echo latest")))
     chat = host.delegate(repo)

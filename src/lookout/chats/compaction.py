@@ -4,7 +4,15 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from lookout.chats.asking import Asking
 from lookout.chats.context import CHARACTERS_PER_TOKEN, Context, tokens_of
-from lookout.chats.entries import Entry, MessageEntry, NoticeEntry, ReplyEntry, ResultEntry, SummaryEntry
+from lookout.chats.entries import (
+    Entry,
+    MessageEntry,
+    NoticeEntry,
+    ReplyEntry,
+    ResultEntry,
+    RewindEntry,
+    SummaryEntry,
+)
 from lookout.chats.log import Log
 from lookout.chats.records import Chat, Turn
 from lookout.chats.transcript import lines_of
@@ -84,10 +92,10 @@ class Compaction:
             files=_files(earlier, older),
             labels=sorted(labels),
         )
-        if any(map(tokens_of, self._log.after(chat.chat, entries[-1].seq))) or not self._log.length(
-            chat.chat
-        ):
-            return False  # An idle chat was retried or deleted while its summary was being written.
+        since = self._log.after(chat.chat, entries[-1].seq)
+        overtaken = any(tokens_of(entry) or isinstance(entry, RewindEntry) for entry in since)
+        if overtaken or not self._log.length(chat.chat):
+            return False  # An idle chat was retried, rewound or deleted while its summary was being written.
         self._log.append(chat.chat, turn.number, summary)
         return True
 
