@@ -35,7 +35,15 @@ class Modes:
     async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
         tool, name = pending.tool, pending.tool.name
         reads = tool.effect == "reads" or (tool.only_reads and tool.only_reads(pending.given))
-        if reads or (mode := self._chats.root(self._chats.get(pending.use.chat)).mode) == "auto":
+        if reads:
+            return await proceed()
+        arguments = pending.given.model_dump(mode="json", exclude_unset=True)
+        subject = opening_words(str(arguments.get("command") or arguments.get("path") or ""), 200)
+        text = f"Allow {name} {subject}".strip() + "?"
+        # An approval that waited through a restart still stands, whatever the mode has become.
+        asked = self._questions.was_asked(pending.use, text)
+        mode = "ask" if asked else self._chats.root(self._chats.get(pending.use.chat)).mode
+        if mode == "auto":
             return await proceed()
         if mode == "plan":
             raise Refusal(
@@ -43,11 +51,7 @@ class Modes:
                 f"{name} didn't run: this chat is in plan mode, which is read only.",
                 "Reply with a plan.",
             )
-        arguments = pending.given.model_dump(mode="json", exclude_unset=True)
-        subject = opening_words(str(arguments.get("command") or arguments.get("path") or ""), 200)
-        answer = await self._questions.approve(
-            pending.use, f"Allow {name} {subject}".strip() + "?", name, arguments
-        )
+        answer = await self._questions.approve(pending.use, text, name, arguments)
         if not answer.approved:
             next = answer.text or "Don't try it another way; ask what they want instead."
             raise Refusal("denied", f"The user denied this call, so {name} didn't run.", next)

@@ -64,6 +64,10 @@ class Questions:
         rows = self._db.all("SELECT * FROM questions WHERE chat = ? AND answer IS NULL ORDER BY rowid", chat)
         return [Question(**row) for row in rows]
 
+    def was_asked(self, use: Use, text: str) -> bool:
+        sql = "SELECT 1 FROM questions WHERE chat = ? AND call = ? AND text = ?"
+        return self._db.one(sql, use.chat, use.call, text) is not None
+
     def pending_in_family(self, chat: Chat) -> list[Question]:
         """A subagent is hidden, so its approvals are shown and answered on its parent."""
         return [question for each in self._chats.family(chat) for question in self.pending(each.chat)]
