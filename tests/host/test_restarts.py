@@ -103,6 +103,8 @@ def test_each_kind_of_wait_comes_through_a_restart(new_host, repo):
     output = host.home / "chats" / chats["serving"] / "output" / f"{shell['id']}.log"
     eventually(lambda: output.read_text() and len(model.requests) == 6)
 
+    host.call("configure", chat=chats["approving"], mode="auto")  # It doesn't answer what was asked already.
+
     host.call("shut_down")
     assert host.process.wait(60) == 0 and not is_alive(pid_in(repo / "server"))
     host.start()
@@ -116,6 +118,7 @@ def test_each_kind_of_wait_comes_through_a_restart(new_host, repo):
     assert host.call("check", chat=chats["serving"])["turn"] == 2
     assert host.call("check", chat=chats["asking"])["questions"] == [question]
     assert host.call("check", chat=chats["overloaded"])["until"]
+    assert not (repo / "approved").exists()
     host.call("answer", chat=chats["asking"], answer="b")
     host.call("answer", chat=chats["approving"], answer="allow")
     host.advance(1001)
@@ -205,3 +208,25 @@ def test_a_command_that_ends_on_a_full_disk_wakes_its_chat_once_there_is_room(ne
 
     assert host.until(chat, lambda detail: detail["reply"] == "Heard.")["shells"] == []
     assert "ends with:\nbuilt-it" in host.model.requests[-1].last
+
+
+@linux_only
+def test_a_stop_on_a_full_disk_ends_every_command_and_is_saved_once_there_is_room(new_host, repo):
+    host = new_host()
+    host.model.script(
+        call("Bash", command="echo $$ > behind; sleep 600", background=True),
+        call("Bash", command="echo $$ > ahead; sleep 600"),
+    )
+    chat = host.delegate(repo)
+    pids = [pid_in(repo / "behind"), pid_in(repo / "ahead")]
+    host.call("steer", chat=chat, message="Queued words.")
+
+    with full_disk(host):
+        error = host.refused("stop", chat=chat)
+        assert error["code"] == "disk_full" and "work was ended" in error["message"]
+        assert not any(map(is_alive, pids))
+
+    assert [each["kept"] for each in host.until(chat, lambda row: row["state"] == "stopped")["queued"]] == [
+        True
+    ]
+    assert host.say(chat, "Carry on.")["state"] == "done"

@@ -72,6 +72,24 @@ def test_stop_ends_subagents_too(host, model, repo):
     assert (checked["state"], checked["turn"]) == ("stopped", 1)
 
 
+def test_a_subagent_neither_works_on_nor_wakes_its_parent_while_another_is_being_stopped(host, model, repo):
+    tasks = [call("Task", prompt=name, background=True) for name in ("stubborn job", "quick job")]
+    model.script(*tasks, "Waiting.", when="the parent")
+    stubborn = "trap 'touch asked' TERM; touch up; while :; do sleep 0.02; done"
+    model.script(call("Bash", command=stubborn), when="stubborn job")
+    model.script(quick := Hold(call("Write", path="late", content="x")), "Finished.", when="quick job")
+    chat = host.run(repo, "the parent")["chat"]
+    assert quick.reached.wait(60) and eventually((repo / "up").exists)
+
+    with host.watch("stop", chat=chat) as stopping:
+        eventually((repo / "asked").exists)
+        quick.release()
+        stopping.next()
+
+    assert [task["state"] for task in host.call("tasks", chat=chat)["tasks"]] == ["stopped"] * 2
+    assert host.call("check", chat=chat)["turn"] == 1 and not (repo / "late").exists()
+
+
 def test_a_subagent_is_in_its_parents_mode_and_asks_through_it(host, model, repo):
     model.script(call("Task", prompt="a job"), when="the parent")
     model.script(call("Bash", command="touch a"), call("Bash", command="touch b"), when="a job")
