@@ -73,7 +73,7 @@ class RemoveProvider(Input):
 
 class Choices(Shape):
     default: str | None = Field(description="The default that you chose; null if Lookout picks.")
-    helper: str | None = Field(description="The model for titles and summaries; null for each chat's own.")
+    helper: str | None = Field(description="The model for titles and memories; null for each chat's own.")
 
 
 class ListedModel(ModelDetails):

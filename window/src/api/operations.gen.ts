@@ -617,7 +617,7 @@ export type Checkup = {
 export type Choices = {
   /** The default that you chose; null if Lookout picks. */
   default: string | null;
-  /** The model for titles and summaries; null for each chat's own. */
+  /** The model for titles and memories; null for each chat's own. */
   helper: string | null;
 };
 
@@ -1667,7 +1667,7 @@ export type MessageList = {
 export type ModelList = {
   /** What a new chat runs on; null if nothing can. */
   default: string | null;
-  /** The model for titles and summaries; null for each chat's own. */
+  /** The model for titles and memories; null for each chat's own. */
   helper: string | null;
   models: ListedModel[];
   providers: ProviderView[];

@@ -137,7 +137,7 @@ def list_models(
     context: typer.Context,
     default: Annotated[str | None, typer.Option(metavar="MODEL", help="What new chats run on.")] = None,
     helper: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="What writes titles and summaries.")
+        str | None, typer.Option(metavar="MODEL", help="What writes titles and agents' memories.")
     ] = None,
 ) -> None:
     """List the models, or choose the default and the helper. `default` resets either."""
