@@ -129,12 +129,23 @@ def test_stopping_a_run_or_its_chat_stops_its_subagents(host, model, repo, how):
 
 
 def test_a_step_can_have_its_own_model_and_worktree(host, model, repo):
-    save(repo, "fix", [{"id": "fix", "prompt": "Fix.", "worktree": True, "model": "openai/other"}])
+    fix = {"id": "fix", "prompt": "Fix.", "worktree": True, "model": "openai/other"}
+    save(repo, "fix", [fix, {"id": "merge", "needs": "fix", "prompt": "Merge."}])
     model.script(call("Write", path="fixed.txt", content="Fixed."))
     run = ended(host, start(host, repo, "fix"))
     folder = Path(host.call("check", chat=run["steps"][0]["tasks"][0]["chat"])["folder"])
     assert model.requests[0].model == "other" and (folder / "fixed.txt").exists()
     assert not (repo / "fixed.txt").exists()
+    assert f"on these branches: {run['steps'][0]['tasks'][0]['branch']}." in model.requests[-1].last
+
+
+def test_a_run_has_a_bounded_number_of_subagents(host, model, repo):
+    steps = [{"id": name, "each": list(range(100)), "prompt": "Go."} for name in "abcd"]
+    save(repo, "wide", steps, parallel=1)
+    model.script(hold := Hold())
+    run = start(host, repo, "wide")
+    assert hold.reached.wait(30)
+    assert "at most 300" in host.call("stop_workflow", run=run["run"])["steps"][3]["reason"]
 
 
 def test_an_agent_runs_one_and_is_woken_with_its_results_but_not_in_plan_mode(host, model, repo):

@@ -28,7 +28,7 @@ def wire_workflows(
     )
     runs = Runs(db, events)
     news = News(chats, parts.log, parts.inbox, parts.turns, notifications, runs)
-    engine = Engine(db, clock, base.tasks, chats, teams.subagents, runs, news)
+    engine = Engine(db, clock, base.tasks, chats, parts.views, teams.subagents, runs, news)
     scheduling = Scheduling(db, events, clock, base.timers, projects, chats, runs, news, engine)
     hosting, progress = Hosting(chats, parts.tuning), Progress(chats, runs)
 

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat, Turn
+from lookout.chats.views import Views
 from lookout.store.database import Database
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal, explain
@@ -18,9 +19,20 @@ from lookout.system.tasks import Tasks
 from lookout.teams.subagents import Subagents
 from lookout.workflows.definition import Step, as_text
 from lookout.workflows.news import News
-from lookout.workflows.records import WHOLE_STEP, Runs, RunState, StoredRun, StoredTask, results_of
+from lookout.workflows.records import (
+    WHOLE_STEP,
+    Runs,
+    RunState,
+    StoredRun,
+    StoredTask,
+    branches_of,
+    results_of,
+)
 
 logger = logging.getLogger(__name__)
+
+MOST_TASKS = 300
+"""In one run. It bounds what a file can spend while nobody watches."""
 
 
 class _Overtaken(Exception):
@@ -34,6 +46,7 @@ class Engine:
         clock: Clock,
         tasks: Tasks,
         chats: Chats,
+        views: Views,
         subagents: Subagents,
         runs: Runs,
         news: News,
@@ -42,6 +55,7 @@ class Engine:
         self._clock = clock
         self._tasks = tasks
         self._chats = chats
+        self._views = views
         self._subagents = subagents
         self._runs = runs
         self._news = news
@@ -105,7 +119,10 @@ class Engine:
             self._runs.save(task, state="failed", reason=reason)
         else:
             result = turn.reply or "" if chat.answer_schema is None else turn.result
-            self._runs.save(task, state="done", result=result, reason=None)
+            worktree = self._views.row(chat).worktree
+            self._runs.save(
+                task, state="done", result=result, reason=None, branch=worktree and worktree.branch
+            )
             self._news.hand_on_labels(run, chat)
             run = run if run.state == "running" else self._revive(run)
         self._move(run)
@@ -175,6 +192,10 @@ class Engine:
         except Refusal as refusal:
             self._runs.save(whole, state="failed", reason=f"{refusal.message} {refusal.next}")
             return
+        if (total := len(self._runs.tasks(run)) + len(items)) > MOST_TASKS:
+            reason = f"It would bring the run to {total} subagents, and a run has at most {MOST_TASKS}."
+            self._runs.save(whole, state="failed", reason=reason)
+            return
         for number, item in enumerate(items):
             self._runs.save(whole, number=number, item=item)
         if not items:
@@ -191,11 +212,11 @@ class Engine:
             self._runs.save(task, state="running", subagent=subagent.chat)
 
         try:
+            tasks = self._runs.tasks(run)
+            prompt = workflow.prompt_of(step, results_of(workflow.steps, tasks), run.input, task.item)
             await self._subagents.start(
                 self._chats.get(run.chat),
-                workflow.prompt_of(
-                    step, results_of(workflow.steps, self._runs.tasks(run)), run.input, task.item
-                ),
+                "\n\n".join([prompt, *branches_of(workflow.needs_of(step), tasks)]),
                 cause=run.cause,
                 key=f"{run.run} {task.step} {task.number} {task.attempt}",
                 title=step.id if step.each is None else f"{step.id}: {as_text(task.item)}",

@@ -10,7 +10,7 @@ from lookout.notifications.record import Notifications
 from lookout.system.text import head_and_tail
 from lookout.teams.reports import labels_of
 from lookout.workflows.definition import as_text
-from lookout.workflows.records import Runs, StoredRun, StoredTask, results_of
+from lookout.workflows.records import Runs, StoredRun, StoredTask, branches_of, results_of
 
 BEGAN, ENDED, LOST, LABELS = "workflow", "workflow_ended", "workflow_missed", "workflow_labels"
 LONGEST_TOLD = 16_000
@@ -95,4 +95,5 @@ def _report(run: StoredRun, tasks: list[StoredTask]) -> str:
             for name, result in results.items()
             if name not in used
         ]
+        lines += branches_of(results, tasks)
     return head_and_tail("\n\n".join(lines), LONGEST_TOLD)

@@ -1,6 +1,7 @@
 """A workflow's runs and their tasks: one task for each subagent of a step. Where a run stands is read from these."""
 
 import json
+from collections.abc import Collection
 from typing import Any, Literal
 
 from pydantic import Field
@@ -48,6 +49,8 @@ class StoredTask(Shape):
     subagent: str | None = None
     result: Any = None
     reason: str | None = None
+    branch: str | None = None
+    """Of its worktree, once it is done."""
 
 
 def state_of(tasks: list[StoredTask]) -> TaskState:
@@ -68,6 +71,16 @@ def results_of(steps: list[Step], tasks: list[StoredTask]) -> Json:
             given = [task.result for task in own if task.number != WHOLE_STEP]
             results[step.id] = given[0] if step.each is None else given
     return results
+
+
+def branches_of(steps: Collection[str], tasks: list[StoredTask]) -> list[str]:
+    """A line for each of these steps that worked in worktrees, since its changes are nowhere else."""
+    found = {step: [task.branch for task in tasks if task.step == step and task.branch] for step in steps}
+    return [
+        f"The step {step} worked in git worktrees, on these branches: {', '.join(branches)}."
+        for step, branches in found.items()
+        if branches
+    ]
 
 
 class Runs:

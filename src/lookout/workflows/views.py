@@ -31,6 +31,7 @@ class TaskProgress(Shape):
     state: TaskState
     chat: str | None = Field(description="Its subagent.")
     result: Any
+    branch: str | None = Field(description="Where its changes are, if it had a worktree.")
     reason: str | None = Field(description="Why it failed, or what it waits for.")
 
 
@@ -89,5 +90,6 @@ class Progress:
             state=task.state,
             chat=task.subagent,
             result=task.result,
+            branch=task.branch,
             reason=_WAITS.get(subagent.state) if subagent else task.reason,
         )

@@ -2847,6 +2847,8 @@ export type TaskProgress = {
   /** Its subagent. */
   chat: string | null;
   result: unknown;
+  /** Where its changes are, if it had a worktree. */
+  branch: string | null;
   /** Why it failed, or what it waits for. */
   reason: string | null;
 };

@@ -108,12 +108,13 @@ function Step({ step, isLast }: { step: StepProgress; isLast: boolean }) {
 }
 
 function Task({ name, task, shown }: { name: string; task: TaskProgress; shown?: boolean }) {
-  const { chat, result, reason, state } = task;
+  const { branch, chat, result, reason, state } = task;
   const line = (
     <>
       <Mark state={state} />
       <span className="truncate">{name}</span>
       {state === "running" && reason && <small>{reason}</small>}
+      {branch && <small className="truncate">on {branch}</small>}
     </>
   );
   if (!chat && !reason) return <li className="workflow-line">{line}</li>;

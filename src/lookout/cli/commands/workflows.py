@@ -34,6 +34,8 @@ def _step_line(step: Json) -> str:
     tasks = step["tasks"]
     counted = f" ({sum(task['state'] == 'done' for task in tasks)} of {len(tasks)})" * (len(tasks) > 1)
     reason = step["reason"] or next((task["reason"] for task in tasks if task["reason"]), None)
+    if branches := [task["branch"] for task in tasks if task["branch"]]:
+        counted += f", on {', '.join(branches)}"
     return f"{step['step']}: {step['state']}{counted}{f'. {one_line(reason)}' if reason else ''}"
 
 

@@ -29,6 +29,7 @@ CREATE TABLE workflow_tasks ( -- scope: chat
     subagent TEXT,
     result JSON TEXT NOT NULL,
     reason TEXT,
+    branch TEXT,
     PRIMARY KEY (run, step, number)
 );
 CREATE INDEX workflow_tasks_by_subagent ON workflow_tasks (subagent) WHERE subagent IS NOT NULL;
