@@ -110,7 +110,7 @@ function Defaults(choices: Models) {
             onChange={choose("default")}
           />
         </Row>
-        <Row title="Helper model" description="Writes titles and summaries. A small one will do.">
+        <Row title="Helper model" description="Writes titles and memories. A small one will do.">
           <ModelPicker
             label="Helper model"
             model={choices.helper}
