@@ -36,3 +36,6 @@ def test_approved_hooks_block_and_follow_calls_and_changed_ones_wait(host, model
     (told,) = notices(host, chat, "hooks")
     assert "changed since you approved" in told["data"]["detail"] and not (repo / "unapproved").exists()
     assert "tool hooks changed" in str(host.call("doctor")["findings"])
+
+    write(repo, {".lookout/hooks.json": '{"before": [{"tools": "mcp__.*", "command": "true"}]}'})
+    assert "'mcp__.*' is not a tool's name" in str(host.call("doctor")["findings"])

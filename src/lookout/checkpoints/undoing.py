@@ -29,6 +29,9 @@ _FILES_KEPT = (
     "The user took back the later part of this conversation, but not its changes to files. "
     "Read a file again before you rely on it."
 )
+_FILES_RESTORED = (
+    "The user put the files back as they were before the turn that they took back. Commits stay."
+)
 
 
 class Restore(OneChat):
@@ -49,6 +52,7 @@ class Restored(Shape):
 
 class Rewind(OneChat):
     turn: int = Field(ge=1, le=2**53, description="This turn and all after it are taken back.")
+    seq: int | None = Field(None, description="A later message within that turn, to go back only to there.")
     message: str | None = Field(
         None, description="What to send in its place. Left out, the same message again."
     )
@@ -136,7 +140,7 @@ class UndoingOperations:
         go with the new message. Files stay as they are, unless `restore` is set."""
         chat = self._chats.get(given.chat)
         self._refuse_busy(self._chats.family(chat))
-        old = self._opening_message(chat, given.turn)
+        old = self._message(chat, given.turn, given.seq)
         if given.message is not None and (given.message.strip() or not old.attachments):
             await checked_message(self._redactor, given.message, [])
         restored = (
@@ -149,7 +153,9 @@ class UndoingOperations:
             self._log.append(chat.chat, now.turn, RewindEntry(to=old.seq))
             undo = {"undo": restored.undo} if restored and restored.written + restored.deleted else {}
             title = f"Rewound to turn {given.turn}{', files too' if restored else ''}"
-            notice = NoticeEntry(topic="rewind", title=title, text="" if restored else _FILES_KEPT, data=undo)
+            notice = NoticeEntry(
+                topic="rewind", title=title, text=_FILES_RESTORED if restored else _FILES_KEPT, data=undo
+            )
             self._notices.post(chat.chat, notice)
             files = [File(each.name, *self._log.blob(chat.chat, each.blob)) for each in old.attachments]
             text = old.text if given.message is None else given.message
@@ -158,17 +164,17 @@ class UndoingOperations:
 
         return commit
 
-    def _opening_message(self, chat: Chat, turn: int) -> MessageEntry:
+    def _message(self, chat: Chat, turn: int, seq: int | None) -> MessageEntry:
         found = None
         for entry in self._log.standing(chat.chat):
             if entry.turn < turn:
                 break
-            if entry.turn == turn and isinstance(entry, MessageEntry):
+            if entry.turn == turn and isinstance(entry, MessageEntry) and seq in (None, entry.seq):
                 found = entry
         if not found:
             raise Refusal(
                 "unknown_turn",
-                f"That chat has no message in turn {turn}, or a rewind has already taken it back.",
+                f"That chat has no such message in turn {turn}, or a rewind has already taken it back.",
                 "`check` shows the turn of each message.",
             )
         return found

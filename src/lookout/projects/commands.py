@@ -76,7 +76,11 @@ class Hook(Written):
     @field_validator("tools")
     @classmethod
     def _split(cls, tools: list[str]) -> list[str]:
-        return [name for each in tools for name in re.split(r"[\s,|]+", each) if name]
+        """A name that could never match would leave a guard off with nobody the wiser."""
+        names = [name for each in tools for name in re.split(r"[\s,|]+", each) if name]
+        if odd := next((name for name in names if not re.fullmatch(r"[A-Za-z0-9_*-]+", name)), None):
+            raise ValueError(f"{odd[:80]!r} is not a tool's name: use letters, digits, _, - and *")
+        return names
 
     def covers(self, tool: str) -> bool:
         return not self.tools or any(fnmatchcase(tool.lower(), name.lower()) for name in self.tools)

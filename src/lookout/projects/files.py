@@ -26,6 +26,7 @@ _WANTED = {
     "dict_type": 'must be an object, such as {"NAME": "value"}',
     "model_type": "must be an object, in { }",
     "missing": "is missing",
+    "string_too_short": "can't be empty",
 }
 
 
@@ -160,7 +161,7 @@ def _parsed(shape: type[Written], text: str, path: Path) -> Any:
         return shape.model_validate(jsonc.parse(text, str(path)))
     except ValidationError as error:
         fault = error.errors(include_url=False)[0]
-    keys = [part for part in fault["loc"] if isinstance(part, str)]
+    keys = list(fault["loc"])
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
     if fault["type"] == "value_error":  # Ours: its words, and perhaps the key that they are about.
         words, *about = fault["ctx"]["error"].args
@@ -168,6 +169,4 @@ def _parsed(shape: type[Written], text: str, path: Path) -> Any:
         cause = f"in {place}, {words}" if place else words
     else:
         cause = f"{place} {_WANTED.get(fault['type']) or fault['msg'].removeprefix('Input ')}"
-    raise jsonc.invalid(
-        str(path), jsonc.line_of(text, keys[-1]) if keys else None, cause, "Fix that in the file."
-    )
+    raise jsonc.invalid(str(path), jsonc.line_of(text, keys), cause, "Fix that in the file.")

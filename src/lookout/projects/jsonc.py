@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
@@ -30,14 +31,17 @@ def parse(text: str, name: str) -> Json:
     def no_repeats(pairs: list[tuple[str, object]]) -> Json:
         found: Json = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
-                raise invalid(name, line_of(text, key), f"{key[:80]!r} is given twice", "Keep one of them.")
+            if (first := found.setdefault(key, value)) is not value and first != value:
+                line = text.count("\n", 0, plain.rfind(json.dumps(key, ensure_ascii=False))) + 1
+                raise invalid(name, line, f"{key[:80]!r} is given twice", "Keep one of them.")
         return found
 
     try:
         parsed = json.loads(plain if plain.strip() else "{}", object_pairs_hook=no_repeats)
         json.dumps(parsed, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
+        if plain.startswith("```", error.pos):
+            raise invalid(name, error.lineno, "this is a Markdown fence", "Remove the ``` lines.") from None
         fix = next(
             (fix for start, fix in _FIXES.items() if error.msg.startswith(start)), "Make it valid JSON."
         )
@@ -57,7 +61,7 @@ def with_value(text: str, key: str, value: object) -> str:
     if not _plain(text).strip():
         text = f"{text.rstrip()}\n{{\n}}\n".lstrip()
     plain, written = _plain(text), json.dumps(value, ensure_ascii=False)
-    members = list(_members(plain))
+    members = list(_members(plain, plain.index("{")))
     found = [index for index, member in enumerate(members) if member[0] == key]
     if not found:
         at = plain.index("{") + 1
@@ -76,9 +80,14 @@ def with_value(text: str, key: str, value: object) -> str:
     return with_value(rest, key, value)
 
 
-def line_of(text: str, key: str) -> int | None:
-    at = _plain(text).rfind(json.dumps(key, ensure_ascii=False))
-    return text.count("\n", 0, at) + 1 if at >= 0 else None
+def line_of(text: str, path: Sequence[str | int]) -> int:
+    """Where the value at a path of keys and indexes starts, or the nearest around it that is there."""
+    plain = _plain(text)
+    at = plain.index("{")
+    for step in path:
+        inside = _members(plain, at) if plain[at] in "{[" else ()
+        at = next((middle for key, _, middle, _ in inside if key == step), at)
+    return text.count("\n", 0, at) + 1
 
 
 def invalid(name: str, line: int | None, cause: str, fix: str) -> Refusal:
@@ -94,15 +103,15 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
 
 
-def _members(plain: str) -> Iterator[tuple[str, int, int, int]]:
-    """Each top-level key, with where it starts, and where its value starts and ends."""
+def _members(plain: str, opening: int) -> Iterator[tuple[str | int, int, int, int]]:
+    """Each key of an object, or index of a list, with where it starts, and where its value starts and ends."""
 
     def past_gap(at: int) -> int:
         gap = _GAP.match(plain, at)
         return gap.end() if gap else at
 
-    decoder, end = json.JSONDecoder(), plain.index("{") + 1
-    while plain[start := past_gap(end)] != "}":
-        key, after = decoder.raw_decode(plain, start)
+    decoder, end, indexes = json.JSONDecoder(), opening + 1, count()
+    while plain[start := past_gap(end)] not in "}]":
+        key, after = decoder.raw_decode(plain, start) if plain[opening] == "{" else (next(indexes), start)
         _, end = decoder.raw_decode(plain, middle := past_gap(after))
         yield key, start, middle, end
