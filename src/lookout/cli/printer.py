@@ -142,6 +142,8 @@ class Printer:
             self.lines(heard)
         elif self._steps:
             self.screen.line(f"· {one_line(entry['title'])}", "dim")
+            if detail := entry["data"].get("detail"):
+                self.screen.line(f"  {one_line(str(detail), 400)}", "dim")
 
     def _message(self, entry: Json) -> None:
         if not self.messages:

@@ -2315,6 +2315,8 @@ export type Rewind = {
   chat: string;
   /** This turn and all after it are taken back. */
   turn: number;
+  /** A later message within that turn, to go back only to there. */
+  seq?: number | null;
   /** What to send in its place. Left out, the same message again. */
   message?: string | null;
   /** Also put the files back as they were before that turn. */

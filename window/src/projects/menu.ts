@@ -5,6 +5,7 @@ import { call, type Project, sidebar } from "../api";
 import { confirm, copy, type MenuItem } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { arrived, leave, newAgent } from "../sidebar/actions";
+import { tellWhatStayed } from "../worktrees/parting";
 
 export function projectMenu(project: Project): MenuItem[] {
   const id = project.project;
@@ -24,10 +25,11 @@ export function projectMenu(project: Project): MenuItem[] {
 }
 
 export async function removeProject({ project, name }: Project): Promise<void> {
-  const body = "This stops its chats and deletes them for good. Its folder and the files in it stay.";
+  const body =
+    "This stops its chats and deletes them for good. Its folder and the files in it stay, and so does each worktree with work that isn't merged or pushed.";
   if (!(await confirm({ title: `Remove ${name}?`, body, action: "Remove project", danger: true }))) return;
   const chats = sidebar.get().chats.filter((chat) => chat.project === project);
-  await call("delete_project", { project });
+  tellWhatStayed(await call("delete_project", { project }));
   await arrived(({ projects }) => !projects.some((each) => each.project === project));
   leave(paths.project(project), paths.newChat(), ...chats.map(({ chat }) => paths.chat(chat)));
 }

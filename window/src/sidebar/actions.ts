@@ -4,6 +4,7 @@ import { type Agent, type Chat, call, type Section, sidebar } from "../api";
 import { announce } from "../api/sidebar";
 import { askForText, confirm, download, toast } from "../kit";
 import { navigate, paths } from "../shell/routes";
+import { askToKeep, tellWhatStayed } from "../worktrees/parting";
 
 type NamedAgent = Pick<Agent, "agent" | "name">;
 type NamedChat = Pick<Chat, "chat" | "title">;
@@ -94,9 +95,12 @@ export async function exportChat({ chat, title }: NamedChat, format: "markdown" 
 }
 
 export async function archiveChat({ chat, title }: NamedChat): Promise<void> {
-  await call("archive", { chats: [chat] });
+  const keepWorktree = await askToKeep(chat, "archive");
+  if (keepWorktree === null) return;
+  const released = await call("archive", { chats: [chat], keepWorktree });
   await arrived(({ chats }) => !chats.some((each) => each.chat === chat && !each.archived));
   leave(paths.chat(chat));
+  if (!keepWorktree && tellWhatStayed(released)) return;
   toast(`Archived “${title}”`, {
     action: { label: "Undo", onSelect: () => call("archive", { chats: [chat], restore: true }) },
   });
@@ -105,7 +109,10 @@ export async function archiveChat({ chat, title }: NamedChat): Promise<void> {
 export async function deleteChat({ chat, title }: NamedChat): Promise<void> {
   const body = "This deletes its transcript for good. The files that it worked on stay.";
   if (!(await confirm({ title: `Delete “${title}”?`, body, action: "Delete chat", danger: true }))) return;
-  await call("delete_thread", { chat });
+  const keepWorktree = await askToKeep(chat, "delete");
+  if (keepWorktree === null) return;
+  const released = await call("delete_thread", { chat, keepWorktree });
+  if (!keepWorktree) tellWhatStayed(released);
   announce(["unlisted"]);
   await arrived(({ chats }) => !chats.some((each) => each.chat === chat));
   leave(paths.chat(chat));

@@ -1,5 +1,6 @@
 /** What features add to a message's menu. */
 
+import { goingBackItems } from "../../changes/goingBack";
 import type { MenuItem } from "../../kit";
 import type { Open } from "../context";
 
@@ -11,4 +12,4 @@ export interface MenuMessage extends Open {
   incoming: boolean;
 }
 
-export const messageMenu: ((message: MenuMessage) => MenuItem[])[] = [];
+export const messageMenu: ((message: MenuMessage) => MenuItem[])[] = [goingBackItems];

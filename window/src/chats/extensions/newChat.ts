@@ -2,6 +2,7 @@
 
 import type { ComponentType } from "react";
 import type { InputOf, Project } from "../../api";
+import { WorktreeSwitch } from "../../worktrees/WorktreeSwitch";
 
 export type StartFields = Partial<InputOf<"delegate">>;
 
@@ -12,4 +13,4 @@ export interface NewChatFieldProps {
   onChange(changes: StartFields): void;
 }
 
-export const newChatFields: Record<string, ComponentType<NewChatFieldProps>> = {};
+export const newChatFields: Record<string, ComponentType<NewChatFieldProps>> = { worktree: WorktreeSwitch };

@@ -2,5 +2,9 @@
 
 import type { ComponentType } from "react";
 import { FallbackBadge } from "../../usage/FallbackBadge";
+import { WorktreeBadge } from "../../worktrees/Badges";
 
-export const topBarBadges: Record<string, ComponentType> = { fallback: FallbackBadge };
+export const topBarBadges: Record<string, ComponentType> = {
+  worktree: WorktreeBadge,
+  fallback: FallbackBadge,
+};

@@ -44,6 +44,8 @@ export interface Turn {
   items: Item[];
   /** Unset while the turn goes on. */
   ended?: EndedEntry;
+  /** What it changed by its checkpoint's account, where it has one. */
+  recorded?: ChangedFile[];
 }
 
 export function turnsOf(entries: Entry[]): Turn[] {
@@ -160,10 +162,13 @@ export interface ChangedFile {
   added: number;
   removed: number;
   diffs: string[];
+  /** Set when the turn's checkpoint has the diff instead. */
+  turn?: number;
 }
 
 /** The files that a turn's calls changed, in the order first touched. */
 export function changedFiles(turn: Turn): ChangedFile[] {
+  if (turn.recorded) return turn.recorded;
   const files = new Map<string, ChangedFile>();
   for (const item of turn.items) {
     const detail = item.kind === "call" ? item.result?.detail : undefined;

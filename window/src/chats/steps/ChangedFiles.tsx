@@ -1,4 +1,5 @@
 import { FileDiff } from "lucide-react";
+import { TurnCard } from "../../changes/TurnCard";
 import { Diff, DiffCounts } from "../../markdown/Diff";
 import type { ChangedFile } from "../log/turns";
 import { count } from "../words";
@@ -6,6 +7,7 @@ import { StepLine } from "./StepLine";
 
 /** The card that ends a turn: each file that it changed, which opens to the changes. */
 export function ChangedFiles({ id, files }: { id: string; files: ChangedFile[] }) {
+  if (files[0]?.turn) return <TurnCard id={id} turn={files[0].turn} />;
   return (
     <div className="changed-files">
       <div className="changed-title">Changed {count(files.length, "file")}</div>

@@ -5,6 +5,7 @@ import type { ComponentType } from "react";
 import type { NoticeEntry } from "../../api/operations.gen";
 import { routineNotices } from "../../routines/rows";
 import { workflowNotices } from "../../workflows/rows";
+import { worktreeNotices } from "../../worktrees/notices";
 
 export interface NoticeKind {
   icon?: LucideIcon;
@@ -17,6 +18,7 @@ export interface NoticeKind {
 }
 
 export const noticeKinds: Record<string, NoticeKind> = {
+  ...worktreeNotices,
   ...routineNotices,
   ...workflowNotices,
   command: { icon: SquareTerminal, standsAlone: true },

@@ -11,6 +11,7 @@ import {
   useState,
 } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { useWatchedCheckpoints, withRecorded } from "../../changes/checkpoints";
 import { ClosingLine } from "../../teams/MailRows";
 import { useAgent, useChat } from "../context";
 import { agentLayout, projectLayout, type Row } from "../log/rows";
@@ -40,10 +41,11 @@ interface Props {
 export function Transcript({ entries, loadEarlier, at, sent, empty }: Props) {
   const [chat, agent] = [useChat(), useAgent()];
   const [going, folds, showWork] = [isGoing(chat), Boolean(agent), Boolean(agent?.showWork)];
+  const checkpoints = useWatchedCheckpoints(chat.chat);
   const { rows, current } = useMemo(() => {
-    const turns = turnsOf(entries);
+    const turns = withRecorded(turnsOf(entries), checkpoints);
     return folds ? agentLayout(turns, going, showWork) : projectLayout(turns, going);
-  }, [entries, going, folds, showWork]);
+  }, [entries, checkpoints, going, folds, showWork]);
 
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);

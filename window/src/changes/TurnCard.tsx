@@ -1,0 +1,50 @@
+import { FileDiff } from "lucide-react";
+import { useChat } from "../chats/context";
+import { isGoing } from "../chats/log/stream";
+import { StepLine } from "../chats/steps/StepLine";
+import { count } from "../chats/words";
+import { attempt, Button } from "../kit";
+import { DiffCounts } from "../markdown/Diff";
+import { showPanel } from "../panel/state";
+import { useCheckpoints } from "./checkpoints";
+import { FetchedDiff } from "./FileDiff";
+import { restoreTurn } from "./goingBack";
+
+const SHOWN = 8;
+
+/** The card that ends a turn, from its checkpoint. */
+export function TurnCard({ id, turn }: { id: string; turn: number }) {
+  const chat = useChat();
+  const changed = useCheckpoints(chat.chat).find((each) => each.turn === turn)?.changed;
+  if (!changed) return null;
+  return (
+    <div className="changed-files">
+      <div className="turn-card-head">
+        <span className="changed-title">Changed {count(changed.count, "file")}</span>
+        <Button variant="ghost" size="sm" onClick={() => showPanel("changes", String(turn))}>
+          Review
+        </Button>
+        <Button
+          variant="ghost"
+          size="sm"
+          disabled={isGoing(chat)}
+          onClick={() => attempt(restoreTurn(chat, turn))}
+        >
+          Restore
+        </Button>
+      </div>
+      {changed.files.slice(0, SHOWN).map((file) => (
+        <StepLine
+          key={file.path}
+          id={`${id}:${file.path}`}
+          icon={FileDiff}
+          words={file.path}
+          aside={<DiffCounts added={file.added} removed={file.removed} />}
+        >
+          <FetchedDiff asked={{ chat: chat.chat, turn }} path={file.path} />
+        </StepLine>
+      ))}
+      {changed.count > SHOWN && <p className="file-note">And {count(changed.count - SHOWN, "more file")}</p>}
+    </div>
+  );
+}
