@@ -79,7 +79,7 @@ def test_a_summary_never_brings_back_what_a_rewind_took_while_it_was_written(hos
 
     with host.watch("compact", chat=chat) as compacting:
         slow.reached.wait()
-        host.call("rewind", chat=chat, turn=1, message="The right goal.")
+        host.call("rewind", chat=chat, turn=1, message="The right goal.", restore=True)
         slow.release()
         assert compacting.next()["compacted"] == "nothing"
 
