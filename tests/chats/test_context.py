@@ -99,3 +99,10 @@ def test_untrusted_text_cannot_close_its_fence():
     text = Context([reply, page], None).messages()[-1].parts[0].text
 
     assert text.count("</untrusted>") == 1 and text.endswith("</untrusted>") and "<lookout>" not in text
+
+
+def test_a_number_too_large_for_json_is_not_sent_back():
+    parts = [Call(id="c", name="Bash", arguments='{"timeout": 1e999}')]
+    reply = ReplyEntry(model="m", parts=parts, stop="end", usage=Usage())
+
+    assert Context([reply], None).messages()[0].parts[0].arguments == "{}"

@@ -181,9 +181,9 @@ class Context:
     def _sendable(self, call: Call, current: bool) -> Call:
         """A model may write a name or arguments that no provider would take back."""
         try:
-            arguments = json.dumps(parse_arguments(call.arguments), ensure_ascii=False).encode(
-                errors="replace"
-            )
+            arguments = json.dumps(
+                parse_arguments(call.arguments), ensure_ascii=False, allow_nan=False
+            ).encode(errors="replace")
         except ValueError:
             arguments = b"{}"
         name = re.sub(r"^[^A-Za-z_]|[^A-Za-z0-9_-]", "_", call.name or "unnamed")[:64]
