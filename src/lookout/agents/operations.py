@@ -121,7 +121,7 @@ class AgentOperations:
         """Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that
         is free, or one that Lookout picks."""
         tuned = await self._tuning.checked(given.named("model", "effort"))
-        places = await self._places(given)
+        places = await self._places(caller, given)
 
         def commit() -> AgentDetail:
             fields = self._fields(given, places, None) | tuned
@@ -150,7 +150,7 @@ class AgentOperations:
                 "Ask them to.",
             )
         tuned = await self._tuning.checked(given.named("model", "effort"), agent.model, agent.effort)
-        places = await self._places(given)
+        places = await self._places(caller, given)
         instructions, base, theirs = given.instructions, given.instructions_base, self._instructions(agent)
         if instructions is not None and base is not None:
             instructions = await merged("instructions", base, instructions, theirs)
@@ -229,8 +229,8 @@ class AgentOperations:
     def _instructions(self, agent: Agent) -> str:
         return self._redactor.text(self._roster.instructions(agent))
 
-    async def _places(self, given: Profile) -> list[Place]:
-        return [await self._projects.locate(each) for each in given.projects or ()]
+    async def _places(self, caller: Caller, given: Profile) -> list[Place]:
+        return [await self._projects.locate(each, caller) for each in given.projects or ()]
 
     def _fields(self, given: Profile, places: list[Place], of: Agent | None) -> Json:
         fields = given.named("avatar")

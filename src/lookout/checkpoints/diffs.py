@@ -81,10 +81,10 @@ class Comparison:
                 file.added, file.removed = (0, 0) if file.binary else (int(added), int(removed))
         return list(files.values())
 
-    async def add_hunks(self, files: list[FileChange], redactor: Redactor) -> None:
-        """Fill in as many as fit. One file by itself is shown whatever its size, up to `MOST_LINES` lines."""
+    async def add_hunks(self, files: list[FileChange], redactor: Redactor, most: int) -> None:
+        """Fill in as many as fit. One file by itself is shown whatever its size, up to `most` lines."""
         chosen: dict[str, FileChange] = {}
-        room = MOST_LINES
+        room = most
         for file in files:
             size = file.added + file.removed
             if len(files) == 1 or (size <= min(room, MOST_LINES // 10) and len(chosen) < MOST_WITH_HUNKS):
@@ -92,7 +92,7 @@ class Comparison:
         paths = [path for file in chosen.values() for path in (file.path, file.old_path) if path]
         if paths:
             ran = await self._run("-M", "--raw", "--patch", paths=paths)
-            for path, hunks in (await asyncio.to_thread(_hunks_by_path, ran.out, redactor)).items():
+            for path, hunks in (await asyncio.to_thread(_hunks_by_path, ran.out, redactor, most)).items():
                 if path in chosen:
                     chosen[path].hunks = hunks
 
@@ -147,7 +147,7 @@ async def uncommitted(checkout: Path) -> AsyncIterator[Comparison]:
         yield Comparison(checkout, env, ("diff-index", base.text))
 
 
-def _hunks_by_path(out: bytes, redactor: Redactor) -> dict[str, list[Hunk]]:
+def _hunks_by_path(out: bytes, redactor: Redactor, most: int) -> dict[str, list[Hunk]]:
     raw, _, patch = out.partition(b"\0\0")
     fields, paths = iter(os.fsdecode(raw).split("\0")), []
     for field in fields:
@@ -159,13 +159,13 @@ def _hunks_by_path(out: bytes, redactor: Redactor) -> dict[str, list[Hunk]]:
     if len(groups) != len(paths):
         return {}  # The files changed as they were read.
     return {
-        path: [hunk for section in group for hunk in _hunks(section, redactor)]
+        path: [hunk for section in group for hunk in _hunks(section, redactor, most)]
         for path, group in zip(paths, groups, strict=True)
     }
 
 
-def _hunks(section: str, redactor: Redactor) -> list[Hunk]:
-    parts, hunks, room = _HUNK.split(section)[1:], [], MOST_LINES
+def _hunks(section: str, redactor: Redactor, room: int) -> list[Hunk]:
+    parts, hunks = _HUNK.split(section)[1:], []
     for header, old, new, body in zip(*[iter(parts)] * 4, strict=True):
         lines = body.split("\n")[:-1]
         shown = [

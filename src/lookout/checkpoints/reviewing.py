@@ -9,11 +9,12 @@ from pydantic import Field
 from lookout.chats.directory import Chats
 from lookout.chats.operations.inputs import OneChat
 from lookout.chats.records import Chat, Problem
-from lookout.checkpoints.diffs import Comparison, FileChange, printable, shown, uncommitted
+from lookout.checkpoints.diffs import MOST_LINES, Comparison, FileChange, printable, shown, uncommitted
 from lookout.checkpoints.records import Changed, Checkpoints
 from lookout.checkpoints.taking import Taking
 from lookout.operations.caller import ANYONE, Caller
 from lookout.operations.definition import operation
+from lookout.operations.paging import Paged, Partial
 from lookout.projects.places import checkout_of
 from lookout.store.events import Change, Events
 from lookout.system.errors import Refusal
@@ -24,7 +25,7 @@ MOST_LISTED = 3000
 Scope = Literal["chat", "turn", "uncommitted", "branch"]
 
 
-class ReadChanges(OneChat):
+class ReadChanges(OneChat, Paged):
     scope: Scope | None = Field(
         None,
         description="The whole `chat` (the default), one `turn`, what is `uncommitted`, or the commits of a "
@@ -35,13 +36,14 @@ class ReadChanges(OneChat):
     )
     path: str | None = Field(None, description="Only this file.")
     hunks: bool = Field(True, description="False gives the files and their counts alone.")
+    lines: int = Field(MOST_LINES, ge=10, le=MOST_LINES, description="About how many changed lines to give.")
 
 
-class Changes(Shape):
+class Changes(Partial):
     chat: str
     scope: Scope
     turn: int | None = Field(description="The turn shown; for the whole chat, the turn that it counts from.")
-    count: int = Field(description=f"How many files changed. At most {MOST_LISTED:,} are listed.")
+    count: int = Field(description=f"How many files changed. At most {MOST_LISTED:,} are listed at a time.")
     added: int
     removed: int
     files: list[FileChange]
@@ -95,7 +97,7 @@ class ReviewingOperations:
                     file for file in await comparison.files() if given.path in (None, printable(file.path))
                 ]
                 if given.hunks:
-                    await comparison.add_hunks(files[:MOST_LISTED], self._redactor)
+                    await comparison.add_hunks(given.page(files)[:MOST_LISTED], self._redactor, given.lines)
         return Changes(
             chat=chat.chat,
             scope=scope,
@@ -103,7 +105,8 @@ class ReviewingOperations:
             count=len(files),
             added=sum(file.added for file in files),
             removed=sum(file.removed for file in files),
-            files=[shown(file) for file in files[:MOST_LISTED]],
+            files=[shown(file) for file in given.page(files)[:MOST_LISTED]],
+            more=given.leaves(files) or len(given.page(files)) > MOST_LISTED,
         )
 
     def _first_turn(self, chat: Chat) -> int | None:

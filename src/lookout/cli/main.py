@@ -34,6 +34,7 @@ COMMANDS = {
     "limits": "limits zone",
     "hosting": "up down status doctor",
     "devices": "phone devices",
+    "apps": "mcp apps",
     "notify": "notify",
     "upkeep": "restart upgrade backup restore-backup",
     "logs": "logs",

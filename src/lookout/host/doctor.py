@@ -24,12 +24,14 @@ _LOW_DISK, _NO_DISK = 2 << 30, 100 << 20
 
 class Checkup(Shape):
     ok: bool = Field(description="False when any finding is a `problem`.")
+    takes_new_chats: bool = Field(description="False while it is drained.")
     findings: list[Finding]
 
 
 class Doctor:
     def __init__(self, base: Base) -> None:
         self._base = base
+        self.takes_new_chats: Callable[[], bool] = lambda: True
         self.checks: dict[str, Callable[[Caller], AsyncIterator[Finding]]] = {
             "Models": self._models,
             "git": self._git,
@@ -39,7 +41,7 @@ class Doctor:
 
     @operation(ANYONE, reads=True)
     async def doctor(self, caller: Caller, given: Input) -> Checkup:
-        """Check this machine: its providers, git, disk, database and projects."""
+        """Check this machine: its providers, git, disk, database and projects, and whether it takes new chats."""
 
         async def run(name: str) -> list[Finding]:
             try:
@@ -49,7 +51,11 @@ class Doctor:
                 return [Finding(name=name, state="problem", message=refusal.message, next=refusal.next)]
 
         findings = [finding for found in await asyncio.gather(*map(run, self.checks)) for finding in found]
-        return Checkup(ok=all(finding.state != "problem" for finding in findings), findings=findings)
+        return Checkup(
+            ok=all(finding.state != "problem" for finding in findings),
+            takes_new_chats=self.takes_new_chats(),
+            findings=findings,
+        )
 
     async def _models(self, caller: Caller) -> AsyncIterator[Finding]:
         for provider in (await self._base.router.call(caller, "models", {}))["providers"]:

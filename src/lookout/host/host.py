@@ -7,6 +7,7 @@ from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.host.doctor import Doctor
+from lookout.host.machines import wire_machines
 from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
@@ -35,6 +36,7 @@ class Host:
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.teams.subagents.steps.append(self.worktrees.starting.subagent)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
+        wire_machines(base, self.chats, self.teams.capacity, self.doctor)
         self.memory = wire_memory(base, self.chats, self.agents.roster)
         self.routines = RoutineParts(
             base, self.chats, self.agents, self.teams, self.usage, self.notifications

@@ -42,7 +42,7 @@ class TeamParts:
         self.controls = Controls(db, base.settings, events)
         self.subagents = Subagents(db, chats, log, turns, parts.tuning)
         self._allowance = Allowance(db, base.settings, chats, parts.questions)
-        self._capacity = Capacity(db, base.settings, events, chats, turns)
+        self.capacity = Capacity(db, base.settings, events, chats, turns)
         self._pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, self.controls)
         self._volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
         self._news = news = News(db, clock, timers, chats, log, inbox, turns, views, roster, pausing)
@@ -64,12 +64,12 @@ class TeamParts:
         seams, news, asks = parts.seams, self._news, self._asks
         stirred = [self.subagents.stirred, self.standing.stirred]
         seams.sections += [self.subagents.sections, Membership(base.db).sections]
-        seams.admit += [self._pausing.admit, self._conversations.admit, self._capacity.admit]
+        seams.admit += [self._pausing.admit, self._conversations.admit, self.capacity.admit]
         seams.prepare.insert(0, self._pausing.prepare)
         seams.around_tool.append(self._conversations.around_tool)
         seams.started[:0] = [news.started, asks.started, *stirred]  # Ahead of whatever may park the turn.
-        seams.waiting += [news.waiting, asks.waiting, self._capacity.freed, *stirred]
-        seams.settled += [news.settled, asks.settled, self._telling.settled, self._capacity.freed, *stirred]
+        seams.waiting += [news.waiting, asks.waiting, self.capacity.freed, *stirred]
+        seams.settled += [news.settled, asks.settled, self._telling.settled, self.capacity.freed, *stirred]
         seams.stopped += [news.review, asks.stopped]
         seams.describe.append(self.standing.describe)
         parts.chats.on_delete += [news.deleted, asks.deleted]
@@ -104,7 +104,7 @@ class TeamParts:
         agents.operations.guards.append(controlling.guard_profile)
         base.table.add(
             controlling,
-            CapacityOperations(base.machine, base.projects, roster, self._capacity),
+            CapacityOperations(base.machine, base.projects, roster, self.capacity),
             TaskOperations(chats, parts.log, parts.runner, parts.views, roster, self.subagents),
             MessagingOperations(
                 base.redactor,

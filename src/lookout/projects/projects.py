@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from lookout.operations.caller import Caller
 from lookout.projects.approvals import Approvals
 from lookout.projects.places import Place, looks_like_a_path, place_of
 from lookout.store.database import Database
@@ -43,6 +44,8 @@ class Projects:
         self._clock = clock
         self._scratch = home / "scratch"
         self.on_deleted: list[Callable[[str], None]] = []
+        self.guards: list[Callable[[Caller, str], None]] = []
+        """Each may refuse a caller a folder or a clone that would become a new project."""
         self.approvals = Approvals(db, events)
 
     def all(self) -> list[Project]:
@@ -62,15 +65,22 @@ class Projects:
             raise self._unknown(named)
         return found
 
-    async def locate(self, named: str) -> Place:
-        """Where a chat would work, given a project's id or name, or a folder."""
+    async def locate(self, named: str, caller: Caller) -> Place:
+        """Where a chat would work, given a project's id or name, or a folder that the caller may add."""
         found = None if looks_like_a_path(named) else self.find(named)
         if (found and found.scratch) or named.casefold() == SCRATCH.casefold():
             self._scratch.mkdir(exist_ok=True)
             return Place(self._scratch, self._scratch)
         if not found and not looks_like_a_path(named):
             raise self._unknown(named)
-        return await place_of(found.folder if found else named)
+        place = await place_of(found.folder if found else named)
+        if not self.at(place):
+            self.check_may_add(caller, str(place.root))
+        return place
+
+    def check_may_add(self, caller: Caller, what: str) -> None:
+        for guard in self.guards:
+            guard(caller, what)
 
     def at(self, place: Place) -> Project | None:
         repository = place.repository and str(place.repository)

@@ -4,13 +4,16 @@
 import asyncio
 import socket
 from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lookout.host.host import Host
+from lookout.mcp_server.wiring import McpParts
 from lookout.system.errors import Refusal
 from lookout.web.access import AccessOperations
 from lookout.web.address import Address
 from lookout.web.credentials import Credentials
+from lookout.web.mcp import origin_of, own_tokens
 from lookout.web.wiring import wire_window
 
 if TYPE_CHECKING:
@@ -30,6 +33,8 @@ class Web:
         self._serving: asyncio.Task[None] | None = None
         base.table.add(AccessOperations(base.events, self._credentials, self._address))
         wire_window(host)
+        self.mcp = McpParts(base)
+        self.mcp.admit.append(own_tokens(self._credentials, self.mcp.gateway))
 
     def start(self) -> str:
         """Returns the host's URL."""
@@ -75,12 +80,13 @@ class Web:
         base = self._base
         api = Api(base.router, base.events, base.tasks, self._credentials, self._address)
         config = uvicorn.Config(
-            api.app([webhook_route(self._webhooks)]),
+            api.app([webhook_route(self._webhooks), *self.mcp.routes(partial(origin_of, self._address))]),
             lifespan="off",
             log_config=None,
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            timeout_keep_alive=120,  # Longer than clients and proxies keep one, so none reuses it as it closes.
             ws="websockets-sansio",
         )
         config.load()

@@ -109,7 +109,7 @@ class WorkflowOperations:
     @operation(ANYONE, target="project")
     async def run_workflow(self, caller: Caller, given: RunWorkflow) -> Commit[WorkflowRun]:
         """Start a run, and answer at once. A model that starts one is woken with its results."""
-        project = await self._project(given.project)
+        project = await self._project(caller, given.project)
         name = definition.name_in(project, given.workflow)
         workflow = await self._checked(project, name)
 
@@ -137,7 +137,7 @@ class WorkflowOperations:
     @operation(ONLY_YOU, target="project")
     async def schedule_workflow(self, caller: Caller, given: ScheduleWorkflow) -> Commit[WorkflowRow]:
         """Run a workflow on a schedule, or stop doing so. A time that passes while Lookout is off is not made up."""
-        project = await self._project(given.project)
+        project = await self._project(caller, given.project)
         scheduled = self._scheduling.of(project.project).get(given.workflow)
         name = scheduled.workflow if scheduled else definition.name_in(project, given.workflow)
         if given.schedule:
@@ -167,9 +167,9 @@ class WorkflowOperations:
 
         return commit
 
-    async def _project(self, named: str) -> Project:
+    async def _project(self, caller: Caller, named: str) -> Project:
         """A folder that is no project yet becomes one."""
-        return self._projects.ensure(await self._projects.locate(named))
+        return self._projects.ensure(await self._projects.locate(named, caller))
 
     async def _checked(self, project: Project, name: str) -> Workflow:
         """A mistake in the last step is found before the first has cost anything."""

@@ -15,7 +15,8 @@ from lookout.checkpoints.diffs import Comparison, spare_index
 from lookout.checkpoints.listing import NOT_GENERATED
 from lookout.checkpoints.reviewing import refuse_removed
 from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
-from lookout.operations.definition import Input, operation
+from lookout.operations.definition import operation
+from lookout.operations.paging import Paged, Partial
 from lookout.projects.places import checkout_of
 from lookout.projects.projects import Projects
 from lookout.system.errors import Refusal
@@ -32,7 +33,7 @@ from lookout.worktrees.repository import Repositories, Repository
 _RESOLVE = "Ask the chat to merge {into} into its worktree and resolve the conflict, then merge again."
 
 
-class ListWorktrees(Input):
+class ListWorktrees(Paged):
     project: str | None = Field(None, description="Its name, id or folder. Every project's by default.")
     removed: bool = Field(False, description="Also those whose folder is gone.")
 
@@ -44,7 +45,7 @@ class WorktreeRow(ChatWorktree):
     archived: bool
 
 
-class WorktreeList(Shape):
+class WorktreeList(Partial):
     worktrees: list[WorktreeRow]
     spares: int = Field(description="Removed worktrees' folders that wait to be reused.")
 
@@ -97,7 +98,7 @@ class WorktreeOperations:
         spares = sum(
             len(self._pool.spares(self._worktrees.folder_of(project) / POOL)) for project in projects
         )
-        return WorktreeList(worktrees=rows, spares=spares)
+        return WorktreeList(worktrees=given.page(rows), more=given.leaves(rows), spares=spares)
 
     @operation(ANYONE, target="chat")
     async def merge_worktree(self, caller: Caller, given: OneChat) -> Merged:

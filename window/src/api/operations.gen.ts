@@ -221,6 +221,71 @@ export type AgentsMemory = {
   agent: string;
 };
 
+export type AnswerAppRequest = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The end of the consent page's address. */
+  request: string;
+  allow: boolean;
+  addsProjects?: boolean;
+};
+
+export type App = {
+  app: string;
+  name: string;
+  /** `http` if it signed in, `stdio` if it runs `lookout mcp`. */
+  transport: "http" | "stdio";
+  client: string;
+  toolsOff: string[];
+  /** It may add a folder or a clone as a project. */
+  addsProjects: boolean;
+  /** A revoked `stdio` app stays listed, or it would come back. */
+  revoked: boolean;
+  created: string;
+  /** When it was last used, to ten minutes. */
+  seen: string;
+};
+
+export type AppAccess = {
+  /** For an app on this machine. */
+  serverUrl: string;
+  /** For an app elsewhere, once there is a public address. */
+  publicServerUrl: string | null;
+  apps: App[];
+  groups: ToolGroup[];
+};
+
+export type AppAction = {
+  /** The app's. */
+  name: string;
+  tool: string;
+  /** The chat, project or agent that it acted on. */
+  target: string | null;
+  /** The code of the refusal, if there was one. */
+  refused: string | null;
+  at: string;
+};
+
+export type AppActions = {
+  /** Newest first. */
+  actions: AppAction[];
+};
+
+export type AppRequest = {
+  /** What the app calls itself. Nothing proves it. */
+  name: string;
+  /** The site that serves its metadata document, if it has one. */
+  publisher: string | null;
+  /** The site or the scheme that is given the access. */
+  returnsTo: string;
+  /** That is a program on the browser's own computer. */
+  local: boolean;
+  /** Set if it has signed in before. */
+  known: App | null;
+};
+
 export type Archive = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -251,6 +316,15 @@ export type Archived = {
   checking: boolean;
   chats: string[];
   archived: boolean;
+};
+
+export type AskInstallLine = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The code carries the user's approval. */
+  approve?: boolean;
 };
 
 export type AskUsage = {
@@ -368,11 +442,13 @@ export type Changed = {
 };
 
 export type Changes = {
+  /** There are more: call again with a larger `offset`. */
+  more: boolean;
   chat: string;
   scope: "chat" | "turn" | "uncommitted" | "branch";
   /** The turn shown; for the whole chat, the turn that it counts from. */
   turn: number | null;
-  /** How many files changed. At most 3,000 are listed. */
+  /** How many files changed. At most 3,000 are listed at a time. */
   count: number;
   added: number;
   removed: number;
@@ -537,6 +613,8 @@ export type Check = {
   limit?: number;
   /** Only the lines before this `seq`. */
   before?: number | null;
+  /** Cut each line of transcript to this many characters. `reply` stays whole. */
+  longest?: number | null;
 };
 
 export type CheckFirst = {
@@ -611,6 +689,8 @@ export type CheckpointList = {
 export type Checkup = {
   /** False when any finding is a `problem`. */
   ok: boolean;
+  /** False while it is drained. */
+  takesNewChats: boolean;
   findings: Finding[];
 };
 
@@ -713,6 +793,22 @@ export type ConfigureAgent = {
   before?: string | null;
 };
 
+export type ConfigureApp = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The app's name or id. */
+  app: string;
+  /** Tools, by name. */
+  turnOff?: string[];
+  turnOn?: string[];
+  /** Let it add a folder or a clone as a project. */
+  addsProjects?: boolean | null;
+  /** Let a revoked `stdio` app in again. */
+  restore?: boolean;
+};
+
 export type ConfigureChannel = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -721,6 +817,17 @@ export type ConfigureChannel = {
   /** Its name, its id or the start of its id; or `desktop`. */
   channel: string;
   enabled: boolean;
+};
+
+export type ConfigureMachine = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** How many project chats run at once; the others queue. Null goes by the machine's memory. */
+  most?: number | null;
+  /** True refuses new chats until it is set to false. */
+  drain?: boolean | null;
 };
 
 export type ConfigureMemory = {
@@ -959,10 +1066,13 @@ export type Delegate = {
   schema?: Record<string, unknown> | null;
   /** A project's name or id, `Scratch`, or the full path of a folder. */
   project: string;
+  /** The first message: what to do. */
   prompt: string;
   /** 2 to 6 words, at most 40 characters. Left out, Lookout titles it. */
   title?: string | null;
+  /** One of the model's variants, such as a fast tier. */
   variant?: string | null;
+  /** `auto` runs tools, `ask` waits for approval, `plan` only reads. */
   mode?: "auto" | "ask" | "plan" | null;
   /** Give the chat its own branch and folder. Left out, the project's default holds. */
   worktree?: boolean | null;
@@ -1225,6 +1335,15 @@ export type Forecast = {
   span: Span;
 };
 
+export type FromClient = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** What the MCP client calls itself. */
+  client: string;
+};
+
 export type GetAttachment = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1344,6 +1463,11 @@ export type Input = {
   requestId?: string | null;
 };
 
+export type InstallLine = {
+  line: string;
+  code: string;
+};
+
 export type Line = {
   turn: number;
   seq: number;
@@ -1368,6 +1492,16 @@ export type ListAgents = {
   requestId?: string | null;
   /** The archived agents instead of the others. */
   archived?: boolean;
+};
+
+export type ListAppActions = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only the app of this name, even if it was revoked. */
+  name?: string | null;
+  limit?: number;
 };
 
 export type ListChats = {
@@ -1434,6 +1568,10 @@ export type ListProjects = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
+  /** At most this many. */
+  limit?: number | null;
+  /** How many to skip. */
+  offset?: number;
   /** Only this one: its name, id or folder. */
   project?: string | null;
 };
@@ -1467,6 +1605,10 @@ export type ListWorktrees = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
+  /** At most this many. */
+  limit?: number | null;
+  /** How many to skip. */
+  offset?: number;
   /** Its name, id or folder. Every project's by default. */
   project?: string | null;
   /** Also those whose folder is gone. */
@@ -1544,6 +1686,40 @@ export type MachineCapacity = {
   /** The default, from the machine's memory. */
   bySize: number;
   projects: ProjectCapacity[];
+};
+
+export type MachineList = {
+  machines: MachineRow[];
+  /** The id of the one that your calls run on. */
+  inUse: string;
+};
+
+export type MachineLoad = {
+  /** Project chats that run now. */
+  running: number;
+  /** Chats that wait for a place. */
+  queued: number;
+  cores: number;
+  /** Over the last minute. Above `cores`, work waits for a core. */
+  loadAverage: number;
+  /** Bytes. */
+  freeMemory: number;
+  /** Bytes. */
+  freeDisk: number;
+};
+
+export type MachineRow = {
+  machine: string;
+  name: string;
+  /** It is the one that you are connected to. */
+  here: boolean;
+  system: string;
+  version: string;
+  /** How many project chats may run at once. */
+  most: number;
+  takesNewChats: boolean;
+  drainedBy: string | null;
+  load: MachineLoad;
 };
 
 export type Mailed = {
@@ -1735,6 +1911,11 @@ export type Now = {
   now: string;
 };
 
+export type OfferedTool = {
+  tool: string;
+  line: string;
+};
+
 export type OneAgent = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1742,6 +1923,24 @@ export type OneAgent = {
   requestId?: string | null;
   /** The agent's name or id. */
   agent: string;
+};
+
+export type OneApp = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The app's name or id. */
+  app: string;
+};
+
+export type OneAppRequest = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The end of the consent page's address. */
+  request: string;
 };
 
 export type OneChannel = {
@@ -1831,6 +2030,15 @@ export type OneSection = {
   requestId?: string | null;
   /** The section's name or id. */
   section: string;
+};
+
+export type OpenAddLink = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The link that the server printed. */
+  link?: string | null;
 };
 
 export type OpenPullRequest = {
@@ -2011,6 +2219,8 @@ export type ProjectDetail = {
 };
 
 export type ProjectList = {
+  /** There are more: call again with a larger `offset`. */
+  more: boolean;
   projects: ProjectDetail[];
 };
 
@@ -2128,6 +2338,10 @@ export type ReadChanges = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
+  /** At most this many. */
+  limit?: number | null;
+  /** How many to skip. */
+  offset?: number;
   /** The chat's id. */
   chat: string;
   /** The whole `chat` (the default), one `turn`, what is `uncommitted`, or the commits of a worktree's `branch` that the project lacks. */
@@ -2138,6 +2352,8 @@ export type ReadChanges = {
   path?: string | null;
   /** False gives the files and their counts alone. */
   hunks?: boolean;
+  /** About how many changed lines to give. */
+  lines?: number;
 };
 
 export type ReadLog = {
@@ -2171,6 +2387,23 @@ export type RecheckPlans = {
   requestId?: string | null;
   /** Only this one. */
   provider?: string | null;
+};
+
+export type RelayCall = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** What the MCP client calls itself. */
+  client: string;
+  tool: string;
+  arguments: Record<string, unknown>;
+};
+
+export type Relayed = {
+  progress: string | null;
+  /** In the last event. */
+  answer: Record<string, unknown> | null;
 };
 
 export type Released = {
@@ -3015,6 +3248,15 @@ export type Token = {
   token: string;
 };
 
+export type ToolGroup = {
+  title: string;
+  tools: OfferedTool[];
+};
+
+export type ToolList = {
+  tools: Record<string, unknown>[];
+};
+
 export type ToolSpec = {
   name: string;
   description: string;
@@ -3188,6 +3430,11 @@ export type WatchChat = {
   limit?: number;
 };
 
+export type WayBack = {
+  /** Where the browser goes next. */
+  redirect: string;
+};
+
 export type Webhook = {
   /** Null for a model. */
   url: string | null;
@@ -3294,6 +3541,8 @@ export type WorktreeFate = {
 };
 
 export type WorktreeList = {
+  /** There are more: call again with a larger `offset`. */
+  more: boolean;
   worktrees: WorktreeRow[];
   /** Removed worktrees' folders that wait to be reused. */
   spares: number;
@@ -3348,6 +3597,14 @@ export type Operations = {
   agents: { input: ListAgents; output: AgentList };
   /** Answer the question that a chat waits on, or allow or deny the call that waits for approval. */
   answer: { input: GiveAnswer; output: Done };
+  /** Let an app in, or turn it away. */
+  answer_app_request: { input: AnswerAppRequest; output: WayBack };
+  /** What apps have changed, or tried to. Reads are not recorded. */
+  app_actions: { input: ListAppActions; output: AppActions };
+  /** An app's request to sign in, as the consent page shows it. */
+  app_request: { input: OneAppRequest; output: AppRequest };
+  /** The MCP server's address, the apps that use it, and the tools that they can be given. */
+  apps: { input: Input; output: AppAccess };
   /** Put chats away, stopping whatever they run, or bring them back. A message brings one back too. A worktree is removed when nothing in it is uncommitted, and its branch when that is merged or pushed. */
   archive: { input: Archive; output: Archived };
   /** Stop an agent and put it away, or bring it back. */
@@ -3384,8 +3641,12 @@ export type Operations = {
   configure: { input: Configure; output: Configured };
   /** Change an agent's profile; it hears at its next step. An agent may change only a name, a description and instructions. */
   configure_agent: { input: ConfigureAgent; output: AgentDetail };
+  /** Turn an app's tools off or on, or let it add projects. It holds at once. */
+  configure_app: { input: ConfigureApp; output: App };
   /** Turn a channel on or off. */
   configure_channel: { input: ConfigureChannel; output: Channel };
+  /** Set how many chats a machine runs at once, or drain it: new chats are then refused as `machine_draining`, and those that it has go on. Both outlast a restart. */
+  configure_machine: { input: ConfigureMachine; output: MachineRow };
   /** Set an agent's two memory switches. What is said while learning is off is never learnt. */
   configure_memory: { input: ConfigureMemory; output: MemorySwitches };
   /** Override a model's context window or prices. A field left out keeps its value; null resets it. */
@@ -3424,7 +3685,7 @@ export type Operations = {
   devices: { input: Input; output: DeviceList };
   /** End a held or stopped conversation. Its undelivered messages are dropped, and their senders told. */
   dismiss_conversation: { input: OneConversation; output: Exchange };
-  /** Check this machine: its providers, git, disk, database and projects. */
+  /** Check this machine: its providers, git, disk, database and projects, and whether it takes new chats. */
   doctor: { input: Input; output: Checkup };
   /** A page of a chat's log, oldest first: the latest entries, or those before a given one. */
   entries: { input: ReadLog; output: Page };
@@ -3444,14 +3705,20 @@ export type Operations = {
   forget_memory: { input: OneMemory; output: Done };
   /** Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on. */
   handoff: { input: Handoff; output: Handed };
+  /** The line to run on a server to add it to your machines. A machine that stands alone has none, and refuses with `stands_alone`. */
+  install_line: { input: AskInstallLine; output: InstallLine };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
   limits: { input: OneAgent; output: AgentLimits };
   /** Only you edit it: no agent, itself included, may change its profile or its routines. */
   lock_agent: { input: LockAgent; output: TeamControls };
+  /** Your machines, with their load and limits. Any other call runs on one when you pass its name as `machine`. */
+  machines: { input: Input; output: MachineList };
   /** Clear the unread mark on every chat of an agent. */
   mark_agent_read: { input: OneAgent; output: Done };
   /** Clear the unread mark of chats. */
   mark_read: { input: MarkRead; output: Done };
+  /** For `lookout mcp`: the tools that its client may call. */
+  mcp_tools: { input: FromClient; output: ToolList };
   /** What an agent or a project remembers, with the Everywhere memory: newest first, or by best match. */
   memories: { input: ListMemories; output: MemoryList };
   /** The memory's folders, and their files as they are stored. */
@@ -3470,6 +3737,8 @@ export type Operations = {
   new_webhook_secret: { input: OneRoutine; output: RoutineRow };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
+  /** Show a server's request to join in the window, for the user to approve. A machine that stands alone gets no such request, and refuses with `stands_alone`. */
+  open_add_link: { input: OpenAddLink; output: Done };
   /** Push a chat's branch and open a pull request for it with `gh`. Without `gh`, the answer has the link that opens one. */
   open_pull_request: { input: OpenPullRequest; output: Proposed };
   /** Start your login shell in a chat's folder, unless one runs there already; and set its size. */
@@ -3518,6 +3787,8 @@ export type Operations = {
   retry: { input: Retry; output: Retried };
   /** Show a file of a chat's folder in this machine's file manager, or open it. Programs are never run. */
   reveal: { input: Reveal; output: Done };
+  /** Cut an app off at once, even in the middle of a call. The chats that it started go on. */
+  revoke_app: { input: OneApp; output: Done };
   /** Sign a browser out, or end a token. Whatever it has open is closed at once. */
   revoke_device: { input: OneDevice; output: Done };
   /** Edit and resend from an earlier turn: it and all that followed leave the conversation. Its attachments go with the new message. Files stay as they are, unless `restore` is set. */
@@ -3604,6 +3875,8 @@ export type Operations = {
   usage: { input: Input; output: PlanUsage };
   /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
   usage_local: { input: AskUsage; output: LocalUsage };
+  /** Make `machine` the one that your later MCP calls run on when they name none. Leave it out to go back to the one that you are connected to. */
+  use_machine: { input: Input; output: MachineRow };
   /** Whether the host keeps this machine from sleeping, and for how long after the last turn. */
   wakefulness: { input: Input; output: Wakefulness };
   /** Where each step of a run stands, with the results so far. */
@@ -3615,6 +3888,8 @@ export type Operations = {
 };
 
 export type Watches = {
+  /** For `lookout mcp`: one tool call, with its progress. It can do no more than the caller could directly. */
+  mcp_call: { input: RelayCall; output: Relayed };
   /** A chat as it stands, then each change. Pass `after` to go on with no gap and no repeat. */
   watch_chat: { input: WatchChat; output: ChatUpdate };
   /** A chat's checkpoints, and again whenever they change. */

@@ -10,15 +10,15 @@ from lookout.chats.removal import Parting, Released, Removal
 from lookout.chats.tuning import Planned, Tuned, Tuning
 from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Input, operation
+from lookout.operations.paging import Paged, Partial
 from lookout.projects.commands import Commands, Hook, install_command
 from lookout.projects.files import Standing
 from lookout.projects.places import clone, full_path, has_commits, place_of, repository_name
 from lookout.projects.projects import SCRATCH, Mode, Project, Projects
 from lookout.system.errors import Refusal
-from lookout.system.shapes import Shape
 
 
-class ListProjects(Input):
+class ListProjects(Paged):
     project: str | None = Field(None, description="Only this one: its name, id or folder.")
 
 
@@ -46,7 +46,7 @@ class ProjectDetail(Project):
     hooks: HookSettings
 
 
-class ProjectList(Shape):
+class ProjectList(Partial):
     projects: list[ProjectDetail]
 
 
@@ -88,8 +88,8 @@ class ProjectOperations:
     async def projects(self, caller: Caller, given: ListProjects) -> ProjectList:
         """Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`."""
         found = [await self._projects.get(given.project)] if given.project else self._projects.all()
-        available = await asyncio.gather(*map(_can_branch, found))
-        return ProjectList(projects=list(map(self._detail, found, available)))
+        available = await asyncio.gather(*map(_can_branch, page := given.page(found)))
+        return ProjectList(projects=list(map(self._detail, page, available)), more=given.leaves(found))
 
     def _detail(self, project: Project, available: bool) -> ProjectDetail:
         file = self._commands.worktree.read(project)
@@ -109,6 +109,7 @@ class ProjectOperations:
                 "invalid_input", "A project is a `folder`, a `clone` or `scratch`.", "Give one of them."
             )
         if given.clone:
+            self._projects.check_may_add(caller, "A new clone")
             name = given.name and self._projects.checked_name(given.name)
             folder = (
                 full_path(given.folder)
@@ -118,7 +119,7 @@ class ProjectOperations:
             await clone(given.clone, folder)
             place = await place_of(str(folder))
             return lambda: self._projects.ensure(place, name)
-        place = await (place_of(given.folder) if given.folder else self._projects.locate(SCRATCH))
+        place = await self._projects.locate(str(full_path(given.folder)) if given.folder else SCRATCH, caller)
         return lambda: self._projects.ensure(place, given.name)
 
     @operation(YOU_AND_APPS, target="project")

@@ -21,6 +21,7 @@ from lookout.operations.definition import Input, operation
 from lookout.projects.projects import Projects
 from lookout.store.events import Change, Events
 from lookout.system.shapes import Shape
+from lookout.system.text import head_and_tail
 
 _LONGEST_CATCH_UP = 2000
 
@@ -43,6 +44,9 @@ class Check(OneChat):
     )
     limit: int = Field(100, ge=0, le=5000, description="How many lines of transcript, counting from the end.")
     before: int | None = Field(None, ge=1, le=2**53, description="Only the lines before this `seq`.")
+    longest: int | None = Field(
+        None, ge=100, description="Cut each line of transcript to this many characters. `reply` stays whole."
+    )
 
 
 class Checked(ChatDetail):
@@ -122,9 +126,13 @@ class ReadingOperations:
                     await changes.batch()
         groups = (list(lines_of([entry], longest_step=500)) for entry in self._log.standing(id, given.before))
         newest = list(islice(filter(None, groups), given.limit + 1))
+        transcript = [line for group in reversed(newest[: given.limit]) for line in group]
+        if given.longest:
+            for line in transcript:
+                line.text = head_and_tail(line.text, given.longest)
         return Checked(
             **dict(self._views.detail(self._chats.get(id))),
-            transcript=[line for group in reversed(newest[: given.limit]) for line in group],
+            transcript=transcript,
             earlier=len(newest) > given.limit,
         )
 

@@ -30,12 +30,14 @@ from lookout.system.text import opening_words
 
 class Delegate(WithMessage, Tuned, Planned):
     project: str = Field(description="A project's name or id, `Scratch`, or the full path of a folder.")
-    prompt: str
+    prompt: str = Field(description="The first message: what to do.")
     title: str | None = Field(
         None, description="2 to 6 words, at most 40 characters. Left out, Lookout titles it."
     )
-    variant: str | None = None
-    mode: Mode | None = None
+    variant: str | None = Field(None, description="One of the model's variants, such as a fast tier.")
+    mode: Mode | None = Field(
+        None, description="`auto` runs tools, `ask` waits for approval, `plan` only reads."
+    )
     worktree: bool | None = Field(
         None, description="Give the chat its own branch and folder. Left out, the project's default holds."
     )
@@ -111,7 +113,7 @@ class StartingOperations:
         """Start a chat in a project and send it a prompt. It answers at once; follow it with `check`."""
         files = await checked_message(self._redactor, given.prompt, given.attachments)
         await check_schema(given.answer_schema)
-        place = await self._projects.locate(given.project)
+        place = await self._projects.locate(given.project, caller)
         settings = await self._settings(caller, given, place)
         start = Start(caller, given, place, settings, self._on_lane(caller, given.lane, place))
         commits = [await step(start) for step in self.steps]
