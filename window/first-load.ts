@@ -4,8 +4,8 @@ import { gzipSync } from "node:zlib";
 import type { Plugin } from "vite";
 
 const LIMIT_KB = 300;
-const FIRST_SCREEN = /\/src\/(main|chats\/ChatScreen)\.tsx$/;
-const FIRST_FONT = /inter-latin-wght-normal/;
+const FIRST_SCREEN = /\/src\/main\.tsx$/;
+const FIRST_FONT = /inter-first/;
 
 export function firstLoad(): Plugin {
   return {

@@ -9,6 +9,7 @@ export default defineConfig({
     emptyOutDir: true,
     // The page's policy allows no data: fonts.
     assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 900,
     reportCompressedSize: false,
     rollupOptions: {

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useAction, useCall } from "../api";
 import { Badge, Button, Card, Loaded, Refusal, Row } from "../kit";
 import { useModels } from "../models/models";
-import { addProject } from "../projects/AddProject";
+import { addProject } from "../projects/adding";
 import { Lobby } from "../shell/Lobby";
 import { newAgent } from "../sidebar/actions";
 import { ConnectModel } from "./ConnectModel";

@@ -1,7 +1,7 @@
 import { Folder, GitBranch, NotebookPen } from "lucide-react";
 import { useState } from "react";
 import { call, useAction } from "../api";
-import { Button, Dialog, Empty, Field, Input, openDialog, Refusal, Tabs } from "../kit";
+import { Button, Dialog, Empty, Field, Input, Refusal, Tabs } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { arrived } from "../sidebar/actions";
 import { FolderPicker } from "./FolderPicker";
@@ -12,12 +12,7 @@ const WAYS = [
   { value: "scratch", label: "Scratch", icon: NotebookPen },
 ] as const;
 
-/** Asks for a project, then opens a new chat in it. */
-export function addProject(): void {
-  openDialog((close) => <AddProject close={close} />);
-}
-
-function AddProject({ close }: { close(): void }) {
+export function AddProject({ close }: { close(): void }) {
   const [way, setWay] = useState<(typeof WAYS)[number]["value"]>("folder");
   const [folder, setFolder] = useState("");
   const [address, setAddress] = useState("");

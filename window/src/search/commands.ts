@@ -14,7 +14,7 @@ import {
 } from "lucide-react";
 import { sidebar } from "../api";
 import { type MenuAction, type MenuItem, matches } from "../kit";
-import { addProject } from "../projects/AddProject";
+import { addProject } from "../projects/adding";
 import { SETTINGS_PAGES } from "../settings/pages";
 import { sidebarNarrow, theme } from "../shell/looks";
 import { newChatHere } from "../shell/moves";

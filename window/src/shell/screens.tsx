@@ -1,20 +1,17 @@
 /** Which screen each address shows. A feature with a screen of its own adds a route here. */
 
-import { useEffect } from "react";
 import { Route, Switch } from "wouter";
 import { useSidebar } from "../api";
+import { ChatScreen } from "../chats/ChatScreen";
 import { Home } from "./Home";
 import { later } from "./later";
 import { Missing } from "./Missing";
 
-const ChatScreen = later(() => import("../chats/ChatScreen"), "ChatScreen");
 const NewChatScreen = later(() => import("../chats/NewChatScreen"), "NewChatScreen");
 const ProjectScreen = later(() => import("../projects/ProjectScreen"), "ProjectScreen");
 const SettingsScreen = later(() => import("../settings/SettingsScreen"), "SettingsScreen");
 
 export function Screens() {
-  // A chat is nearly always the next thing opened. If this fails, opening one says so.
-  useEffect(() => void import("../chats/ChatScreen").catch(() => {}), []);
   return (
     <Switch>
       <Route path="/" component={Home} />

@@ -2,7 +2,7 @@ import { Archive, CheckCheck, Folder, FolderPlus, NotebookPen, Plus, SquarePen }
 import { useState } from "react";
 import { type Chat, call, type Project, useCall, useSidebar } from "../api";
 import { IconButton, type MenuItem } from "../kit";
-import { addProject } from "../projects/AddProject";
+import { addProject } from "../projects/adding";
 import { projectMenu } from "../projects/menu";
 import { navigate, paths } from "../shell/routes";
 import { useFolded } from "./arrangement";

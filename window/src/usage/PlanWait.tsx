@@ -7,7 +7,9 @@ import { detailsOf } from "../chats/cards/stops";
 import { useChat } from "../chats/context";
 import { Labelled } from "../chats/steps/Labelled";
 import { attempt, Button, moment } from "../kit";
-import { Moves } from "./Moves";
+import { laterInPlace } from "../shell/later";
+
+const Moves = laterInPlace(() => import("./Moves"), "Moves");
 
 export function PlanWait() {
   const { chat, state, error, until } = useChat();

@@ -6,7 +6,9 @@ import { call, type Project, useAction } from "../api";
 import type { Open } from "../chats/context";
 import { Button, Dialog, Field, type MenuItem, openDialog, Refusal, Row, Select } from "../kit";
 import { modelName } from "../models/models";
-import { ModelRows } from "./ModelRows";
+import { laterInPlace } from "../shell/later";
+
+const ModelRows = laterInPlace(() => import("./ModelRows"), "ModelRows");
 
 type Policy = Pick<Project, "onQuota" | "fallbacks">;
 

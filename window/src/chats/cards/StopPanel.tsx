@@ -4,10 +4,12 @@ import { ChevronRight, CircleAlert, X } from "lucide-react";
 import { useState } from "react";
 import type { ChatsProblem } from "../../api/operations.gen";
 import { IconButton, Words } from "../../kit";
-import { Moves } from "../../usage/Moves";
+import { laterInPlace } from "../../shell/later";
 import { useChat } from "../context";
 import { Labelled } from "../steps/Labelled";
 import { closeStopPanel, detailsOf, useStopPanelShows } from "./stops";
+
+const Moves = laterInPlace(() => import("../../usage/Moves"), "Moves");
 
 export function StopPanel() {
   const chat = useChat();
