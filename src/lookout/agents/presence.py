@@ -72,7 +72,7 @@ class Presence:
             return Refusal(
                 "agent_archived",
                 f"{agent.name} is archived.",
-                f"Bring it back with `lookout agent restore {agent.name!r}`.",
+                f"Restore it from the archive, or with `lookout agent restore {agent.name!r}`.",
             )
         return None
 

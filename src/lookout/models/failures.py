@@ -58,7 +58,7 @@ _TOLD: dict[FailureKind, tuple[str, str]] = {
     "overload": ("{name} is overloaded or has a fault", "Retry in a while, or choose another model."),
     "sign_in": (
         "{name} refused the key",
-        "Enter a working key with `lookout provider add {name}`, then retry.",
+        "Enter a working key in Settings or with `lookout provider add {name}`, then retry.",
     ),
     "overflow": (
         "The conversation is too long for this model at {name}",
@@ -66,7 +66,7 @@ _TOLD: dict[FailureKind, tuple[str, str]] = {
     ),
     "network": (
         "The connection to {name} at {url} failed",
-        "Check that the server is up and that its address is right (`lookout provider list`), then retry.",
+        "Check that the server is up and that its address is right, then retry.",
     ),
     "offline": ("This machine has no network, so {name} can't be reached", "Connect it to a network."),
     "stalled": ("{name} stopped answering", "Retry, or choose another model."),
@@ -114,7 +114,9 @@ def answered(endpoint: Endpoint, status: int, body: bytes | Json, headers: dict[
     found = failure(kind, endpoint, words or (f"HTTP {status}" if status else ""), headers)
     if status == 404 or 300 <= status < 400:
         found.message = f"{endpoint.provider} has no such model, or {endpoint.base_url} is not its API."
-        found.next = "Check the name with `lookout models` and the address with `lookout provider list`."
+        found.next = (
+            "Check the model's name and the provider's address, in Settings or with `lookout models`."
+        )
     now = time.time()
     found.retry_after = stated_wait(headers, error, now)
     if found.retry_after is None and kind in ("rate_limit", "spent"):

@@ -43,7 +43,8 @@ PROVIDER_VARIABLES = frozenset(variable for pair in VARIABLES.values() for varia
 """Kept out of every command's environment."""
 
 HOW_TO_ADD = (
-    "Run `lookout provider add NAME` for a key, or `lookout runtime list` for a subscription; or start the host with one of "
+    "Add a key in Settings or with `lookout provider add NAME`, see `lookout runtime list` for a subscription, "
+    "or start the host with one of "
     f"{', '.join(key for key, _ in VARIABLES.values())} set."
 )
 
@@ -126,7 +127,7 @@ class Providers:
             raise Refusal(
                 "unknown_provider",
                 f"There is no provider called {name[:60]!r}. {known}",
-                f"Run `lookout provider add {shown}`{variable}.",
+                f"Add it in Settings or with `lookout provider add {shown}`{variable}.",
             )
         return providers[name]
 
@@ -167,7 +168,7 @@ class Providers:
             raise Refusal(
                 "key_lost",
                 f"The key of {account.name} can't be read from the vault.",
-                f"Enter it again with `lookout provider add {name}{f' --account {label}' if label else ''}`.",
+                f"Enter it again in Settings or with `lookout provider add {name}{f' --account {label}' if label else ''}`.",
             )
         return replace(endpoint, key=key)
 
@@ -198,14 +199,16 @@ class Providers:
             raise Refusal(
                 "base_url_needed",
                 f"{name} is not one of {', '.join(PRESETS)}, so Lookout doesn't know its address.",
-                f"Run `lookout provider add {name} --base-url URL`.",
+                f"Give its address, as in `lookout provider add {name} --base-url URL`.",
             )
         if key is not None:
             key = checked_key(key)
             await self._vault.unlock()
         elif Provider(name, api, base_url, "added", False).service:
             raise Refusal(
-                "key_needed", f"{name} needs an API key.", f"Run `lookout provider add {name} --key-stdin`."
+                "key_needed",
+                f"{name} needs an API key.",
+                f"Give one, as in `lookout provider add {name} --key-stdin`.",
             )
         if label is not None and earlier and (api, base_url) != (earlier.api, earlier.base_url):
             raise Refusal(

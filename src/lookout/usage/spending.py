@@ -201,7 +201,7 @@ class Spending:
         return Problem(
             code=TURN_LIMIT,
             message=f"{self._roster.get(agent).name} reached its limit of {limit} a turn.",
-            next="Continue once (`retry`) goes on with a fresh turn's limit.",
+            next="Continue once, which retries the turn with a fresh limit, or raise the limit.",
             turn_only=True,
         )
 

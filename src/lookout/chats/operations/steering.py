@@ -164,14 +164,12 @@ class SteeringOperations:
         turn = self._chats.turn(id)
         if turn is None or turn.state == "done":
             raise Refusal(
-                "nothing_to_retry", "That chat has no unfinished turn.", "Send it a message with `steer`."
+                "nothing_to_retry", "That chat has no unfinished turn.", "Send it a message instead."
             )
         if problem := self._runner.unrecorded.get(id):
             raise Refusal(problem.code, problem.message, problem.next)
         if turn.ended is None and turn.problem is None:
-            raise Refusal(
-                "chat_busy", "That chat's turn is still going.", "Wait for it with `check`, or `stop` it."
-            )
+            raise Refusal("chat_busy", "That chat's turn is still going.", "Wait for it to end, or stop it.")
         if turn.state == "held" and caller.is_model:
             raise Refusal("not_allowed", "That chat is held for the user.", "Ask the user to look at it.")
         return turn
