@@ -1,5 +1,6 @@
 """The side panel: an agent's profile, the files and the terminal."""
 
+import os
 import re
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.host import eventually
 from tests.support.model_server import call
+from tests.web.client import put_program
 from tests.window.browser import fits
 from tests.window.chatting import box, button, new_agent, panel
 
@@ -51,6 +53,15 @@ def test_the_profile_saves_in_place(host, repo, open_window, axe):
     expect(panel(page).get_by_role("tab", selected=True)).to_have_text("Files")
     page.goto(f"{host.url}/agent/{agent['agent']}?panel=profile&edit=avatar")
     expect(button(panel(page), "Upload a photo")).to_be_visible()
+    picker = panel(page).locator("input[type=file]")
+    picker.set_input_files({"name": "notes.png", "mimeType": "image/png", "buffer": b"Not a picture."})
+    expect(page.get_by_role("alert")).to_contain_text("notes.png isn't a picture")
+    picker.set_input_files({"name": "me.png", "mimeType": "image/png", "buffer": page.screenshot()})
+    photo = page.get_by_role("navigation", name="Sidebar").locator(f"img[src^='/photo/{agent['agent']}']")
+    eventually(lambda: photo.evaluate("(it) => it.naturalWidth > 0"), "the photo to load")
+    assert photo.evaluate("(it) => it.naturalWidth === it.naturalHeight")
+    button(panel(page), "Remove photo").click()
+    expect(photo).to_have_count(0)
 
 
 def test_instructions_merge_with_the_agents_own_changes(host, open_window, axe):
@@ -123,6 +134,23 @@ def test_files_follow_the_folder_and_its_links(host, model, tmp_path, open_windo
     button(panel(page), "Home").click()
     row(page, re.escape(odd)).click()
     expect(panel(page)).to_contain_text("From elsewhere.")
+
+
+def test_files_open_on_the_desktop_only_for_a_window_that_sits_at_it(new_host, repo, tmp_path, open_window):
+    opened = tmp_path / "opened"
+    for name in ("xdg-open", "open"):
+        put_program(tmp_path / "bin", name, f'echo "$*" > {opened}')
+    host = new_host(DISPLAY=":test", PATH=f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    address = f"/chat/{host.run(repo)['chat']}?panel=files"
+    near = open_window(host, address)
+    row(near, "README.md").click()
+    button(near, "Open in its app").click()
+    eventually(lambda: opened.exists() and opened.read_text() == f"{repo}/README.md\n", "the file to open")
+
+    far = open_window(host, address, extra_http_headers={"X-Forwarded-For": "192.0.2.1"})
+    row(far, "README.md").click()
+    expect(button(panel(far), "Source")).to_be_visible()
+    expect(button(far, re.compile("^(Open in its app|Show in )"))).to_have_count(0)
 
 
 def test_the_terminal_runs_in_the_chats_folder_and_outlasts_the_page(host, repo, open_window, axe):

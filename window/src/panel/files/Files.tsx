@@ -1,7 +1,7 @@
 /** The chat's folder: one folder at a time, or one file, under the way to it. */
 
 import { ExternalLink, File, FileSymlink, Folder, FolderOpen, FolderSymlink, RefreshCw } from "lucide-react";
-import { Fragment, useRef, useState } from "react";
+import { Fragment, type ReactNode, useRef, useState } from "react";
 import { type Answer, call, useCall } from "../../api";
 import type { FileEntry, Listing } from "../../api/operations.gen";
 import { useChat, useOpen } from "../../chats/context";
@@ -10,9 +10,6 @@ import { baseName, count, size } from "../../chats/words";
 import { attempt, Button, Empty, Failed, IconButton, Loaded } from "../../kit";
 import { FileView } from "./FileView";
 import "./files.css";
-
-/** From another device, the host would open a window that nobody is there to see. */
-const ON_THIS_MACHINE = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
 
 export function Files() {
   const { chat } = useChat();
@@ -28,28 +25,29 @@ export function Files() {
     body.current?.focus();
   };
   const reveal = (action: "reveal" | "open") => attempt(call("reveal", { chat, path, action }));
+  const desktop = useCall("desktop", {}).data;
+  const show = desktop?.available
+    ? { label: `Show in ${desktop.fileManager}`, onClick: () => reveal("reveal") }
+    : null;
 
   return (
     <>
       <div className="files-bar">
         <Trail path={path} onGo={go} />
         <IconButton icon={RefreshCw} label="Refresh" size="sm" onClick={reload} />
-        {ON_THIS_MACHINE && place.file && (
+        {show && place.file && (
           <IconButton icon={ExternalLink} label="Open in its app" size="sm" onClick={() => reveal("open")} />
         )}
-        {ON_THIS_MACHINE && (
-          <IconButton
-            icon={FolderOpen}
-            label="Show in the file manager"
-            size="sm"
-            onClick={() => reveal("reveal")}
-          />
-        )}
+        {show && <IconButton icon={FolderOpen} size="sm" {...show} />}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
       <div ref={body} className="panel-scroll" tabIndex={0}>
         {!place.file ? (
-          <Entries listing={listing} onGo={go} onReveal={() => reveal("reveal")} />
+          <Entries
+            listing={listing}
+            onGo={go}
+            show={show && <Button onClick={show.onClick}>{show.label}</Button>}
+          />
         ) : file.error ? (
           <Failed error={file.error} onRetry={reload} />
         ) : (
@@ -88,13 +86,13 @@ function Trail({ path, onGo }: { path: string; onGo(path: string): void }) {
 interface EntriesProps {
   listing: Answer<Listing>;
   onGo(path: string, file: boolean): void;
-  onReveal(): void;
+  /** The button that shows the folder on this machine's desktop, if there is one. */
+  show: ReactNode;
 }
 
-function Entries({ listing, onGo, onReveal }: EntriesProps) {
+function Entries({ listing, onGo, show }: EntriesProps) {
   const { agent } = useOpen();
   if (listing.error) return <Failed error={listing.error} onRetry={listing.reload} />;
-  const show = ON_THIS_MACHINE && <Button onClick={onReveal}>Show in the file manager</Button>;
   return (
     <Loaded answer={listing} rows={5}>
       {({ entries, more, path }) =>
