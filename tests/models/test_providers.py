@@ -40,7 +40,13 @@ async def test_nothing_is_set_up(rig):
         found.code == "no_model" and "lookout provider add" in found.next and "OPENAI_API_KEY" in found.next
     )
     assert not rig.models.has_providers()
-    assert await rig.call("models") == {"default": None, "helper": None, "models": [], "providers": []}
+    assert await rig.call("models") == {
+        "default": None,
+        "defaultChosen": False,
+        "helper": None,
+        "models": [],
+        "providers": [],
+    }
     assert (await refusal(rig.models.open("nobody/x"))).code == "unknown_provider"
     for ref in ("", "gpt", "/x", "a/", "a b/c", "a/b\n", "a/\0", "a/" + "x" * 400):
         assert (await refusal(rig.models.open(ref))).code == "invalid_model"

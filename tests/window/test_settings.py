@@ -1,5 +1,7 @@
 """Settings, a project's settings, and installing the window."""
 
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -36,6 +38,12 @@ def test_providers_defaults_and_overrides(new_host, open_window, axe):
     button(page, "Connect").click()
     expect(page.get_by_text("Connected local")).to_be_visible()
 
+    button(page, "Default model: Lookout's pick (scripted)").click()
+    page.get_by_role("option", name="small").first.click()
+    button(page, "Default model: small").click()
+    page.get_by_role("option", name="Let Lookout pick").click()
+    expect(button(page, "Default model: Lookout's pick (scripted)")).to_be_visible()
+
     page.get_by_role("button", name="Helper model:").click()
     page.get_by_role("combobox", name="Find a model").fill("local sm")
     axe(page)
@@ -57,6 +65,26 @@ def test_providers_defaults_and_overrides(new_host, open_window, axe):
     page.get_by_role("menuitem", name="Remove").click()
     button(page, "Remove provider").click()
     expect(button(page, "Helper model: Each chat's own")).to_be_visible()
+
+
+def test_the_public_address_is_checked_before_it_is_kept_and_can_be_removed(new_host, open_window, axe):
+    host = new_host()
+    page = open_window(host, "/settings/devices")
+    button(page, "Set address").click()
+    elsewhere = f"https://127.0.0.1:{urlsplit(host.model.base_url('chat')).port}"
+    for address, cause in {"http://127.0.0.1": "must be HTTPS", elsewhere: "doesn't reach this host"}.items():
+        page.get_by_role("textbox", name="Address").fill(address)
+        button(page, "Check and save").click()
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+    axe(page)
+    assert host.call("public_address")["address"] is None
+
+    button(page, "Cancel").click()
+    host.call("set_public_address", address=elsewhere, check=False)
+    button(page, "Remove").click()
+    button(page.get_by_role("dialog"), "Remove").click()
+    expect(button(page, "Set address")).to_be_visible()
+    assert host.call("public_address")["address"] is None
 
 
 def test_rules_keep_what_was_changed_elsewhere(new_host, open_window):

@@ -92,6 +92,7 @@ class ListedModel(ModelDetails):
 
 class ModelList(Choices):
     default: str | None = Field(description="What a new chat runs on; null if nothing can.")
+    default_chosen: bool = Field(description="Whether you chose the default. If not, it is Lookout's pick.")
     models: list[ListedModel]
     providers: list[ProviderView]
 
@@ -163,6 +164,7 @@ class ModelOperations:
         served = [details for _, models in surveys for details in models]
         return ModelList(
             default=default,
+            default_chosen=self._models.chosen("default") is not None,
             helper=self._models.helper(),
             models=[self._listed(details) for details in (*self._models.of_source(), *served)],
             providers=[view for view, _ in surveys],

@@ -19,7 +19,7 @@ import {
   toast,
 } from "../kit";
 import { ModelPicker } from "../models/ModelPicker";
-import { loadModels, type Models, providerName, useModels } from "../models/models";
+import { loadModels, type Models, modelName, providerName, useModels } from "../models/models";
 import { KeyForm, ServerForm } from "../models/ProviderForm";
 import { countOf, ProviderRow } from "../models/ProviderRow";
 import { AccountsDialog } from "../usage/Accounts";
@@ -105,8 +105,12 @@ function Defaults(choices: Models) {
         <Row title="Default model" description="For agents and chats that pick none.">
           <ModelPicker
             label="Default model"
-            model={choices.default}
-            unset="Let Lookout pick"
+            model={choices.defaultChosen ? choices.default : null}
+            unset={
+              choices.defaultChosen || !choices.default
+                ? "Let Lookout pick"
+                : `Lookout's pick (${modelName(choices.default)})`
+            }
             onChange={choose("default")}
           />
         </Row>
