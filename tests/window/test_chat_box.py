@@ -117,3 +117,23 @@ def test_two_windows_keep_in_step_and_typing_is_never_overwritten(host, repo, op
     expect(log(desk).get_by_text("Typed on the phone")).to_be_visible()
     expect(box(desk)).to_be_empty()
     eventually(lambda: host.call("check", chat=chat)["draft"] == "", "the draft to go")
+
+
+def test_a_new_chat_keeps_its_draft_on_the_host_and_offers_the_projects_files(new_host, repo, open_window):
+    host = new_host()
+    host.call("create_project", folder=str(repo))
+    desk, phone = open_window(host, "/new"), open_window(host, "/new", phone=True)
+    box(desk).press_sequentially("Read @rea")
+    desk.get_by_role("option", name="README.md").click()
+    expect(box(phone)).to_have_value("Read @README.md ")
+
+    button(desk, "Add a project").click()
+    desk.get_by_role("tab", name="Scratch").click()
+    button(desk, "Open Scratch").click()
+    expect(desk.get_by_role("combobox", name="Project").locator(":checked")).to_have_text("Scratch")
+    expect(box(desk)).to_have_value("Read @README.md ")
+    box(desk).press("Enter")
+    expect(log(desk)).to_contain_text("Done.")
+    expect(box(phone)).to_be_empty()
+    [scratch] = [each for each in host.call("projects")["projects"] if each["scratch"]]
+    assert [chat["project"] for chat in host.call("fleet")["chats"]] == [scratch["project"]]

@@ -1,11 +1,14 @@
 """What the user writes in the window outside a chat: their rules, and a first message not yet sent."""
 
+import asyncio
 from pathlib import Path
 
 from pydantic import Field
 
 from lookout.agents.merging import merged, refuse_if_moved
 from lookout.chats.attachments import LONGEST_MESSAGE
+from lookout.chats.files import find_files
+from lookout.chats.operations.folders import Paths
 from lookout.operations.caller import ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Input, operation
 from lookout.projects.projects import Projects
@@ -33,6 +36,12 @@ class NewChatDraft(Input):
 
 class SaveNewChatDraft(NewChatDraft):
     text: str = Field(max_length=LONGEST_MESSAGE)
+
+
+class FindProjectFiles(Input):
+    project: str
+    query: str = Field("", max_length=200)
+    limit: int = Field(20, ge=1, le=200)
 
 
 class Draft(Shape):
@@ -92,6 +101,12 @@ class WritingOperations:
             return Draft(text=text)
 
         return commit
+
+    @operation(ONLY_YOU, reads=True)
+    async def find_project_files(self, caller: Caller, given: FindProjectFiles) -> Paths:
+        """The files in a project's folder whose paths best match a few letters."""
+        folder = Path((await self._projects.get(given.project)).folder)
+        return Paths(paths=await asyncio.to_thread(find_files, folder, given.query, given.limit))
 
     async def _project(self, given: NewChatDraft) -> str:
         return (await self._projects.get(given.project)).project if given.project else ""

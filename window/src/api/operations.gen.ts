@@ -1288,6 +1288,16 @@ export type FindFiles = {
   limit?: number;
 };
 
+export type FindProjectFiles = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  project: string;
+  query?: string;
+  limit?: number;
+};
+
 export type Finding = {
   name: string;
   state: "ok" | "warning" | "problem";
@@ -1845,6 +1855,8 @@ export type ModelList = {
   default: string | null;
   /** The model for titles and memories; null for each chat's own. */
   helper: string | null;
+  /** Whether you chose the default. If not, it is Lookout's pick. */
+  defaultChosen: boolean;
   models: ListedModel[];
   providers: ProviderView[];
 };
@@ -3699,6 +3711,8 @@ export type Operations = {
   find_files: { input: FindFiles; output: Paths };
   /** Look for Ollama, LM Studio and llama.cpp at their usual ports on this machine. */
   find_local_servers: { input: Input; output: LocalServers };
+  /** The files in a project's folder whose paths best match a few letters. */
+  find_project_files: { input: FindProjectFiles; output: Paths };
   /** Every chat's state, last reply and error, in one read. Subagents are left out. */
   fleet: { input: ListChats; output: Fleet };
   /** Delete a memory's file. */

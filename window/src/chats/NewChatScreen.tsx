@@ -1,21 +1,19 @@
-/** Starts a chat in a project. Its draft is this device's, since there is no chat yet to keep it with. */
+/** Starts a chat in a project. There is one draft, so that it stays in the box when the project is changed. */
 
 import { useRef, useState } from "react";
 import { useSearchParams } from "wouter";
-import { call, type Project, useSidebar } from "../api";
+import { call, type Project, useCall, useSidebar } from "../api";
 import { deviceStore, Select, useStore } from "../kit";
 import { ModelPicker } from "../models/ModelPicker";
 import { navigate, paths, TopBar } from "../shell";
 import { MessageBox, type Outgoing } from "./box/MessageBox";
 import { modeCommands, PlusMenu, type Settings, type Tune } from "./box/PlusMenu";
-import type { SetText } from "./box/useDraft";
+import { useDraft } from "./box/useDraft";
 import { newChatFields, type StartFields } from "./extensions/newChat";
 import "./chat.css";
 
 const SCRATCH = "Scratch";
-const draft = deviceStore("new-chat-draft", "");
 const lastProject = deviceStore("new-chat-project", "");
-const setText: SetText = (change) => draft.set(typeof change === "string" ? change : change(draft.get()));
 
 export function NewChatScreen() {
   const { projects } = useSidebar();
@@ -40,7 +38,9 @@ export function NewChatScreen() {
 
 /** Without a project, it starts in Scratch, which the host makes when it is first used. */
 function Start({ project }: { project?: Project }) {
-  const { projects, chats } = useSidebar();
+  const { projects } = useSidebar();
+  const kept = useCall("new_chat_draft", {}, { refreshOn: ["drafts"] }).data?.text ?? "";
+  const [text, setText] = useDraft(kept, (text) => call("save_new_chat_draft", { text }));
   const id = project?.project ?? SCRATCH;
   const field = useRef<HTMLTextAreaElement>(null);
   const [chosen, setChosen] = useState<Partial<Settings>>({});
@@ -66,9 +66,8 @@ function Start({ project }: { project?: Project }) {
     <div className="chat-column">
       <h2>What should be done?</h2>
       <MessageBox
-        {...{ field, setText }}
-        text={useStore(draft)}
-        chat={chats.find((each) => each.project === id)?.chat}
+        {...{ field, text, setText }}
+        folderOf={{ project: project?.project }}
         placeholder={`Describe the task${settings.mode === "auto" ? "" : ` · ${settings.mode} mode`}`}
         commands={modeCommands(tune)}
         menu={(attach) => (

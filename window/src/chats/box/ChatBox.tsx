@@ -21,7 +21,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
   const { chat, agent } = open;
   const id = chat.chat;
   const field = useRef<HTMLTextAreaElement>(null);
-  const [text, setText] = useDraft(id, chat.draft);
+  const [text, setText] = useDraft(chat.draft, (text) => call("save_draft", { chat: id, text }));
   const focus = () => field.current?.focus();
   useImperativeHandle(ref, () => ({
     fill(words) {
@@ -53,7 +53,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
         </div>
         <MessageBox
           {...{ field, text, setText }}
-          chat={id}
+          folderOf={{ chat: id }}
           placeholder={asked ? "Type your answer" : `${agent ? `Message ${agent.name}` : "Message"}${mode}`}
           commands={[...own, ...modeCommands(tune)]}
           menu={(attach) => (

@@ -5,7 +5,7 @@ import { type ReactNode, type RefObject, useRef, useState } from "react";
 import type { Upload } from "../../api/operations.gen";
 import { attempt, Callout, IconButton, problemOf, Words } from "../../kit";
 import { size } from "../words";
-import type { SlashCommand } from "./suggestions";
+import type { FolderOf, SlashCommand } from "./suggestions";
 import { TextArea } from "./TextArea";
 import { type Attached, LIMITS, newId, readFiles } from "./uploads";
 import { useDictation } from "./useDictation";
@@ -27,7 +27,7 @@ interface Props {
   placeholder: string;
   commands: SlashCommand[];
   /** Whose files `@` offers. */
-  chat?: string;
+  folderOf: FolderOf;
   /** Draws the + button, given the way to pick files. */
   menu(attach: () => void): ReactNode;
   onSend(message: Outgoing): Promise<unknown>;
@@ -41,7 +41,7 @@ export function MessageBox({
   setText,
   placeholder,
   commands,
-  chat,
+  folderOf,
   menu,
   onSend,
   onStop,
@@ -100,7 +100,7 @@ export function MessageBox({
         <div className="box-line">
           {menu(() => picker.current?.click())}
           <TextArea
-            {...{ field, text, placeholder, commands, chat }}
+            {...{ field, text, placeholder, commands, folderOf }}
             onChange={setText}
             onSend={send}
             onFiles={attach}

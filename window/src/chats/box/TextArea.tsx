@@ -3,7 +3,7 @@
 import { type KeyboardEvent, type RefObject, useLayoutEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { attempt, useListbox } from "../../kit";
-import { type SlashCommand, type Suggestion, useSuggestions } from "./suggestions";
+import { type FolderOf, type SlashCommand, type Suggestion, useSuggestions } from "./suggestions";
 
 const TOUCH = matchMedia("(pointer: coarse)");
 
@@ -12,17 +12,17 @@ interface Props {
   text: string;
   placeholder: string;
   commands: SlashCommand[];
-  chat?: string;
+  folderOf: FolderOf;
   onChange(text: string): void;
   onSend(): void;
   onFiles(files: File[]): void;
 }
 
-export function TextArea({ field, text, placeholder, commands, chat, onChange, onSend, onFiles }: Props) {
+export function TextArea({ field, text, placeholder, commands, folderOf, onChange, onSend, onFiles }: Props) {
   /** Null while suggestions are put away. */
   const [caret, setCaret] = useState<number | null>(null);
   const before = caret === null ? "" : text.slice(0, caret);
-  const { word, offered } = useSuggestions(before, commands, chat);
+  const { word, offered } = useSuggestions(before, commands, folderOf);
   const listbox = useListbox(offered, pick, word);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: its height follows the text

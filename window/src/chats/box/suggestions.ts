@@ -19,10 +19,16 @@ export interface Suggestion {
   run?(): unknown;
 }
 
+/** Whose files are offered: a chat's or, before there is one, a project's. */
+export interface FolderOf {
+  chat?: string;
+  project?: string;
+}
+
 const MOST = 8;
 
-/** `word` is the `/…` or `@…` that ends at the caret, or empty. Files are those of `chat`. */
-export function useSuggestions(beforeCaret: string, commands: SlashCommand[], chat?: string) {
+/** `word` is the `/…` or `@…` that ends at the caret, or empty. */
+export function useSuggestions(beforeCaret: string, commands: SlashCommand[], { chat, project }: FolderOf) {
   const word =
     /^\/[\w-]*$/.exec(beforeCaret)?.[0] ??
     /(?:^|[\s(])(@[^\s@]{0,100})$/.exec(beforeCaret.slice(-200))?.[1] ??
@@ -30,7 +36,12 @@ export function useSuggestions(beforeCaret: string, commands: SlashCommand[], ch
   const query = word.slice(1).toLowerCase();
   const mention = word.startsWith("@");
   const { agents } = useSidebar();
-  const files = useCall("find_files", mention && chat ? { chat, query, limit: MOST } : null, { keep: true });
+  const wanted = { query, limit: MOST };
+  const ofChat = useCall("find_files", mention && chat ? { chat, ...wanted } : null, { keep: true });
+  const ofProject = useCall("find_project_files", mention && project ? { project, ...wanted } : null, {
+    keep: true,
+  });
+  const files = chat ? ofChat : ofProject;
 
   const offered: Suggestion[] = mention
     ? [

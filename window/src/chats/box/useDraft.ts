@@ -1,11 +1,12 @@
 /** What is half typed in a chat. The host keeps it, and its copy never replaces words that it hasn't had yet. */
 
 import { useEffect, useState, useSyncExternalStore } from "react";
-import { call } from "../../api";
 import { problemOf } from "../../kit";
 
 const PAUSE = 400;
 const AFTER_FAILURE = 3000;
+
+type Keep = (text: string) => Promise<unknown>;
 
 class Draft {
   private saved: string;
@@ -16,7 +17,7 @@ class Draft {
   private listener?: () => void;
 
   constructor(
-    private chat: string,
+    private keep: Keep,
     private text: string,
   ) {
     this.saved = text;
@@ -53,7 +54,7 @@ class Draft {
     this.saving = true;
     this.echoes.push(text);
     try {
-      await call("save_draft", { chat: this.chat, text });
+      await this.keep(text);
       this.saved = text;
       this.saveIn(PAUSE);
     } catch (refusal) {
@@ -71,8 +72,9 @@ class Draft {
 
 export type SetText = Draft["write"];
 
-export function useDraft(chat: string, kept: string): [string, SetText] {
-  const [draft] = useState(() => new Draft(chat, kept));
+/** `kept` is the host's copy, and the first `keep` given is the way to save one. */
+export function useDraft(kept: string, keep: Keep): [string, SetText] {
+  const [draft] = useState(() => new Draft(keep, kept));
   useEffect(() => draft.heard(kept), [draft, kept]);
   useEffect(() => {
     document.addEventListener("visibilitychange", draft.save);
