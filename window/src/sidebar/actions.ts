@@ -10,7 +10,6 @@ type NamedAgent = Pick<Agent, "agent" | "name">;
 type NamedChat = Pick<Chat, "chat" | "title">;
 
 const LONGEST_TITLE = 40;
-const LATEST_CHATS = 500;
 const PATIENCE = 3000;
 
 /** Waits until the sidebar's watch has told of something that a call just made, so that its screen finds it. */
@@ -36,13 +35,10 @@ export async function newAgent(given: { projects?: string[]; section?: string } 
   navigate(paths.agent(agent));
 }
 
-/** An agent may have chats beside its conversation, which the sidebar doesn't hold. */
 export async function markAgentsRead(agents: Agent[]): Promise<void> {
-  const unread = agents.filter((agent) => agent.unread);
-  await call("mark_read", { chats: unread.map((agent) => agent.chat) });
-  const { chats } = await call("fleet", { limit: LATEST_CHATS });
-  const others = chats.filter((chat) => chat.unread && unread.some(({ agent }) => agent === chat.agent));
-  if (others.length) await call("mark_read", { chats: others.map((chat) => chat.chat) });
+  await Promise.all(
+    agents.filter((each) => each.unread).map(({ agent }) => call("mark_agent_read", { agent })),
+  );
 }
 
 export async function startOver({ agent, name }: NamedAgent): Promise<void> {
