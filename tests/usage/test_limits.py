@@ -159,6 +159,24 @@ def test_allowed_models_cover_the_chats_it_starts_and_only_the_user_changes_them
     assert "anthropic" not in {seen.api for seen in host.model.requests}
 
 
+def test_a_request_that_is_stopped_or_cut_off_mid_stream_counts_as_an_estimate(host):
+    agent = new_agent(host, CLAUDE, turnTokens=100)
+    name, chat = agent["name"], agent["chat"]
+    host.model.script(Hold(text="word " * 400), fail("drop"))
+    with host.watch("watch_chat", chat=chat) as watch:
+        host.call("steer", chat=chat, message="Work.")
+        watch.until(lambda update: update["deltas"])
+    host.call("stop", chat=chat)
+    today = host.call("limits", agent=name)["today"]
+    assert today["requests"] == 1 and today["output"] > 0 and today["input"] > 0 and today["dollars"] > 0
+
+    host.call("steer", chat=chat, message="Again.")
+    host.until(chat, lambda row: row["until"] or row["state"] == "held")
+    host.advance(5)
+    assert host.until(chat, lambda row: row["state"] == "held")["error"]["code"] == "turn_limit"
+    assert host.call("limits", agent=name)["today"]["requests"] == len(host.model.requests) == 2
+
+
 def test_the_ledger_equals_what_the_server_counted(new_host, repo):
     host = new_host()
     for api in ("anthropic", "responses"):

@@ -1,17 +1,22 @@
 """Every request to a model passes here, through the gates: steps, titles and summaries alike."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from typing import Literal
 
 from lookout.chats.cause import Cause
 from lookout.chats.context import CHARACTERS_PER_TOKEN
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat, Turn
 from lookout.chats.seams import Again, Passage, Seams
-from lookout.models.messages import Message, Reply, Request, Text
+from lookout.models.facts import ModelDetails
+from lookout.models.messages import Message, Reply, Request, Text, Usage
 from lookout.models.model import Model, OnDelta
 from lookout.models.registry import Models
 from lookout.store.database import Database
+
+logger = logging.getLogger(__name__)
 
 
 class Asking:
@@ -39,7 +44,23 @@ class Asking:
         keep: Callable[[Reply], None] = lambda _: None,
     ) -> Reply:
         """`build` runs once the gates have settled the model. `keep` stores the reply with its cost."""
-        return await self.through_gates(passage, lambda model: model.respond(build(model), on_delta), keep)
+
+        async def ask(model: Model) -> Reply:
+            streamed = 0
+
+            def hear(voice: Literal["text", "thinking"], text: str) -> None:
+                nonlocal streamed
+                streamed += len(text)
+                on_delta(voice, text)
+
+            try:
+                return await model.respond(build(model), hear)
+            except BaseException:  # A stop is a cancellation.
+                if streamed:
+                    self._count_cut_off(passage, model, streamed)
+                raise
+
+        return await self.through_gates(passage, ask, keep)
 
     async def through_gates(
         self, passage: Passage, ask: Callable[[Model], Awaitable[Reply]], keep: Callable[[Reply], None]
@@ -82,6 +103,22 @@ class Asking:
             return Request(instructions, [Message("user", (Text(text=text),))], effort=effort)
 
         return await self.send(passage, build)
+
+    def _count_cut_off(self, passage: Passage, model: Model, streamed: int) -> None:
+        """A provider bills a request that it began to answer, but reports the cost only at the end. So this is an
+        estimate, in which the prompt came from the cache as much as the chat's earlier ones did."""
+        before = passage.chat.usage
+        cached = passage.tokens * before.cache_read // max(before.tokens - before.output, 1)
+        usage = Usage(
+            input=passage.tokens - cached, cache_read=cached, output=streamed // CHARACTERS_PER_TOKEN + 1
+        )
+        if isinstance(details := model.info, ModelDetails) and details.prices:
+            usage.dollars = details.prices.of(usage)
+        try:
+            with self._db.transaction():
+                self._count(passage, Reply([], "interrupted", usage))
+        except Exception:  # It must not take the place of the stop or the failure on its way up.
+            logger.exception("A request of chat %s that was cut off could not be counted", passage.chat.chat)
 
     def _count(self, passage: Passage, reply: Reply) -> None:
         if chat := self._chats.find(passage.chat.chat):
