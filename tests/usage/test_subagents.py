@@ -43,5 +43,5 @@ def test_a_subagent_on_a_model_off_the_list_sends_nothing(host):
     host.call("set_allowed_models", agent=agent["name"], models=[])
     host.model.script(tasks(1, model=CLAUDE))
     assert host.say(agent["chat"], "Split it up.")["state"] == "done"
-    assert "allowed models" in host.model.requests[-1].results[0]
+    assert "allowed models" in host.model.requests[-1].results[0] and subagents(host, agent["chat"]) == []
     assert {seen.api for seen in host.model.requests} == {"chat"}

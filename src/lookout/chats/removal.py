@@ -52,6 +52,8 @@ class Removal:
     def __init__(self, chats: Chats, runner: Runner) -> None:
         self._chats = chats
         self._runner = runner
+        self.stopped: list[Callable[[Chat], None]] = []
+        """Once a chat is at rest for good, before it or its agent is archived or deleted."""
         self.archiving: list[Callable[[Parting], None]] = []
         """In the transaction that archives chats."""
         self.releasing: list[Callable[[Parting], Awaitable[Released]]] = []
@@ -59,6 +61,9 @@ class Removal:
 
     async def stop(self, caller: Caller, chats: list[Chat]) -> None:
         await asyncio.gather(*(self._runner.stop(chat, Sender.of(caller), for_good=True) for chat in chats))
+        for chat in chats:
+            for listener in self.stopped:
+                listener(chat)
 
     def archive(self, parting: Parting) -> None:
         for chat in parting.chats:

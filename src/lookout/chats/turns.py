@@ -82,7 +82,7 @@ class Turns:
             self._chats.change(chat.chat, updated=self._clock.now(), **awake)
             turn = self._chats.open_turn(chat.chat)
             if turn is None:
-                return "started" if envelope.id in self.advance(chat.chat) else "waiting"
+                return "started" if envelope.id in self.advance(chat.chat, arrival=True) else "waiting"
             if verdict:
                 return "waiting"
             return "next_step" if envelope.timing == "step" and turn.state != "parked" else "next_turn"
@@ -119,7 +119,7 @@ class Turns:
             self._gathering.discard(id)
         self.advance(id)
 
-    def advance(self, id: str) -> list[str]:
+    def advance(self, id: str, *, arrival: bool = False) -> list[str]:
         """Start a turn if the chat is idle and something may run. Returns the ids of what it took."""
         with self._db.transaction():
             chat, last = self._chats.find(id), self._chats.turn(id)
@@ -127,7 +127,7 @@ class Turns:
                 return []
             taken = self.due(chat, last)
             if not taken:
-                self._rest(chat, last)
+                self._rest(chat, last, arrival)
                 return []
             first = next(envelope for envelope in taken if envelope.wakes)
             turn = Turn(
@@ -253,11 +253,14 @@ class Turns:
         verdicts = [verdict for admit in self._seams.admit if (verdict := admit(chat, envelope))]
         return next((each for each in verdicts if isinstance(each, Refusal)), next(iter(verdicts), None))
 
-    def _rest(self, chat: Chat, last: Turn | None) -> None:
-        """An idle chat is `queued` or `held` while something waits, else as its last turn left it."""
+    def _rest(self, chat: Chat, last: Turn | None, arrival: bool) -> None:
+        """An idle chat is `queued` or `held` while something waits, else as its last turn left it. The end of
+        the user's own turn with an agent is what they wait to hear, so only a later `arrival` shows a hold."""
         waiting = self._inbox.waiting(chat.chat)
         verdicts = [self._verdict(chat, each) for each in waiting if each.wakes]
         holds = [verdict.state if isinstance(verdict, Hold) else "held" for verdict in verdicts if verdict]
+        if chat.agent and last and last.sender.is_person and chat.state == last.state and not arrival:
+            holds = [each for each in holds if each != "held"]
         state: State = holds[0] if holds else last.state if last else "done"
         if state == "done" and any(each.kept and not each.notice for each in waiting):
             state = "stopped"  # It was stopped while it stood in line.

@@ -37,7 +37,9 @@ class Host:
         self.teams.subagents.steps.append(self.worktrees.starting.subagent)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         wire_machines(base, self.chats, self.teams.capacity, self.doctor)
-        self.memory = wire_memory(base, self.chats, self.agents.roster)
+        self.teams.subagents.steps.insert(0, self.usage.vetting.subagent)
+        self.teams.messaging.on_handed.append(self.usage.holding.release)
+        self.memory = wire_memory(base, self.chats, self.agents.roster, self.teams)
         self.routines = RoutineParts(
             base, self.chats, self.agents, self.teams, self.usage, self.notifications
         )

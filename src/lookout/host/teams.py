@@ -22,6 +22,7 @@ from lookout.teams.operations.messaging import MessagingOperations
 from lookout.teams.operations.tasks import TaskOperations
 from lookout.teams.operations.watching import WatchingOperations
 from lookout.teams.pausing import Pausing
+from lookout.teams.retuning import Retuning
 from lookout.teams.standing import Standing
 from lookout.teams.subagents import Subagents
 from lookout.teams.telling import Telling
@@ -43,7 +44,7 @@ class TeamParts:
         self.subagents = Subagents(db, chats, log, turns, parts.tuning)
         self._allowance = Allowance(db, base.settings, chats, parts.questions)
         self.capacity = Capacity(db, base.settings, events, chats, turns)
-        self._pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, self.controls)
+        self.pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, self.controls)
         self._volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
         self._news = news = News(db, clock, timers, chats, log, inbox, turns, views, roster, pausing)
         self._conversations = conversations = Conversations(db, events, clock)
@@ -56,6 +57,10 @@ class TeamParts:
         self.standing = Standing(chats, roster, self.controls, conversations, mail, news, self.subagents)
         agents.rows.first += [status.obstacle, status.Told(db)]
         agents.rows.when_silent.append(status.waiting)
+        self.messaging = MessagingOperations(
+            base.redactor, chats, turns, parts.messaging, roster, mail, news, self._directing, self._telling
+        )
+        self.messaging.on_handed.append(lambda _: pausing.release())
         self._fill_seams(base, parts)
         self._add_tools(base, parts)
         self._add_operations(base, parts, agents)
@@ -64,20 +69,23 @@ class TeamParts:
         seams, news, asks = parts.seams, self._news, self._asks
         stirred = [self.subagents.stirred, self.standing.stirred]
         seams.sections += [self.subagents.sections, Membership(base.db).sections]
-        seams.admit += [self._pausing.admit, self._conversations.admit, self.capacity.admit]
-        seams.prepare.insert(0, self._pausing.prepare)
+        seams.admit += [self.pausing.admit, self._conversations.admit, self.capacity.admit]
+        seams.prepare[:0] = [self._conversations.prepare, self.pausing.prepare]
         seams.around_tool.append(self._conversations.around_tool)
         seams.started[:0] = [news.started, asks.started, *stirred]  # Ahead of whatever may park the turn.
         seams.waiting += [news.waiting, asks.waiting, self.capacity.freed, *stirred]
         seams.settled += [news.settled, asks.settled, self._telling.settled, self.capacity.freed, *stirred]
-        seams.stopped += [news.review, asks.stopped]
+        seams.stopped += [self.pausing.stopped, news.review, asks.stopped]
         seams.describe.append(self.standing.describe)
-        parts.chats.on_delete += [news.deleted, asks.deleted]
+        parts.chats.on_delete += [news.deleted, asks.gone]
+        parts.removal.stopped.append(asks.gone)
         parts.questions.on_answered.append(
             lambda id: parts.chats.changed(parts.chats.root(parts.chats.get(id)).chat)
         )
         parts.messaging.routes.append(self._directing.route)
         parts.starting.steps.append(self._directing.start)
+        parts.tuning.steps.append(Retuning(parts.chats, seams, self._allowance).step)
+        self._mail.on_asked.append(asks.asked)
         self._mail.on_sent.append(self._volume.sent)
 
     def _add_tools(self, base: Base, parts: ChatParts) -> None:
@@ -99,24 +107,14 @@ class TeamParts:
     def _add_operations(self, base: Base, parts: ChatParts, agents: AgentParts) -> None:
         chats, turns, roster, mail = parts.chats, parts.turns, self._roster, self._mail
         controlling = ControllingOperations(
-            base.db, base.settings, base.events, roster, self.controls, self._pausing, self._volume
+            base.db, base.settings, base.events, roster, self.controls, self.pausing, self._volume
         )
         agents.operations.guards.append(controlling.guard_profile)
         base.table.add(
             controlling,
             CapacityOperations(base.machine, base.projects, roster, self.capacity),
             TaskOperations(chats, parts.log, parts.runner, parts.views, roster, self.subagents),
-            MessagingOperations(
-                base.redactor,
-                chats,
-                turns,
-                parts.messaging,
-                roster,
-                mail,
-                self._news,
-                self._directing,
-                self._telling,
-            ),
+            self.messaging,
             WatchingOperations(
                 base.db,
                 base.clock,

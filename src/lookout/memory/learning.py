@@ -8,7 +8,7 @@ nor teaches it twice.
 import asyncio
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from weakref import WeakValueDictionary
 
@@ -69,6 +69,7 @@ class Learning:
         asking: Asking,
         roster: Roster,
         library: Library,
+        is_paused: Callable[[str], bool],
     ) -> None:
         self._db = db
         self._clock = clock
@@ -81,10 +82,20 @@ class Learning:
         self._asking = asking
         self._roster = roster
         self._library = library
+        self._is_paused = is_paused
         self._busy: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         timers.on(_LEARN, self._gone_quiet)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
+        self._plan(chat)
+
+    def resumed(self) -> None:
+        """Make up for what a pause put off."""
+        for agent in self._roster.all():
+            if not self._timers.due(_LEARN, agent.chat):
+                self._plan(self._chats.get(agent.chat))
+
+    def _plan(self, chat: Chat) -> None:
         if not self._learner(chat):
             return
         cursor = self._cursor(chat.chat)
@@ -162,7 +173,7 @@ class Learning:
             reply = await self._asking.job("memory", chat, cause, model, instructions, text, labels=labels)
             lessons = lessons_in(reply.text)
         if not self._learner(chat) or self._cursor(chat.chat)["seq"] != cursor["seq"]:
-            return False  # Deleted, or switched off, while the model was reading.
+            return False  # Deleted, paused or switched off while the model was reading.
         if lessons is None and cursor["misreads"] + 1 < TRIES:
             self._change(chat.chat, misreads=cursor["misreads"] + 1)
             return False
@@ -200,9 +211,9 @@ class Learning:
         self._change(agent.chat, pending=None)
 
     def _learner(self, chat: Chat) -> Agent | None:
-        """The agent whose one conversation this is, if Lookout may learn from it."""
+        """The agent whose one conversation this is, if Lookout may learn from it now."""
         agent = self._roster.find(chat.agent) if chat.agent else None
-        if agent and agent.chat == chat.chat and not agent.archived:
+        if agent and agent.chat == chat.chat and not agent.archived and not self._is_paused(agent.agent):
             return agent if self._library.switches(agent.agent).learn else None
         return None
 

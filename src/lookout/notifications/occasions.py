@@ -31,11 +31,13 @@ class Occasions:
         self._notifications = notifications
 
     def waiting(self, chat: Chat, turn: Turn) -> None:
+        """A subagent is hidden, so its approval draws the user to the chat on which it is answered."""
+        root = self._chats.root(chat)
         for question in self._questions.pending(chat.chat):
             need = "needs your approval" if question.kind == "approval" else "has a question"
             self._notifications.record(
-                chat,
-                f"{self._name_of(chat)} {need}",
+                root,
+                f"{root.title} {need}",
                 question.text,
                 key=f"question {question.question}",
                 conversation=turn.cause.conversation,
@@ -43,7 +45,9 @@ class Occasions:
             )
 
     def answered(self, chat: str) -> None:
-        self._notifications.withdraw(chat, {each.question for each in self._questions.pending(chat)})
+        root = self._chats.root(self._chats.get(chat))
+        waiting = {each.question for each in self._questions.pending_in_family(root)}
+        self._notifications.withdraw(root.chat, waiting)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
         self.answered(chat.chat)
@@ -78,8 +82,3 @@ class Occasions:
             return False
         own = takewhile(lambda entry: entry.turn == turn.number, self._log.standing(turn.chat))
         return any(isinstance(entry, NoticeEntry) and entry.topic == "command" for entry in own)
-
-    def _name_of(self, chat: Chat) -> str:
-        """A subagent goes by the chat that the user knows."""
-        parent = self._chats.find(chat.parent) if chat.parent else None
-        return self._name_of(parent) if parent else chat.title

@@ -1,4 +1,5 @@
-"""How many chats and subagents one turn may start or steer before the user is asked."""
+"""How many chats and subagents one turn may start or steer before the user is asked. What its subagents start
+counts with it."""
 
 import asyncio
 from weakref import WeakValueDictionary
@@ -27,6 +28,7 @@ class Allowance:
 
     def take(self, chat: str, target: str) -> None:
         """Count a start or a steer. Past the allowance it is refused, which is all that a shell can be told."""
+        chat = self._root(chat)
         turn, reached, extra = self._used(chat)
         if target not in reached:
             if len(reached) >= self.size + extra:
@@ -35,17 +37,21 @@ class Allowance:
 
     async def make_room(self, use: Use, target: str | None = None) -> None:
         """Before a tool starts or steers one more, ask the user if the allowance is used up."""
-        async with self._asking.setdefault(use.chat, asyncio.Lock()):
-            turn, reached, extra = self._used(use.chat)
+        chat = self._root(use.chat)
+        async with self._asking.setdefault(chat, asyncio.Lock()):
+            turn, reached, extra = self._used(chat)
             if target in reached or len(reached) < self.size + extra:
                 return
             if extra < 0:  # Denied already.
                 raise self._spent(len(reached))
             text = f"This turn has started or steered {len(reached)} chats and subagents. Allow {self.size} more?"
             approved = (await self._questions.approve(use, text)).approved
-            self._store(use.chat, turn, self._used(use.chat)[1], extra + self.size if approved else -1)
+            self._store(chat, turn, self._used(chat)[1], extra + self.size if approved else -1)
             if not approved:
                 raise self._spent(len(reached))
+
+    def _root(self, chat: str) -> str:
+        return self._chats.root(self._chats.get(chat)).chat
 
     def _used(self, chat: str) -> tuple[int, list[str], int]:
         turn = self._chats.get(chat).turn

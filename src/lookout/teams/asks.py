@@ -4,6 +4,7 @@ The answer is the asked chat's last reply, once the work that it began for the a
 after the ask was read is waited for, so asks that go round in a ring can't wait on each other.
 """
 
+from lookout.chats.cause import LOOKOUT
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.inbox import Inbox, Timing
@@ -59,31 +60,32 @@ class Asks:
             if mailed.message not in still_waiting:
                 self._mail.change(mailed, to_turn=turn.number)
 
+    def asked(self, chat: Chat) -> None:
+        if turn := self._chats.open_turn(chat.chat):
+            self.waiting(chat, turn)
+
     def waiting(self, chat: Chat, turn: Turn) -> None:
         """Whoever asked hears of a wait for a plan, and is woken for it if it is long and the user waits too."""
         if turn.state != "parked":
             return
         resets = turn.problem and turn.problem.resets_at
         long = not resets or resets - self._clock.now() > LONG_WAIT
-        for ask in _one_per_chat(self._open(chat, turn)):
+        for ask in _one_per_chat(self._mail.where("to_chat = ? AND state = 'waiting'", chat.chat)):
             text = (
                 f"{ask.recipient.name} waits for its plan, until {rfc3339(resets) if resets else 'an unknown time'}. "
                 "It answers by itself then. If the user is waiting for that answer and the wait is long, tell them."
             )
             timing: Timing = "turn" if long and ask.cause.origin == "user" else "aside"
-            id = f"parked:{ask.message}:{resets}"
+            id = f"parked:{chat.chat}:{ask.conversation}:{turn.number}:{resets}"
             self._tell(ask, "asked_waits", f"{ask.recipient.name} waits for its plan", text, timing, id)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
         if turn.state == "done":
-            # A turn that failed and was retried still owes its answers.
-            for ask in self._mail.where(
-                "to_chat = ? AND state = 'failed' AND to_turn = ?", chat.chat, turn.number
-            ):
-                self._mail.change(ask, state="waiting")
+            self._owe_again(chat, turn)
         elif not self._pausing.will_go_on(turn):
             self._give_up(chat, turn)
-        self._answer_due(chat)
+        # News comes in one turn, whichever conversations it is of, so that turn may close any ask.
+        self._answer_due(chat, news=turn.number if turn.sender == LOOKOUT else None)
 
     def stopped(self, chat: Chat) -> None:
         """What a stop has put on the shelf, as when its agent is archived, would otherwise wait there unanswered."""
@@ -91,12 +93,15 @@ class Asks:
         for mailed in self._mail.unread("to_chat = ?", chat.chat):
             if mailed.message in shelved:
                 self._mail.take_back(mailed)
-                self.undelivered(mailed, "it was archived or deleted before it read your message", "turn")
+                timing: Timing = "aside" if mailed.kind == "reply" else "turn"
+                self.undelivered(mailed, "it was archived or deleted before it read your message", timing)
         self._answer_due(chat)
 
-    def deleted(self, chat: Chat) -> None:
-        for ask in self._mail.where("to_chat = ? AND state = 'waiting'", chat.chat):
-            self._fail(ask, "its chat was deleted")
+    def gone(self, chat: Chat) -> None:
+        """Whatever it began for an ask, it will not be there to hear the end of it."""
+        with self._db.transaction():
+            asks = self._mail.where("to_chat = ? AND state = 'waiting'", chat.chat)
+            self._fail(asks, "it was archived, or its chat was deleted")
 
     def undelivered(self, mailed: Mailed, why: str, timing: Timing) -> None:
         name = mailed.recipient.name
@@ -121,17 +126,19 @@ class Asks:
         condition = "to_chat = ? AND state = 'waiting' AND to_turn NOT NULL AND conversation = ?"
         return self._mail.where(condition, chat.chat, turn.cause.conversation)
 
+    def _owe_again(self, chat: Chat, turn: Turn) -> None:
+        """A turn that failed and was retried still owes its answers, though an earlier turn read the asks."""
+        condition = "to_chat = ? AND state = 'failed' AND conversation = ?"
+        if not (failed := self._mail.where(condition, chat.chat, turn.cause.conversation)):
+            return
+        endings = "SELECT count(*) FROM entries WHERE chat = ? AND kind = 'ended' AND json_extract(entry, '$.turn') = ?"
+        for ask in failed if self._db.value(endings, chat.chat, turn.number) > 1 else ():
+            self._mail.change(ask, state="waiting")
+
     def _give_up(self, chat: Chat, turn: Turn) -> None:
-        why = (
-            turn.problem.message.rstrip(".")
-            if turn.problem
-            else "its turn was stopped, so no answer is coming"
-        )
         asks = self._open(chat, turn)
-        for ask in asks:
-            self._mail.change(ask, state="failed")
+        self._fail(asks, _why_short(turn))
         for ask in _one_per_chat(asks):
-            self.undelivered(ask, why, "turn")
             if turn.problem and turn.state != "stopped":
                 title = f"{ask.recipient.name} couldn't answer {ask.sender.name}"
                 self._notifications.record(chat, title, turn.problem.message, conversation=ask.conversation)
@@ -145,7 +152,7 @@ class Asks:
                 text = f"{reply.recipient.name} was stopped before it acted on your answer."
                 self._tell(reply, "unanswered", f"{reply.recipient.name} was stopped", text, "aside")
 
-    def _answer_due(self, chat: Chat, *, patient: bool = True) -> None:
+    def _answer_due(self, chat: Chat, *, patient: bool = True, news: int | None = None) -> None:
         asks = self._mail.where("to_chat = ? AND state = 'waiting' AND to_turn NOT NULL", chat.chat)
         last = self._chats.turn(chat.chat) if asks else None
         if not last or last.ended is None or self._pausing.will_go_on(last):
@@ -164,27 +171,34 @@ class Asks:
                 for each in due
                 if (each.from_chat, each.conversation) == (ask.from_chat, ask.conversation)
             ]
+            work = self._work_on(ask, news)
+            if work and work[0].state != "done":
+                self._fail(together, _why_short(work[0]))
+                continue
             try:
-                asker = self._chats.get(ask.from_chat)
-                self._mail.reply_for(chat, asker, self._last_words(ask), together)
+                words = next((turn.reply for turn in work if turn.reply), _NO_WORDS)
+                self._mail.reply_for(chat, self._chats.get(ask.from_chat), words, together)
             except Refusal:  # The asker is gone or archived, or the conversation was stopped.
                 for each in together:
                     self._mail.change(each, state="dropped")
 
-    def _last_words(self, ask: Mailed) -> str:
-        """From the ask's own conversation: what the chat told the user meanwhile is not for the asker."""
-        words: str | None = self._db.value(
-            "SELECT reply FROM turns WHERE chat = ? AND number >= ? AND json_extract(cause, '$.conversation') = ?"
-            " AND reply NOT NULL ORDER BY number DESC LIMIT 1",
+    def _work_on(self, ask: Mailed, news: int | None) -> list[Turn]:
+        """Its turns, the latest first. What the chat told the user meanwhile is not for the asker."""
+        rows = self._db.all(
+            "SELECT * FROM turns WHERE chat = ? AND number >= ?"
+            " AND (json_extract(cause, '$.conversation') = ? OR number = ?) ORDER BY number DESC",
             ask.to_chat,
             ask.to_turn,
             ask.conversation,
+            news,
         )
-        return words or _NO_WORDS
+        return [Turn(**row) for row in rows]
 
-    def _fail(self, ask: Mailed, why: str) -> None:
-        self._mail.change(ask, state="failed")
-        self.undelivered(ask, why, "turn")
+    def _fail(self, asks: list[Mailed], why: str) -> None:
+        for ask in asks:
+            self._mail.change(ask, state="failed")
+        for ask in _one_per_chat(asks):
+            self.undelivered(ask, why, "turn")
 
     def _tell(
         self, mailed: Mailed, topic: str, title: str, text: str, timing: Timing, id: str | None = None
@@ -194,6 +208,12 @@ class Asks:
             notice = NoticeEntry(topic=topic, title=title, text=text, data=data)
             cause = mailed.cause.model_copy(update={"payer": sender.agent or sender.payer})
             self._turns.tell_if_able(sender, notice, timing, cause, id=id)
+
+
+def _why_short(turn: Turn) -> str:
+    return (
+        turn.problem.message.rstrip(".") if turn.problem else "its turn was stopped, so no answer is coming"
+    )
 
 
 def _one_per_chat(asks: list[Mailed]) -> list[Mailed]:

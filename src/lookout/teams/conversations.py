@@ -4,7 +4,7 @@ count, and holds one that runs away."""
 from typing import Literal
 
 from lookout.chats.inbox import Envelope
-from lookout.chats.records import Chat
+from lookout.chats.records import Chat, Halt, Problem, Turn
 from lookout.chats.seams import Hold, Pending, Proceed
 from lookout.chats.tool import Outcome
 from lookout.store.database import Database
@@ -16,6 +16,11 @@ from lookout.system.shapes import Shape, Time
 MOST_MESSAGES = 10
 MOST_VOLLEYS = 6
 _ONLY_TALK = {"Steer", "Sessions", "Todo"}
+_STOPPED = Problem(
+    code="conversation_stopped",
+    message="Its conversation was stopped.",
+    next="Resume that in Agent activity, and this turn goes on.",
+)
 
 
 class Conversation(Shape):
@@ -88,6 +93,12 @@ class Conversations:
                 "conversation_stopped", "The user stopped this conversation.", "Send nothing more in it."
             )
         return Hold("held") if conversation and conversation.standing == "held" and envelope.note else None
+
+    async def prepare(self, chat: Chat, turn: Turn) -> None:
+        """Catches a turn that was at rest when its conversation was stopped, and that Resume or midnight brings back."""
+        conversation = None if turn.sender.is_person else self.find(turn.cause.conversation)
+        if conversation and conversation.standing == "stopped":
+            raise Halt("stopped", _STOPPED)
 
     async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
         if pending.tool.name not in _ONLY_TALK and pending.use.cause.payer:

@@ -33,6 +33,12 @@ class Directing:
             return chat.payer == origin.agent
         return chat.started_by.chat == origin.chat
 
+    def other_waiter(self, origin: str, chat: str) -> Chat | None:
+        """The chat that hears of this one's end, if that is not the one that steers it."""
+        awaited = self._news.find(chat)
+        waiter = self._chats.find(awaited.waiter) if awaited and awaited.waiter != origin else None
+        return waiter if waiter and not waiter.archived else None
+
     def origin_of(self, caller: Caller) -> tuple[Chat, Cause]:
         turn = self._chats.turn(caller.chat) if caller.chat else None
         if turn is None:
@@ -50,7 +56,7 @@ class Directing:
         if origin.agent and not origin.parent:
             envelope.preface = f"This is from the agent {origin.title!r}, who directs this chat for the user."
             awaited = self._news.find(chat.chat)
-            waiter = (awaited and self._chats.find(awaited.waiter)) or origin
+            waiter = self.other_waiter(origin.chat, chat.chat) or origin
             self._news.expect(chat, waiter, "chat", handed=bool(awaited and awaited.handed))
         return None
 

@@ -73,6 +73,8 @@ class Mail:
         self._conversations = conversations
         self._notifications = notifications
         self.on_sent: list[Callable[[Chat], None]] = []
+        self.on_asked: list[Callable[[Chat], None]] = []
+        """Given the chat that was asked, once the ask is in its inbox."""
 
     def where(self, condition: str, *values: object) -> list[Mailed]:
         return [Mailed(**row) for row in self._db.all(f"SELECT * FROM messages WHERE {condition}", *values)]
@@ -142,7 +144,10 @@ class Mail:
             for listener in self.on_sent:
                 listener(origin)
             self._chats.changed(origin.chat)
-            return mailed, self._turns.send(self._envelope(mailed, to, files))
+            delivered = self._turns.send(self._envelope(mailed, to, files))
+            for listener in self.on_asked if kind == "ask" else ():
+                listener(to)
+            return mailed, delivered
 
     def reply_for(self, chat: Chat, asker: Chat, text: str, asks: Sequence[Mailed]) -> None:
         """No call of the chat sends this answer, so a notice shows that it went. Its model isn't told."""

@@ -15,7 +15,7 @@ from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.shapes import Shape
 from lookout.teams.pausing import Pausing
-from lookout.teams.reports import VERBS, labels_of, report
+from lookout.teams.reports import labels_of, report, standing
 
 How = Literal["chat", "task", "call"]
 """A chat in a project; a subagent in the background; a subagent whose Task call is waiting for it."""
@@ -78,11 +78,8 @@ class News:
             self._change(awaited, owed=True)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
-        if not self._pausing.will_go_on(turn):
-            # A call that will never get its result is told like any other subagent.
-            self._db.run(
-                "UPDATE awaited SET how = 'task' WHERE waiter = ? AND how = 'call' AND owed", chat.chat
-            )
+        # A call that was cut off never gets its result, even if the turn goes on: it is told like any other.
+        self._db.run("UPDATE awaited SET how = 'task' WHERE waiter = ? AND how = 'call' AND owed", chat.chat)
         self.started(chat, turn)  # A turn that was retried is owed again.
         self.review(chat)
 
@@ -138,7 +135,7 @@ class News:
         asked = (question.text for question in detail.questions)
         notice = NoticeEntry(
             topic="task" if chat.parent else "news",
-            title=f"{chat.title} {VERBS.get(state, state)}",
+            title=f"{chat.title} {standing(detail)}",
             text=report(detail),
             data={
                 "chat": chat.chat,
@@ -153,9 +150,10 @@ class News:
         self._turns.tell_if_able(waiter, notice, timing, cause, id=id)
 
     def _waiter(self, awaited: Awaited, chat: Chat) -> Chat | None:
-        """Once the chat that started it is gone, its agent's own chat hears."""
+        """Once the chat that started it is gone or put away, its agent's own chat hears."""
         agent = self._roster.find(chat.payer) if chat.payer and not chat.parent else None
-        return self._chats.find(awaited.waiter) or (self._chats.find(agent.chat) if agent else None)
+        waiter = self._chats.find(awaited.waiter)
+        return self._chats.find(agent.chat) if agent and (not waiter or waiter.archived) else waiter
 
     def _change(self, awaited: Awaited, **changes: object) -> None:
         self._db.update("awaited", {"chat": awaited.chat}, changes)

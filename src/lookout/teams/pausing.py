@@ -1,6 +1,8 @@
 """A paused agent starts nothing by itself. What it was doing stops, and goes on when it is resumed."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Callable
 
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
@@ -31,6 +33,8 @@ class Pausing:
         self._turns = turns
         self._runner = runner
         self._controls = controls
+        self._stopping: Counter[str] = Counter()
+        self.on_released: list[Callable[[], None]] = []
 
     def admit(self, chat: Chat, envelope: Envelope) -> Hold | None:
         return Hold("held") if not envelope.sender.is_person and self._applies(chat) else None
@@ -58,7 +62,19 @@ class Pausing:
             for chat in chats:
                 if turn := self._chats.open_turn(chat.chat):
                     self._remember(turn)
-        await asyncio.gather(*(self._runner.stop(chat, by) for chat in chats if not chat.parent))
+        await asyncio.shield(asyncio.gather(*(self._stop(chat, by) for chat in chats if not chat.parent)))
+
+    async def _stop(self, chat: Chat, by: Sender) -> None:
+        self._stopping[chat.chat] += 1
+        try:
+            await self._runner.stop(chat, by)
+        finally:
+            self._stopping -= Counter([chat.chat])
+
+    def stopped(self, chat: Chat) -> None:
+        """Any other stop, an archive among them, outlasts the pause: Resume must not undo it."""
+        if not self._stopping[self._chats.root(chat).chat]:
+            self._db.run("DELETE FROM paused_turns WHERE chat = ?", chat.chat)
 
     def release(self) -> None:
         """Let go on whatever is no longer paused. Call it once a switch is off."""
@@ -70,6 +86,8 @@ class Pausing:
         for id in self._inbox.chats_with_mail():
             self._turns.advance(id)
         self._show()
+        for listener in self.on_released:
+            listener()
 
     def _show(self) -> None:
         """Every chat of an agent says whether it is paused, even one whose turn the pause leaves alone."""

@@ -145,7 +145,7 @@ class Holding:
 
 
 def _payer(chat: Chat, work: Envelope | Turn) -> str | None:
-    return work.cause.payer or chat.agent or chat.payer
+    return chat.agent or chat.payer or work.cause.payer
 
 
 def _self_starter(chat: Chat, work: Envelope | Turn) -> str | None:

@@ -61,7 +61,8 @@ class Charge:
 
 
 def payer_of(passage: Passage) -> str | None:
-    return passage.cause.payer or passage.chat.agent or passage.chat.payer
+    """The chat's own agent comes first, since it may have been handed over after its turn began."""
+    return passage.chat.agent or passage.chat.payer or passage.cause.payer
 
 
 def usage_of(passage: Passage, reply: Reply) -> Usage:

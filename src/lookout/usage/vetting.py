@@ -54,6 +54,11 @@ class Vetting:
 
         return commit
 
+    async def subagent(self, parent: Chat, draft: Chat, worktree: bool) -> Callable[[Chat], None]:
+        if draft.model and (refusal := self._policies.refusal(parent, draft.model)):
+            raise refusal
+        return lambda _: None
+
     async def retuning(self, retune: Retune) -> Callable[[], Json]:
         changes, id = retune.changes, retune.chat.chat
         wanted = retune.chat.model_copy(update=changes)

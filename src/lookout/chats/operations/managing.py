@@ -19,6 +19,8 @@ from lookout.store.database import Database
 from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
 
+_AT_WORK = ("queued", "background", "question")
+
 
 class Configure(OneChat, Tuned, Planned):
     title: str | None = Field(None, description="2 to 6 words, at most 40 characters.")
@@ -130,7 +132,7 @@ class ManagingOperations:
         chats = [self._chats.get(each) for each in given.chats]
         for chat in chats:
             _not_an_agents(chat, "Archive the agent instead.")
-            if caller.is_model and not given.restore and self._chats.open_turn(chat.chat):
+            if caller.is_model and not given.restore and self._is_at_work(chat):
                 raise Refusal(
                     "chat_busy", f"{chat.title!r} is still at work.", "Wait for it to finish, or stop it."
                 )
@@ -153,6 +155,10 @@ class ManagingOperations:
             self._removal.archive(parting)
         released = await self._removal.release(parting)
         return lambda: Archived(chats=ids, archived=True, **dict(released))
+
+    def _is_at_work(self, chat: Chat) -> bool:
+        row = self._views.row(chat)
+        return bool(self._chats.open_turn(chat.chat) or row.shells or row.state in _AT_WORK)
 
     @operation(YOU_AND_APPS, target="chat")
     async def delete_thread(self, caller: Caller, given: DeleteThread) -> Commit[Released]:

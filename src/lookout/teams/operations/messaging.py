@@ -1,5 +1,6 @@
 """A model's message, and handing chats to an agent."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import Field
@@ -73,6 +74,8 @@ class MessagingOperations:
         self._news = news
         self._directing = directing
         self._telling = telling
+        self.on_handed: list[Callable[[str], None]] = []
+        """Given the agent, whose pause and limits now judge those chats."""
 
     @operation(MODELS, target="chat")
     async def message(self, caller: Caller, given: SendMessage) -> Commit[Sent]:
@@ -124,6 +127,8 @@ class MessagingOperations:
         for chat in (unique := {chat.chat: chat for chat in chosen}).values():
             self._hand(caller, chat, agent)
         with self._turns.together(agent.chat):
+            for listener in self.on_handed:
+                listener(agent.agent)
             for id in unique:
                 self._news.review(self._chats.get(id))
         return Handed(agent=agent.agent, chats=list(unique))

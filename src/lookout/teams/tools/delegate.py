@@ -65,8 +65,9 @@ def delegate_tool(
         fields = given.model_dump(exclude_none=True, exclude={"report_to"})
         fields |= {"project": project, "attachments": files, "reportToAgent": given.report_to == "agent"}
         started = await call_once(router, use, "delegate", fields)
+        hears = "the agent's chat" if given.report_to == "agent" else "you"
         return Outcome(
-            f"{compact(started)}\nDon't poll: you will be woken.",
+            f"{compact(started)}\nDon't poll: {hears} will be woken.",
             {"chat": started["chat"], "title": started["title"]},
         )
 

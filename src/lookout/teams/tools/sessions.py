@@ -13,6 +13,7 @@ from lookout.system.errors import Refusal
 from lookout.system.text import head_and_tail, opening_words
 from lookout.teams.reports import labels_of, report, standing
 from lookout.teams.tools.calling import compact
+from lookout.teams.tools.offers import offered
 
 _DESCRIPTION = (
     "List the chats in your charge (the default), read one or its changes, or list what you can use."
@@ -28,6 +29,7 @@ class SessionsArguments(Arguments):
         None, description="For changes; `turn` is its last."
     )
     path: str | None = Field(None, description="For changes: one file.")
+    query: str | None = Field(None, description="Narrows models, projects or agents.")
 
 
 def _line(row: ChatRow) -> str:
@@ -64,9 +66,10 @@ def sessions_tool(router: Router, chats: Chats, log: Log, views: Views) -> Tool[
     async def run(given: SessionsArguments, use: Use) -> Outcome:
         if given.action in ("read", "changes") or (given.chat and not given.action):
             return await about_a_chat(given, use)
+        if given.action == "machines":
+            return Outcome(head_and_tail(compact(await router.call(use.caller, "capacity", {})), _LONGEST))
         if given.action and given.action != "list":
-            operation = "capacity" if given.action == "machines" else given.action
-            return Outcome(head_and_tail(compact(await router.call(use.caller, operation, {})), _LONGEST))
+            return Outcome(await offered(router, use.caller, given.action, given.query or ""))
         mine = chats.where(
             "payer = ? AND agent IS NULL AND parent IS NULL AND NOT archived ORDER BY updated DESC LIMIT ?",
             use.caller.agent,

@@ -69,6 +69,10 @@ class SteerTool:
         if sent["kind"] == "user":
             return Outcome("The user has been notified.", {"sent": sent})
         woken = " End your turn: you will be woken." if sent["kind"] in ("ask", "direction") else ""
+        if sent["kind"] == "direction" and (
+            other := self._directing.other_waiter(use.chat, sent["to"]["chat"])
+        ):
+            woken = f" Its end is reported to {other.title!r}, not here."
         return Outcome(f"Sent to {sent['to']['name']}. {_SENT[sent['delivered']]}{woken}", {"sent": sent})
 
     async def _steer(self, given: SteerArguments, use: Use) -> Outcome:
@@ -91,6 +95,8 @@ class SteerTool:
             "answer": ("answer", {"chat": chat.chat, "answer": given.message or ""}),
             "configure": ("configure", {"chat": chat.chat, **tuning}),
         }
+        if given.action == "retry":
+            await self._allowance.make_room(use, chat.chat)
         answer = await call_once(self._router, use, *calls[given.action])
         if given.action == "configure":
             answer = {
