@@ -3,6 +3,7 @@
 import {
   Archive,
   Bell,
+  Blocks,
   Brain,
   Cpu,
   Gauge,
@@ -83,6 +84,13 @@ export const SETTINGS_PAGES: Page[] = [
     icon: HardDrive,
     words: "sleep awake backup restart service version",
     Page: later(() => import("../upkeep/MachinePage"), "MachinePage"),
+  },
+  {
+    name: "apps",
+    label: "App access",
+    icon: Blocks,
+    words: "mcp server connect claude code codex cursor",
+    Page: later(() => import("../apps/AppsPage"), "AppsPage"),
   },
   {
     name: "archive",

@@ -14,6 +14,7 @@ import { later } from "./later";
 import { SignedOut } from "./SignedOut";
 
 const FirstRun = later(() => import("../first-run/FirstRun"), "FirstRun");
+const Consent = later(() => import("../apps/Consent"), "Consent");
 
 export function App({ signInProblem }: { signInProblem: Problem | null }) {
   const out = useStore(signedOut);
@@ -31,6 +32,14 @@ function SignedIn() {
   // Once the window proper has shown, removing the last agent doesn't bring the first run back.
   const [begun, setBegun] = useState(false);
   if (loaded && !begun && (address !== "/" || agents.length || projects.length)) setBegun(true);
+  const request = /^\/connect\/([\w-]+)$/.exec(address)?.[1];
+  if (request) {
+    return (
+      <Suspense>
+        <Consent request={request} />
+      </Suspense>
+    );
+  }
   if (error) return <Failed error={error} onRetry={() => location.reload()} />;
   if (!loaded) return <Starting down={down} />;
   return (
