@@ -20,7 +20,7 @@ def test_an_app_is_let_in_narrowed_and_revoked(new_host, open_window, axe):
     expect(page.get_by_text("No apps yet")).to_be_visible()
 
     page.goto(str(app.authorize().url))
-    page.get_by_role("switch", name="Add projects").click()
+    page.get_by_role("switch", name="Can add projects").click()
     page.get_by_role("button", name="Allow").click()
     page.wait_for_url("**code=**")
     token = app.exchange(query_of(page.url)["code"]).json()["access_token"]
@@ -44,7 +44,7 @@ def test_an_app_is_let_in_narrowed_and_revoked(new_host, open_window, axe):
     expect(page.get_by_role("switch", name="lookout_delete_thread")).not_to_be_checked()
     page.get_by_role("button", name="Done").click()
     expect(page.get_by_text("36 of 37 tools")).to_be_visible()
-    choose("Add projects")
+    choose("Can add projects")
     expect(page.get_by_text("Adds projects")).to_be_hidden()
     [saved] = host.call("apps")["apps"]
     assert (saved["toolsOff"], saved["addsProjects"]) == (["lookout_delete_thread"], False)

@@ -122,7 +122,7 @@ class Apps:
                 "grant_needed",
                 f"{what} is not a project, and the user hasn't let {caller.name} add projects.",
                 "Use one that `lookout_projects` lists, or Scratch. Or ask the user to add this one, or to turn on "
-                "Add projects for this app in Settings › App access.",
+                "“Can add projects” for this app in Settings › App access.",
             )
 
     def _one(self, condition: str, *values: object) -> App | None:

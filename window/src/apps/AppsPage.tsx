@@ -83,7 +83,7 @@ function AppRow({ app, tools }: { app: App; tools: number }) {
       onSelect: () => openDialog((close) => <ToolsDialog id={app.app} close={close} />),
     },
     {
-      label: "Add projects",
+      label: "Can add projects",
       icon: FolderPlus,
       checked: app.addsProjects,
       onSelect: () => call("configure_app", { app: app.app, addsProjects: !app.addsProjects }),

@@ -47,7 +47,7 @@ export function Connect({ serverUrl, publicServerUrl }: OutputOf<"apps">) {
             <CopyButton text={other} label="Copy the other URL" />
           </Row>
         )}
-        <Tabs label="Set-up" tabs={SETUPS} value={tab} onChange={setTab}>
+        <Tabs className="app-setups" label="Set-up" tabs={SETUPS} value={tab} onChange={setTab}>
           <div className="stack app-setup">
             <p className="muted">
               <Words text={setup.how} />

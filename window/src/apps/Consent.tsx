@@ -55,7 +55,7 @@ function Asking({ request, asked }: { request: string; asked: OutputOf<"app_requ
         />
         <Row
           icon={FolderPlus}
-          title="Add projects"
+          title="Can add projects"
           description="Let it start work in any folder, or clone one."
         >
           <Switch checked={addsProjects} onChange={setAddsProjects} />
