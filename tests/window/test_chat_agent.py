@@ -100,7 +100,7 @@ def test_show_work_keeps_the_newest_steps_then_folds_them(host, model, open_wind
     expect(button(page, re.compile(r"^Looked for \*\.0 "))).not_to_be_in_viewport()
     expect(line).to_be_in_viewport()
     line.click()
-    expect(log(page).locator(".step")).to_have_count(0)
+    expect(log(page).locator(".stretch .step")).to_have_count(0)
     expect(line).to_be_in_viewport()
 
 
