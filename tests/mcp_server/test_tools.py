@@ -51,7 +51,9 @@ async def test_the_official_client_signs_in_and_calls_every_tool(new_host, repo)
 
 async def looks_around(tool, repo):
     await tool("create_project", folder=str(repo), name="Site")
-    assert (await tool("status"))["projects"] == len((await tool("usage"))["providers"]) == 1
+    status = await tool("status")
+    assert (status["models"], status["projectNames"]) == ([MODEL], ["Site"])
+    assert status["plans"] == (await tool("usage"))["providers"]
     assert [(each["model"], each["planState"]) for each in (await tool("models"))["models"]] == [
         (MODEL, "open")
     ]
@@ -200,6 +202,7 @@ async def test_answers_are_small_until_more_is_asked_for(host, model, repo):
             [file] = (await tool("changes", chat=chat, path="long.txt", **given))["files"]
             assert len(file["hunks"][0]["lines"]) == lines
 
+        assert (await tool("models", query="no such"))["models"] == []
         await tool("create_project", scratch=True)
         page = await tool("projects", limit=1)
         assert (len(page["projects"]), page["more"]) == (1, True)
@@ -291,3 +294,19 @@ async def test_access_ends_in_the_middle_of_a_wait(host, model, repo, cut):
     assert ping(host, token).status_code == (200 if cut == "tool_off" else 401)
     hold.release()
     assert host.settled(chat)["reply"] == "Finished."
+
+
+async def test_status_asks_no_provider_unless_told_to_and_leaves_out_a_spent_model(new_host, repo):
+    host = new_host()
+    host.model.models = [f"m{number:02}" for number in range(50)]
+    assert host.call("status")["models"] == []
+    async with over_http(host, host.call("token")["token"]) as tool:
+        assert (await tool("status"))["models"] == [f"openai/m{number:02}" for number in range(20)]
+        pages = [await tool("models"), await tool("models", offset=40)]
+        assert [(len(each["models"]), each["more"]) for each in pages] == [(40, True), (10, False)]
+
+        host.model.script(fail("spent"))
+        assert (await tool.run(repo))["state"] == "quota"
+        status = await tool("status")
+        assert "openai/m00" not in status["models"] and status["plans"][0]["accounts"][0]["closed"]
+        assert await tool.refused("delegate", project=str(repo), prompt="Go.") == "plan_spent"

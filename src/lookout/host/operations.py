@@ -1,6 +1,9 @@
 """Operations on the host itself."""
 
+import asyncio
 import os
+from contextlib import suppress
+from itertools import islice
 
 from pydantic import Field
 
@@ -11,6 +14,15 @@ from lookout.operations.definition import Input, Target, operation
 from lookout.system.errors import Refusal
 from lookout.system.home import AS_SERVICE
 from lookout.system.shapes import Json, Shape, Time
+from lookout.usage.operations.plans import ProviderUsage
+
+_AT_A_GLANCE = 20
+
+
+class AskStatus(Input):
+    wait: float = Field(
+        0, ge=0, le=60, description="Seconds to give a provider that has not yet listed its models."
+    )
 
 
 class Status(Shape):
@@ -23,7 +35,10 @@ class Status(Shape):
     started: Time
     now: Time
     providers: bool = Field(description="Whether any model provider is set up.")
+    models: list[str] = Field(description="The first few known models that can run now. `models` lists all.")
+    plans: list[ProviderUsage]
     projects: int
+    project_names: list[str] = Field(description="The first few. `projects` lists all.")
     agents: int
     chats: dict[str, int] = Field(description="How many chats are in each state, archived ones aside.")
 
@@ -62,9 +77,13 @@ class HostOperations:
         self.url = ""
 
     @operation(ANYONE, reads=True)
-    def status(self, caller: Caller, given: Input) -> Status:
-        """The host at a glance: where it runs, and what it holds."""
+    async def status(self, caller: Caller, given: AskStatus) -> Status:
+        """The host at a glance: the models that can run now, plan usage, projects and chat counts."""
         base = self._base
+        if given.wait:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(base.models.listed(), given.wait)
+        plans, projects = await base.router.call(caller, "usage", {}), base.projects.all()
         states = base.db.all(
             "SELECT state, count(*) FROM chats WHERE archived = 0 AND parent IS NULL GROUP BY state"
         )
@@ -78,10 +97,16 @@ class HostOperations:
             started=self._started,
             now=base.clock.now(),
             providers=base.models.has_providers(),
-            projects=len(base.projects.all()),
+            models=list(islice(filter(self._is_open, base.models.known()), _AT_A_GLANCE)),
+            plans=plans["providers"],
+            projects=len(projects),
+            project_names=[project.name for project in projects[:_AT_A_GLANCE]],
             agents=base.db.value("SELECT count(*) FROM agents WHERE NOT archived"),
             chats={row[0]: row[1] for row in states},
         )
+
+    def _is_open(self, model: str) -> bool:
+        return all(each(model).get("plan_state") != "spent" for each in self._base.models.describe)
 
     @operation(ONLY_YOU)
     async def advance_clock(self, caller: Caller, given: AdvanceClock) -> Now:

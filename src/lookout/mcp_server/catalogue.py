@@ -27,6 +27,7 @@ GROUPS = {
             "status",
             "The models that can run, plan usage, projects and chat counts",
             "A good first call. `lookout_fleet` lists the chats themselves.",
+            {"wait": 2},
         ),
         Offer(
             "fleet",
@@ -54,6 +55,7 @@ GROUPS = {
             "models",
             "The models that a chat can run, and their effort levels",
             "Pass a name from here as `model` in other tools. Avoid one whose `planState` is `spent`.",
+            {"limit": 40},
         ),
         Offer("usage", "What is left of each provider's plan, and when it resets"),
         Offer("usage_local", "The tokens that this machine has used"),

@@ -11,6 +11,7 @@ from lookout.models.providers import Provider
 from lookout.models.registry import CHOICES, Models, refusal_for
 from lookout.operations.caller import ANYONE, ONLY_YOU, Caller
 from lookout.operations.definition import Commit, Done, Input, operation
+from lookout.operations.paging import Paged, Partial
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape, Time
 
@@ -90,7 +91,11 @@ class ListedModel(ModelDetails):
     )
 
 
-class ModelList(Choices):
+class ListModels(Paged):
+    query: str = Field("", description="Only the models whose `provider/model` has these letters.")
+
+
+class ModelList(Choices, Partial):
     default: str | None = Field(description="What a new chat runs on; null if nothing can.")
     default_chosen: bool = Field(description="Whether you chose the default. If not, it is Lookout's pick.")
     models: list[ListedModel]
@@ -154,7 +159,7 @@ class ModelOperations:
         return Done()
 
     @operation(ANYONE, reads=True)
-    async def models(self, caller: Caller, given: Input) -> ModelList:
+    async def models(self, caller: Caller, given: ListModels) -> ModelList:
         """Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error."""
         surveys = await asyncio.gather(*map(self._survey, self._models.providers.all().values()))
         try:
@@ -162,11 +167,14 @@ class ModelOperations:
         except Refusal:
             default = None
         served = [details for _, models in surveys for details in models]
+        query = given.query.lower()
+        found = [each for each in (*self._models.of_source(), *served) if query in each.model.lower()]
         return ModelList(
             default=default,
             default_chosen=self._models.chosen("default") is not None,
             helper=self._models.helper(),
-            models=[self._listed(details) for details in (*self._models.of_source(), *served)],
+            models=[self._listed(details) for details in given.page(found)],
+            more=given.leaves(found),
             providers=[view for view, _ in surveys],
         )
 

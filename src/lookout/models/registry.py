@@ -136,6 +136,17 @@ class Models:
         lists.append(self._source.listed() if self._source else [])
         return [ref for refs in sorted(lists, key=len) for ref in refs]
 
+    def known(self) -> list[str]:
+        """The default, the models in use and those that providers have listed, with no one asked."""
+        providers = self.providers.all()
+        usual = [f"{name}/{each.service.model}" for name, each in providers.items() if each.service]
+        used = [f"{name}/{model}" for name, known in self._known.items() for model in known.models]
+        reports = {name: known.report for name, known in self._known.items() if known.report}
+        lists = [[f"{name}/{model}" for model in report.names] for name, report in reports.items()]
+        lists.append(self._source.listed() if self._source else [])
+        listed = [ref for refs in sorted(lists, key=len) for ref in refs]
+        return list(dict.fromkeys(filter(None, [self.chosen("default"), *used, *usual, *listed])))
+
     async def _served(self, ref: str) -> ServedModel:
         provider, _, name = ref.partition("/")
         known = self._known.get(provider)

@@ -327,6 +327,15 @@ export type AskInstallLine = {
   approve?: boolean;
 };
 
+export type AskStatus = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Seconds to give a provider that has not yet listed its models. */
+  wait?: number;
+};
+
 export type AskUsage = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1556,6 +1565,19 @@ export type ListMessages = {
   limit?: number;
 };
 
+export type ListModels = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** At most this many. */
+  limit?: number | null;
+  /** How many to skip. */
+  offset?: number;
+  /** Only the models whose `provider/model` has these letters. */
+  query?: string;
+};
+
 export type ListNotifications = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1851,6 +1873,8 @@ export type MessageList = {
 };
 
 export type ModelList = {
+  /** There are more: call again with a larger `offset`. */
+  more: boolean;
   /** What a new chat runs on; null if nothing can. */
   default: string | null;
   /** The model for titles and memories; null for each chat's own. */
@@ -3009,7 +3033,12 @@ export type Status = {
   now: string;
   /** Whether any model provider is set up. */
   providers: boolean;
+  /** The first few known models that can run now. `models` lists all. */
+  models: string[];
+  plans: ProviderUsage[];
   projects: number;
+  /** The first few. `projects` lists all. */
+  projectNames: string[];
   agents: number;
   /** How many chats are in each state, archived ones aside. */
   chats: Record<string, number>;
@@ -3744,7 +3773,7 @@ export type Operations = {
   /** Send a message from an agent or a chat, as the Steer tool does. People use `steer`. */
   message: { input: SendMessage; output: Sent };
   /** Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error. */
-  models: { input: Input; output: ModelList };
+  models: { input: ListModels; output: ModelList };
   /** What is half typed for a new chat in a project. */
   new_chat_draft: { input: NewChatDraft; output: Draft };
   /** Make another secret for a webhook routine. The one that it replaces keeps working for a day. */
@@ -3855,8 +3884,8 @@ export type Operations = {
   sign_in_link: { input: NewLink; output: SignInLink };
   /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
   start_over: { input: OneAgent; output: AgentDetail };
-  /** The host at a glance: where it runs, and what it holds. */
-  status: { input: Input; output: Status };
+  /** The host at a glance: the models that can run now, plan usage, projects and chat counts. */
+  status: { input: AskStatus; output: Status };
   /** Send a message to a chat. An idle chat starts a turn; a running one reads it at its next step. */
   steer: { input: Steer; output: Steered };
   /** Stop a chat's turn, its subagents and every command that it left running. Queued messages are kept. */
