@@ -33,18 +33,24 @@ def test_a_restart_between_the_two_half_pasts_fires_once(new_host):
     assert [run["due"] for run in rig.rested(routine)["runs"]] == [f"{year}-11-07T05:30:00.000Z"]
 
 
-def test_a_check_that_takes_the_host_down_is_not_run_for_ever(new_host):
-    rig = Rig(host := new_host())
-    routine = rig.create(check={"command": "echo >> began; sleep 600", "when": "output"})
+def test_a_cut_off_check_is_not_run_again_and_a_later_time_still_catches_up(new_host):
+    rig = Rig(new_host())
+    began = rig.home / "began"
+    check = {"command": "echo >> began; test -e on || sleep 600; echo news", "when": "output"}
+    routine = rig.create(check=check)
     rig.come_due(routine)
-    for count in (1, 2):
-        eventually(
-            lambda count=count: (
-                (rig.home / "began").exists() and (rig.home / "began").read_text() == "\n" * count
-            )
-        )
-        host.restart()
-    assert "Lookout stopped while it ran" in rig.rested(routine)["runs"][0]["reason"]
+    eventually(lambda: began.exists() and began.read_text())
+    rig.host.kill()
+    (rig.home / "on").touch()
+
+    rig.off_for(HOUR + 10 * MINUTE)
+
+    late, cut_off = rig.rested(routine)["runs"]
+    assert (cut_off["state"], cut_off["reason"]) == (
+        "skipped",
+        "its check broke: Lookout stopped while it ran",
+    )
+    assert (late["state"], late["late"], began.read_text()) == ("ran", True, "\n\n")
 
 
 def test_over_a_month_of_sleeps_and_crashes_each_due_time_is_accounted_for_exactly_once(new_host):
@@ -63,13 +69,13 @@ def test_over_a_month_of_sleeps_and_crashes_each_due_time_is_accounted_for_exact
     record = [{} for _ in routines]
 
     def collect():
-        for routine, runs in zip(routines, record, strict=True):
-            runs |= {run["run"]: run for run in rig.rested(routine)["runs"]}
+        """Gives the next time that any of them is due."""
+        rested = [rig.rested(routine) for routine in routines]
+        for read, runs in zip(rested, record, strict=True):
+            runs |= {run["run"]: run for run in read["runs"]}
+        return min(seconds(read["fires"][0]) for read in rested)
 
-    def next_time():
-        return min(seconds(rig.read(routine)["fires"][0]) for routine in routines)
-
-    step = 0
+    step, next_time = 0, collect()
     while rig.now() < start + 30 * DAY:
         step += 1
         if step % 30 == 8:  # A crash in the middle of a run.
@@ -79,15 +85,15 @@ def test_over_a_month_of_sleeps_and_crashes_each_due_time_is_accounted_for_exact
             assert hold.reached.wait(30)
             rig.off_for(dice.uniform(0, 2 * DAY))
         elif step % 30 == 22:  # A crash as a time comes, wherever that catches it.
-            rig.go_to(next_time())
+            rig.go_to(next_time)
             rig.off_for(dice.uniform(0, HOUR))
         elif (roll := dice.random()) < 0.4:
             host.advance(dice.uniform(0, 2 * DAY))
         elif roll < 0.5:
             rig.change(dice.choice(routines), paused=dice.random() < 0.5)
         else:
-            rig.go_to(next_time())
-        collect()
+            rig.go_to(next_time)
+        next_time = collect()
 
     for routine, runs in zip(routines, record, strict=True):
         first = routine["fires"][0]

@@ -3,6 +3,7 @@
 import base64
 
 from tests.routines.rig import DAY, HOUR, MINUTE, seconds
+from tests.support.host import eventually
 from tests.support.model_server import Hold, call, fail, say
 
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -51,6 +52,28 @@ def test_a_fire_waits_behind_the_users_turn_and_skips_while_its_last_run_is_goin
     assert "skipped, because its chat was busy in a turn" in told
     assert rig.states(routine) == ["ran", "skipped", "skipped"]
     assert rig.read(routine)["runs"][0]["reason"] == "its last run was still going"
+
+
+def test_a_time_lost_to_an_outage_says_so(rig, host, model):
+    routine = rig.create()
+    rig.fire(routine)
+    model.script(hold := Hold(fail("drop")), *[fail("drop")] * 8)
+    rig.come_due(routine)
+    hold.reached.wait()
+    due = seconds(rig.read(routine)["fires"][0])
+    rig.go_to(due - 210)  # Eight waits take 183 seconds at most, and the ninth ends after 227 at least.
+    hold.release()
+
+    def next_try():
+        until = host.call("check", chat=rig.chat)["until"]
+        return until and seconds(until) > rig.now() and seconds(until)
+
+    while (again := eventually(next_try)) < due:
+        rig.go_to(again)
+    rig.go_to(due)
+    reason = rig.read(routine)["runs"][0]["reason"]
+    host.call("stop", chat=rig.chat)
+    assert reason == "its chat was waiting for the network"
 
 
 def test_a_waiting_run_outlasts_a_stop_and_a_start_over(rig, host, model):

@@ -1,6 +1,7 @@
 """Schedules against a plain minute-by-minute oracle, and as people write them."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -62,26 +63,32 @@ LINES = st.tuples(field(0, 59), field(0, 23), field(1, 28, True), field(1, 12, T
 
 def matches(line, wall):
     (_, minutes), (_, hours), (day_text, days), (_, months), (weekday_text, weekdays) = line
+    if wall.minute not in minutes or wall.hour not in hours:
+        return False
     step = int(day_text[2:] or 1) if day_text.startswith("*") else None
     on_day = (wall.day - 1) % step == 0 if step else wall.day in days
     on_weekday = wall.isoweekday() % 7 in weekdays
     both = day_text.startswith("*") or weekday_text.startswith("*")
     day = (on_day and on_weekday) if both else (on_day or on_weekday)
-    return day and wall.month in months and wall.hour in hours and wall.minute in minutes
+    return day and wall.month in months
 
 
 def oracle(line, zone, start, end):
-    """Watch the wall clock. A minute fires if the clock reaches or jumps past a time of the line for the first time."""
+    """Watch the wall clock. A minute fires if the clock reaches or jumps past a time of the line for the first time,
+    or, for a line of every hour, shows it again."""
+    every_hour, minute = len(line[1][1]) == 24, timedelta(minutes=1)
     seen = datetime.fromtimestamp(start - 4 * 3600, zone).replace(tzinfo=None)
     for instant in range(start - 4 * 3600, end + 1, 60):
-        wall, due = datetime.fromtimestamp(instant, zone).replace(tzinfo=None), False
+        wall = datetime.fromtimestamp(instant, zone).replace(tzinfo=None)
+        due = every_hour and wall <= seen and matches(line, wall)
         while seen < wall:
-            seen += timedelta(minutes=1)
+            seen += minute
             due = due or matches(line, seen)
         if due and instant > start:
             yield instant
 
 
+@cache
 def changes_in(zone, year):
     first = int(datetime(year, 1, 1, tzinfo=UTC).timestamp())
     days = range(first, first + 366 * 86400, 86400)
@@ -134,8 +141,19 @@ def test_a_skipped_time_fires_when_the_change_is_over_and_a_repeated_one_fires_o
         "2027-11-08T06:30",
     ]
     assert fires("2027-11-07T06:10Z", 1, cron="30 1 * * *", zone=zone) == ["2027-11-08T06:30"]
+    assert fires("2027-11-07T05:20Z", 2, cron="*/30 1 * * *", zone=zone) == [
+        "2027-11-07T05:30",
+        "2027-11-08T06:00",
+    ]
     assert fires("2027-01-01T00:00Z", at="2027-03-14T02:30", zone=zone) == ["2027-03-14T07:00"]
     assert fires("2027-01-01T00:00Z", at="2027-11-07 01:30", zone=zone) == ["2027-11-07T05:30"]
+
+
+@pytest.mark.parametrize(("line", "minutes"), [("*/15 * * * *", 15), ("@hourly", 60), ("20 0-23 * * *", 60)])
+def test_a_line_of_every_hour_keeps_its_rhythm_when_the_clocks_go_back(line, minutes):
+    night = datetime(2027, 11, 7, 3, tzinfo=UTC).timestamp()
+    times = table(cron=line, zone="America/New_York").upcoming(night, 24)
+    assert {later - earlier for earlier, later in pairwise(times)} == {minutes * 60}
 
 
 @pytest.mark.parametrize(

@@ -196,15 +196,26 @@ def test_a_crash_loses_no_event_and_a_repeat_starts_nothing(new_host, client):
     assert [row["text"].split()[3] for row in rig.rows("routine_data")] == ["first,", "second,"]
 
 
+def test_an_event_whose_check_was_cut_off_goes_through_without_a_second_check(new_host, client):
+    rig = Rig(host := new_host())
+    sender = Sender(rig, client, check={"command": "echo >> began; sleep 600", "when": "output"})
+    assert sender.send("a") == 202
+    eventually(lambda: (rig.home / "began").exists() and (rig.home / "began").read_text())
+
+    host.restart()
+
+    assert [run["state"] for run in sender.drained()["runs"]] == ["ran"]
+    assert "Lookout stopped while it ran" in host.model.requests[0].last
+    assert (rig.home / "began").read_text() == "\n"
+
+
 def test_past_a_thousand_waiting_events_a_sender_is_told_to_wait(rig, host, model, client):
     sender = Sender(rig, client)
     model.script(Hold())
     sender.send("taken")
     with closing(sqlite3.connect(host.home / "lookout.db")) as db, db:
         rows = [(sender.routine["routine"], str(number), rig.agent) for number in range(999)]
-        db.executemany(
-            "INSERT INTO webhook_events VALUES (?, ?, ?, 4e9, 'passed', NULL, x'00', NULL, 0)", rows
-        )
+        db.executemany("INSERT INTO webhook_events VALUES (?, ?, ?, 4e9, 'passed', NULL, x'00', NULL)", rows)
     assert sender.send("last") == 202
     refused = sender.post("{}", sender.headers("over", "{}"))
     assert (refused.status_code, refused.headers["retry-after"]) == (429, "60")

@@ -8,7 +8,7 @@ from lookout.store.database import Database
 BATCH_EVENTS, BATCH_BYTES = 10, 32 * 1024
 REMEMBERED = 30 * 86400
 """How long a repeat of an id is known for one."""
-_COLUMNS = "id, received, state, kind, body, printed, cut_off"
+_COLUMNS = "id, received, state, kind, body, printed"
 _WAITING = "state IN ('new', 'checking', 'passed')"
 
 
@@ -20,8 +20,6 @@ class Event:
     kind: str | None
     body: bytes
     printed: str | None = None
-    cut_off: int = 0
-    """Restarts during its check."""
 
 
 class Backlog:
@@ -63,10 +61,6 @@ class Backlog:
             routine, "state = 'new' ORDER BY rowid LIMIT 1"
         )
         return found[0] if found else None
-
-    def start_checking(self, routine: Routine, event: Event, cut_off: int) -> None:
-        key = {"routine": routine.routine, "id": event.id}
-        self._db.update("webhook_events", key, {"state": "checking", "cut_off": cut_off})
 
     def is_checking(self, routine: Routine, event: Event) -> bool:
         return bool(self._count(routine, "id = ? AND state = 'checking'", event.id))

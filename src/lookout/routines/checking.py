@@ -1,4 +1,7 @@
-"""Runs routines' checks in the background, and keeps count of the ones that break."""
+"""Runs routines' checks in the background, and keeps count of the ones that break.
+
+A check that a restart cut off is broken, and is never run again: nothing says how much of it was done.
+"""
 
 from collections.abc import Callable
 
@@ -13,7 +16,7 @@ from lookout.routines.venues import Venues
 from lookout.store.database import Database
 from lookout.system.tasks import Tasks
 
-_CUT_OFF = Finding(broken="Lookout stopped while it ran, twice")
+_CUT_OFF = Finding(broken="Lookout stopped while it ran")
 
 
 class Checking:
@@ -38,18 +41,21 @@ class Checking:
         self._checks = checks
         self._sifting: set[str] = set()
 
-    def check(
-        self, routine: Routine, run: StoredRun, then: Callable[[Routine, Finding | None], None]
-    ) -> None:
+    def check(self, routine: Routine, then: Callable[[Routine, Finding | None], None]) -> None:
         """`then` runs in the transaction that records the finding: None if the check was taken off meanwhile."""
 
         async def work() -> None:
-            finding = _CUT_OFF if run.cut_off > 1 else await self._find(routine.routine)
+            finding = await self._find(routine.routine)
             with self._db.transaction():
                 if now := self._book.find(routine.routine):
                     then(self._note(now, finding) if finding else now, finding)
 
         self._db.after_commit(lambda: self._tasks.spawn(work()))
+
+    def cut_off(self, routine: Routine, then: Callable[[Routine, Finding | None], None]) -> None:
+        """At once, so that the run is out of the way of the times that came while Lookout was off."""
+        with self._db.transaction():
+            then(self._note(routine, _CUT_OFF) if routine.check_first else routine, _CUT_OFF)
 
     def sift(self, routine: Routine, then: Callable[[Routine], None]) -> None:
         """Check each of a routine's new events, in order. `then` runs with each that passes."""
@@ -66,9 +72,8 @@ class Checking:
             while (routine := self._book.find(id)) and (event := self._backlog.unchecked(routine)):
                 if routine.paused:
                     return
-                cut_off = event.cut_off + (event.state == "checking")
-                self._backlog.start_checking(routine, event, cut_off)
-                finding = _CUT_OFF if cut_off > 1 else await self._find(id, event.body)
+                self._backlog.mark(routine, event, "checking")
+                finding = _CUT_OFF if event.state == "checking" else await self._find(id, event.body)
                 with self._db.transaction():
                     now = self._book.find(id)
                     if now and finding and self._judge(self._note(now, finding), event, finding):

@@ -1,7 +1,8 @@
 """A cron line, as instants in a zone.
 
-`cronsim` reads the line and finds its days. The clock changes are ours, and alike for every form of line:
-a time that a change skips fires when the change is over, and one that happens twice fires the first time.
+`cronsim` reads the line and finds its days. The clock changes are ours: a time that a change skips fires when
+the change is over, and one that happens twice fires the first time. A line that fires in every hour is a rhythm
+and names no time of day, so it goes on through a repeated hour.
 """
 
 import re
@@ -51,6 +52,7 @@ class Cron:
             field = str(error).removeprefix("Bad ")
             raise _invalid(line, f"its {field} field can't be read", f"It takes {_RANGES[field]}.") from None
         self._minutes = sorted(hour * 60 + minute for hour in parsed.hours for minute in parsed.minutes)
+        self._every_hour = len(parsed.hours) == 24
         if next(self._days(_ROUND_START), None) is None:
             raise Refusal(
                 "never_fires",
@@ -107,7 +109,13 @@ class Cron:
         ):
             start = midnight.timestamp()
             return (start + minute * 60 for minute in self._minutes)
-        return (_first_instant(midnight + timedelta(minutes=minute)) for minute in self._minutes)
+        walls = [midnight + timedelta(minutes=minute) for minute in self._minutes]
+        instants = set(map(_first_instant, walls))
+        if self._every_hour:
+            instants |= {
+                again for wall in walls if (again := wall.replace(fold=1).timestamp()) > wall.timestamp()
+            }
+        return iter(sorted(instants))
 
 
 @lru_cache(maxsize=256)

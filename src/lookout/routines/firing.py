@@ -4,6 +4,8 @@ A routine's timer is removed in the transaction that records its time and sets t
 time is on record exactly once, whatever sleeps or crashes come between.
 """
 
+from functools import partial
+
 from lookout.chats.cause import Cause
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.inbox import Envelope, Inbox
@@ -60,7 +62,7 @@ class Firing:
 
     def recover(self) -> None:
         for run in self._history.checking():
-            self._check(self._book.get(run.routine), self._history.change(run, cut_off=run.cut_off + 1))
+            self._checking.cut_off(self._book.get(run.routine), partial(self._checked, run))
         for id in self._backlog.routines_with_events():
             self.take_events(self._book.get(id))
 
@@ -170,29 +172,24 @@ class Firing:
         self._book.wake(routine, RETRY, None)
         self._history.add(run)
         if routine.check_first:
-            self._check(routine, run)
+            self._checking.check(routine, partial(self._checked, run))
         else:
             self._send(routine, run)
 
-    def _check(self, routine: Routine, run: StoredRun) -> None:
-        def checked(routine: Routine, finding: Finding | None) -> None:
-            check, by_hand = routine.check_first, run.origin == "hand"
-            printed = finding and finding.printed
-            if reason := ROUTINE_PAUSED if routine.paused and not by_hand else self._venues.obstacle(routine):
-                self._history.close(run, "skipped", reason=reason, printed=printed)
-            elif not (finding and check):
-                self._send(routine, run)
-            elif by_hand or finding.meets(check.when, routine.digest):
-                seen = routine if finding.broken else self._book.change(routine, digest=finding.digest)
-                self._send(seen, self._history.change(run, printed=printed))
-            elif finding.broken:
-                self._history.close(
-                    run, "skipped", reason=f"its check broke: {finding.broken}", printed=printed
-                )
-            else:
-                self._history.close(run, "quiet", printed=printed)
-
-        self._checking.check(routine, run, checked)
+    def _checked(self, run: StoredRun, routine: Routine, finding: Finding | None) -> None:
+        check, by_hand = routine.check_first, run.origin == "hand"
+        printed = finding and finding.printed
+        if reason := ROUTINE_PAUSED if routine.paused and not by_hand else self._venues.obstacle(routine):
+            self._history.close(run, "skipped", reason=reason, printed=printed)
+        elif not (finding and check):
+            self._send(routine, run)
+        elif by_hand or finding.meets(check.when, routine.digest):
+            seen = routine if finding.broken else self._book.change(routine, digest=finding.digest)
+            self._send(seen, self._history.change(run, printed=printed))
+        elif finding.broken:
+            self._history.close(run, "skipped", reason=f"its check broke: {finding.broken}", printed=printed)
+        else:
+            self._history.close(run, "quiet", printed=printed)
 
     def _send(self, routine: Routine, run: StoredRun) -> None:
         """An envelope that is turned away skips a scheduled run. Events are never dropped, so theirs waits."""

@@ -107,8 +107,6 @@ class StoredRun(Run):
     was_unread: bool = False
     told: bool = True
     """False until the model has heard that it was skipped or missed."""
-    cut_off: int = 0
-    """Restarts during its check."""
 
     @classmethod
     def of(cls, routine: Routine, due: float, state: RunState, **fields: object) -> "StoredRun":

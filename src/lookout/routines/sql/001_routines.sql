@@ -47,8 +47,7 @@ CREATE TABLE routine_runs ( -- scope: agent, chat
     nothing_to_report INTEGER NOT NULL,
     usage JSON TEXT NOT NULL,
     ended REAL,
-    told INTEGER NOT NULL,
-    cut_off INTEGER NOT NULL
+    told INTEGER NOT NULL
 );
 CREATE INDEX runs_by_routine ON routine_runs (routine, state);
 CREATE INDEX untold_runs ON routine_runs (coalesce(agent, chat)) WHERE NOT told;
@@ -63,7 +62,6 @@ CREATE TABLE webhook_events ( -- scope: agent
     kind TEXT, -- What the sender calls this sort of event, if its headers say.
     body BLOB, -- Null once done. The row stays, so that a repeat of its id is still harmless.
     printed TEXT,
-    cut_off INTEGER NOT NULL,
     UNIQUE (routine, id)
 );
 CREATE INDEX events_by_state ON webhook_events (routine, state);
