@@ -890,7 +890,9 @@ export type ConfigureProject = {
   /** The project's name, id or folder. */
   project: string;
   name?: string | null;
+  /** `auto` runs tools, `ask` waits for approval, `plan` only reads. */
   mode?: "auto" | "ask" | "plan" | null;
+  /** New chats get a worktree unless they say no. */
   worktreeByDefault?: boolean | null;
   /** Saved in `.lookout/worktree.json`, and approved as saved. */
   setup?: string | null;
@@ -1070,6 +1072,7 @@ export type Delegate = {
   model?: string | null;
   /** One of the model's effort levels. */
   effort?: string | null;
+  /** Images or files that go with it. */
   attachments?: Upload[];
   /** A JSON Schema. The turn ends by submitting a match, given as `result`. */
   schema?: Record<string, unknown> | null;
@@ -3049,6 +3052,7 @@ export type Steer = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
+  /** Images or files that go with it. */
   attachments?: Upload[];
   /** A JSON Schema. The turn ends by submitting a match, given as `result`. */
   schema?: Record<string, unknown> | null;

@@ -16,7 +16,7 @@ class ManyChats(Input):
 
 
 class WithMessage(Input):
-    attachments: list[Upload] = Field(default_factory=list)
+    attachments: list[Upload] = Field(default_factory=list, description="Images or files that go with it.")
     answer_schema: Json | None = Field(
         None,
         alias="schema",

@@ -63,8 +63,10 @@ class OneProject(Input):
 
 class ConfigureProject(OneProject, Tuned, Planned):
     name: str | None = None
-    mode: Mode | None = None
-    worktree_by_default: bool | None = None
+    mode: Mode | None = Field(
+        None, description="`auto` runs tools, `ask` waits for approval, `plan` only reads."
+    )
+    worktree_by_default: bool | None = Field(None, description="New chats get a worktree unless they say no.")
     setup: str | None = Field(None, description="Saved in `.lookout/worktree.json`, and approved as saved.")
     teardown: str | None = Field(None, description="Likewise. Null or empty removes either.")
     approve_worktree: str | None = Field(
