@@ -36,6 +36,8 @@ def test_an_answer_comes_back_and_is_passed_on_with_one_notification(host, team)
     assert [each["name"] for each in checked["team"]["waitingFor"]] == ["Bud"]
     assert host.call("agent", agent="Hazel")["status"] == "Waiting for Bud"
     assert [each["text"] for each in host.call("check", chat=bud)["queued"]] == ["Port?", "Host?"]
+    queued = host.call("check", chat=bud)["queued"][0]["id"]
+    assert host.refused("unqueue", chat=bud, message=queued)["code"] == "not_yours"
     users_turn.release()
     answer.reached.wait()
     host.call("mark_read", chats=[bud])

@@ -100,6 +100,10 @@ class Processes:
         self._root = root
         self._running: dict[int, Process] = {}
         self._chats_that_ran: set[str] = set()
+        self.confine: Callable[[str, Sequence[str], Path, dict[str, str]], Sequence[str]] = (
+            lambda chat, argv, folder, env: argv
+        )
+        """Gives the command line that really runs, and may change the environment."""
         self._left: dict[psutil.Process, Mark] = {}
         """What commands that have exited left in their groups. Unlike a pid, a key never names a later process."""
         self.terminals: set[int] = set()
@@ -118,10 +122,11 @@ class Processes:
     ) -> Process:
         """Whoever takes `stderr` apart masks what they read from it."""
         mark = Mark(new_id(), chat, self._home)
+        env = {**env, MARK: ":".join(mark)}
         child = subprocess.Popen(
-            argv,
+            self.confine(chat, argv, folder, env),
             cwd=folder,
-            env={**env, MARK: ":".join(mark)},
+            env=env,
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=stderr,

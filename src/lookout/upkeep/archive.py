@@ -78,7 +78,7 @@ class _Padded:
     def __init__(self, file: io.BufferedReader) -> None:
         self._file = file
 
-    def read(self, size: int, /) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         return self._file.read(size).ljust(size, b"\0")
 
 

@@ -21,6 +21,8 @@ def time_asleep() -> float:
 async def cut_after_sleep(passage: Passage) -> AsyncIterator[None]:
     loop, before = asyncio.get_running_loop(), time_asleep()
 
+    looking: asyncio.TimerHandle
+
     def look() -> None:
         nonlocal looking
         if time_asleep() - before > SHORTEST_SLEEP:

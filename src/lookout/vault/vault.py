@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
-from lookout.system.redactor import Redactor
+from lookout.system.redactor import SHORTEST, Redactor
+from lookout.vault.encodings import forms_of
 from lookout.vault.key import vault_key
 
 if TYPE_CHECKING:
@@ -43,17 +44,25 @@ class Vault:
         except Refusal as refusal:
             logger.warning("%s", refusal.message)
 
+    @property
+    def is_unlocked(self) -> bool:
+        return self._cipher is not None
+
     async def unlock(self) -> None:
         """Must have returned before `put` or `get`."""
         async with self._unlocking:
             if self._cipher is None:
                 self._cipher = await asyncio.to_thread(_cipher, self._home)
                 rows = self._db.all("SELECT slot, name FROM vault")
-                self._redactor.add({value: name for slot, name in rows if (value := self.get(slot))})
+                self._mask_all({value: name for slot, name in rows if (value := self.get(slot))})
 
     def mask(self, name: str, value: str) -> None:
         """Mask a value that is kept elsewhere, such as a key from the environment."""
-        self._redactor.add({value: name})
+        self._mask_all({value: name})
+
+    def _mask_all(self, names_by_value: dict[str, str]) -> None:
+        long_enough = {value: name for value, name in names_by_value.items() if len(value) >= SHORTEST}
+        self._redactor.add({form: name for value, name in long_enough.items() for form in forms_of(value)})
 
     def put(self, slot: str, name: str, value: str, *, agent: str | None = None) -> None:
         """Store `value` under `slot`. Output shows it as `[secret:<name>]`."""

@@ -183,6 +183,12 @@ class SteeringOperations:
             raise Refusal(
                 "not_queued", "That message is no longer queued.", "The model may have read it already."
             )
+        if not envelope.sender.is_person:
+            raise Refusal(
+                "not_yours",
+                f"That message is from {envelope.sender.name}, who may be waiting for its answer.",
+                "Let it be read, or stop its conversation in Agent activity.",
+            )
         if given.action == "send":
             self._inbox.change(envelope, timing="step", kept=False)
         else:

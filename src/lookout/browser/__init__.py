@@ -1,0 +1,1 @@
+"""The Browser tool, and the site logins that it fills without the model seeing them."""

@@ -1,0 +1,69 @@
+"""Wires what an agent uses without reading it, and what bounds it: secrets, the browser with its logins, the sandbox."""
+
+from lookout.browser.browsers import Browsers
+from lookout.browser.cards import Cards
+from lookout.browser.logins import Logins
+from lookout.browser.operations import LoginOperations
+from lookout.browser.tool import BrowserTool
+from lookout.chats.records import Chat
+from lookout.host.agents import AgentParts
+from lookout.host.base import Base
+from lookout.host.chats import ChatParts
+from lookout.host.doctor import Doctor
+from lookout.notifications.record import Notifications
+from lookout.runtimes.loop import Loop
+from lookout.sandbox.operations import SandboxOperations
+from lookout.sandbox.sandboxes import Sandboxes
+from lookout.secrets.keeping import Secrets
+from lookout.secrets.operations import SecretOperations
+
+
+def wire_secrets(base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications) -> None:
+    seams, secrets = parts.seams, Secrets(base.db, base.events, base.vault)
+    operations = SecretOperations(
+        base.db,
+        base.redactor,
+        base.vault,
+        parts.chats,
+        parts.log,
+        parts.turns,
+        agents.roster,
+        notifications,
+        secrets,
+    )
+    seams.prepare.insert(0, secrets.prepare)
+    seams.command_env.append(secrets.command_env)
+    seams.sections.append(secrets.sections)
+    seams.tools.append(operations.tools)
+    agents.activity.words["AskSecret"] = "Asking for a secret"
+    base.table.add(operations)
+
+
+def wire_browser(base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications) -> None:
+    db, clock, timers, chats, roster = base.db, base.clock, base.timers, parts.chats, agents.roster
+    logins = Logins(db, base.events, base.vault)
+    cards = Cards(db, base.events, clock, timers, chats, parts.questions, roster, notifications, logins)
+    browsers = Browsers(base.environ, base.environment, base.settings, clock, timers, base.tasks, chats)
+    tools = [BrowserTool(base.redactor, chats, browsers, cards).tool]
+    parts.seams.tools.append(lambda _: tools)
+    parts.seams.stopping.append(browsers.stopping)
+    agents.activity.words["Browser"] = "Using the browser"
+    base.on_close.append(browsers.close)
+    base.table.add(LoginOperations(base.vault, chats, parts.questions, roster, logins, cards))
+
+
+def wire_sandbox(base: Base, parts: ChatParts, agents: AgentParts, doctor: Doctor) -> None:
+    def runs_its_own_commands(chat: Chat) -> bool:
+        return not isinstance(next(each for each in parts.runner.runtimes if each.drives(chat)), Loop)
+
+    sandboxes = Sandboxes(
+        base.db, base.home, base.projects, parts.chats, agents.roster, runs_its_own_commands
+    )
+    operations = SandboxOperations(base.db, base.events, base.projects, agents.roster)
+    base.processes.confine = sandboxes.confine
+    parts.seams.prepare.append(sandboxes.prepare)
+    parts.seams.around_tool.insert(0, sandboxes.around_tool)  # Nobody is asked to approve what can't run.
+    parts.seams.sections.append(sandboxes.sections)
+    parts.starting.steps.append(sandboxes.start)
+    doctor.checks["Sandbox"] = operations.findings
+    base.table.add(operations)

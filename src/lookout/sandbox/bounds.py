@@ -1,0 +1,63 @@
+"""What a sandboxed chat may write and may see. The commands and the file tools answer to the same `Bounds`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+KEYS = (  # noqa: SIM905
+    ".ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .npmrc .pypirc .pgpass .password-store .lookout "
+    ".cargo/credentials.toml .claude .claude.json .codex .gemini .config/gh .config/gcloud .config/op .config/rclone "
+    ".local/share/keyrings .local/share/opencode .bash_history .zsh_history .mozilla .config/google-chrome "
+    ".config/chromium Library/Keychains Library/Cookies Library/Safari"
+).split()
+"""Under the user's home folder."""
+SHARED = ("/tmp", "/var/tmp", "/run")
+"""Other programs' sockets live here, and some of those would run a command for whoever asks."""
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Of the folders that hold a path, the deepest decides."""
+
+    writable: tuple[Path, ...]
+    read_only: tuple[Path, ...]
+    hidden: tuple[Path, ...]
+    scratch: Path
+    """Its temporary files and caches. It is one of `writable`."""
+    network: bool
+
+    def layers(self) -> list[tuple[Path, str]]:
+        """Outermost first. Where two name one path, the stricter comes later."""
+        kinds = (("writable", self.writable), ("read_only", self.read_only), ("hidden", self.hidden))
+        return sorted(
+            ((path, kind) for kind, paths in kinds for path in paths), key=lambda each: len(each[0].parts)
+        )
+
+    def standing(self, path: Path) -> str:
+        return next(
+            (kind for folder, kind in reversed(self.layers()) if path.is_relative_to(folder)), "read_only"
+        )
+
+    def hides_within(self, path: Path) -> bool:
+        return any(each.is_relative_to(path) and each.exists() for each in self.hidden)
+
+
+def real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def git_parts(checkout: Path, repository: Path) -> tuple[list[Path], list[Path]]:
+    """What a commit needs to write, and within that what must not change: git would run it outside the sandbox."""
+    own = [checkout / ".git"] if (checkout / ".git").is_file() else []
+    links = [
+        each / name
+        for each in repository.glob("worktrees/*")
+        for name in ("commondir", "gitdir", "config.worktree")
+    ]
+    return [repository], [
+        repository / "hooks",
+        repository / "config",
+        *repository.glob("modules"),
+        *own,
+        *links,
+    ]

@@ -1,0 +1,133 @@
+"""Which chats are sandboxed, and holding their commands and tools to it.
+
+A chat is sandboxed when its project is, its agent is, or the agent that directs it is: starting a chat is no way out.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from lookout.agents.roster import Roster
+from lookout.chats.directory import Chats
+from lookout.chats.operations.starting import Start
+from lookout.chats.records import Chat, Turn
+from lookout.chats.seams import Pending, Proceed, Section
+from lookout.chats.tool import Outcome
+from lookout.projects.projects import Projects
+from lookout.projects.rules import down_to
+from lookout.sandbox.bounds import KEYS, SHARED, Bounds, git_parts, real
+from lookout.sandbox.confining import confined
+from lookout.store.database import Database
+from lookout.system.errors import Refusal
+from lookout.system.shapes import Json
+from lookout.tools.paths import locate
+
+_REACH_THE_NETWORK = {"Fetch", "Browser"}
+_SEARCH_A_TREE = {"Grep", "Glob"}
+_NEXT = "Work within your folders, or ask the user to change the sandbox."
+
+
+class Sandboxes:
+    def __init__(
+        self,
+        db: Database,
+        home: Path,
+        projects: Projects,
+        chats: Chats,
+        roster: Roster,
+        runs_its_own_commands: Callable[[Chat], bool],
+    ) -> None:
+        self._db = db
+        self._home = home
+        self._projects = projects
+        self._chats = chats
+        self._roster = roster
+        self._runs_its_own_commands = runs_its_own_commands
+
+    def network_of(self, chat: Chat) -> bool | None:
+        """Whether its sandbox has the network; None when it has no sandbox. The strictest switch holds."""
+        sql = "SELECT min(network) FROM sandboxes WHERE owner IN (?, ?, ?)"
+        network = self._db.value(sql, chat.project, chat.agent, chat.payer)
+        return None if network is None else bool(network)
+
+    def bounds_of(self, chat: Chat) -> Bounds | None:
+        if (network := self.network_of(chat)) is None:
+            return None
+        folder, files = real(self._chats.folder_of(chat)), self._chats.files_of(chat)
+        scratch = self._chats.files_of(self._chats.root(chat)) / "sandbox"
+        (scratch / "tmp").mkdir(parents=True, exist_ok=True)
+        own = self._projects.find(chat.project or "")
+        checkouts = [
+            (down_to(folder, self._home)[0] if own and own.repository else folder, own and own.repository)
+        ]
+        for id in self._roster.get(chat.agent).projects if chat.agent else ():
+            if project := self._projects.find(id):
+                checkouts.append((real(project.folder), project.repository))
+        writable, read_only = [scratch], [files / "output", files / "attachments"]
+        for checkout, repository in checkouts:
+            more, guarded = git_parts(checkout, Path(repository)) if repository else ([], [])
+            writable += [checkout, *more]
+            read_only += guarded
+        read_only += [real(own.folder)] if own and real(own.folder) not in writable else []
+        hidden = [self._home, *map(real, SHARED), *(real(Path.home() / each) for each in KEYS)]
+        return Bounds(tuple(writable), tuple(read_only), tuple(dict.fromkeys(hidden)), scratch, network)
+
+    def confine(self, id: str, argv: Sequence[str], folder: Path, env: dict[str, str]) -> Sequence[str]:
+        """Every process of a chat passes here: its commands, checks, hooks and setup."""
+        chat = self._chats.find(id) if id else None
+        if not (chat and (bounds := self.bounds_of(chat))):
+            return argv
+        cache = bounds.scratch / "cache"
+        env |= {
+            "TMPDIR": str(bounds.scratch / "tmp"),
+            "XDG_CACHE_HOME": str(cache),
+            "npm_config_cache": str(cache / "npm"),
+        }
+        for name in ("SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY"):
+            env.pop(name, None)
+        # The host's own PATH finds the sandbox: a chat's may begin with a folder that it can write.
+        return confined(argv, bounds, folder, os.environ.get("PATH"))
+
+    async def prepare(self, chat: Chat, turn: Turn) -> None:
+        if self.network_of(chat) is not None and self._runs_its_own_commands(chat):
+            raise Refusal(
+                "no_sandbox",
+                f"{chat.model} runs its own commands, which Lookout's sandbox can't hold.",
+                "Pick a model with an API key, or turn the sandbox off.",
+            )
+
+    async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
+        tool, folder = pending.tool, pending.use.folder
+        if bounds := self.bounds_of(self._chats.get(pending.use.chat)):
+            if tool.name in _REACH_THE_NETWORK and not bounds.network:
+                raise Refusal("sandboxed", "This chat's sandbox has no network.", _NEXT)
+            if (access := tool.access and tool.access(pending.given, folder)) and access.path:
+                _check(bounds, access.path, writes=access.writes, tree=tool.name in _SEARCH_A_TREE)
+            for path in getattr(pending.given, "attachments", None) or ():
+                _check(bounds, locate(folder, path), writes=False, tree=False)
+        return await proceed()
+
+    async def start(self, start: Start) -> Callable[[Chat], Json]:
+        """A new chat's folder would become writable, so a sandboxed agent keeps to its own projects."""
+        agent = self._roster.find(start.caller.agent or "")
+        if agent and self._db.one("SELECT 1 FROM sandboxes WHERE owner = ?", agent.agent):
+            project = self._projects.at(start.place)
+            if not (project and project.project in agent.projects):
+                raise Refusal("sandboxed", "You are sandboxed, and that is not one of your projects.", _NEXT)
+        return lambda _: {}
+
+    def sections(self, chat: Chat) -> Iterator[Section]:
+        if (network := self.network_of(chat)) is not None:
+            text = (
+                "You are in a sandbox: you can write only in your own folders and $TMPDIR, and can't see the user's keys. "
+                f"{'You have the network' if network else 'There is no network'}. If that blocks you, say so."
+            )
+            yield Section("the sandbox", text, "Told that its sandbox changed")
+
+
+def _check(bounds: Bounds, path: Path, *, writes: bool, tree: bool) -> None:
+    standing = bounds.standing(path)
+    if standing == "hidden" or (tree and bounds.hides_within(path)):
+        raise Refusal("sandboxed", f"The sandbox hides {path}, or something in it.", _NEXT)
+    if writes and standing != "writable":
+        raise Refusal("sandboxed", f"The sandbox doesn't let you change {path}.", _NEXT)

@@ -1,0 +1,169 @@
+"""Under real bubblewrap, on files that the tests made."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from lookout.sandbox.bounds import SHARED, Bounds
+from lookout.sandbox.confining import seatbelt_profile
+from tests.support.host import eventually, git, is_alive
+from tests.support.model_server import call, say
+
+
+@pytest.fixture
+def outside():
+    """A folder that the sandbox can see, as it can a real home: it hides the usual temporary ones."""
+    here = Path(__file__).resolve().parent
+    place = "/var/cache" if any(here.is_relative_to(each) for each in SHARED) else here
+    with tempfile.TemporaryDirectory(dir=place, prefix=".outside-") as folder:
+        yield Path(folder).resolve()
+
+
+def tried(*commands):
+    return call(
+        "Bash", command="; ".join(f"({each}) >/dev/null 2>&1 && echo yes || echo no" for each in commands)
+    )
+
+
+def test_an_agent_writes_only_its_own_folders_and_sees_no_state_or_keys(new_host, repo, outside):
+    (outside / ".ssh").mkdir()
+    (outside / ".ssh" / "id").write_text("private")
+    (outside / ".netrc").write_text("private")
+    (outside / "notes").write_text("readable")
+    host = new_host(HOME=str(outside))
+    agent = host.call("create_agent", name="Boxed", projects=[str(repo)])
+    other = host.call("create_agent", instructions="Another's.")["home"]
+    Path(agent["home"], "way-out").symlink_to(outside)
+    assert "on, with the network" in host.cli("sandbox", "on", "--agent", "Boxed").stdout
+    allowed = [
+        "touch mine",
+        f"touch {repo}/work",
+        "touch $TMPDIR/t /tmp/t",
+        "mkdir -p $XDG_CACHE_HOME/x",
+        f"cat {outside}/notes",
+    ]
+    denied = [
+        f"touch {outside}/new",
+        "touch way-out/new",
+        f"grep private {outside}/.ssh/id {outside}/.netrc",
+        f"cat {host.home}/lookout.db",
+        f"cat {other}/AGENTS.md",
+        f"touch {host.home}/AGENTS.md",
+        f"touch {repo}/.git/hooks/pre-commit",
+        f"git -C {repo} config core.fsmonitor evil",
+        f"kill -0 {host.pid}",
+        f"umount {host.home}",
+        "lookout status",
+    ]
+    by_tools = [
+        call("Write", path=str(outside / "new"), content="x"),
+        call("Write", path="way-out/new", content="x"),
+        call("Read", path="way-out/.ssh/id"),
+        call("Read", path=f"{other}/AGENTS.md"),
+        call("Grep", pattern="private", path=str(outside)),
+        call("Edit", path=f"{repo}/.git/config", edits=[{"old": "[core]", "new": "[core]\nfsmonitor=evil"}]),
+        call("Delegate", prompt="x", project=str(outside)),
+        call("Delegate", prompt="x", attachments=[f"{outside}/.claude.json"]),
+    ]
+    delegate = call("Delegate", prompt="a project job", title="Job")
+    host.model.script(
+        tried(*allowed),
+        tried(*denied),
+        say("", *by_tools),
+        call("Read", path=f"{outside}/notes"),
+        delegate,
+        when="explore",
+    )
+    host.model.script(tried("touch here", f"touch {outside}/new"), when="a project job")
+
+    host.say(agent["chat"], "explore")
+    eventually(lambda: len(host.model.conversation("a project job")) == 2)
+
+    yes, no, *refused, read, _ = host.model.conversation("explore")[-1].results
+    assert dict(zip(allowed + denied, (yes + no).split(), strict=True)) == dict.fromkeys(
+        allowed, "yes"
+    ) | dict.fromkeys(denied, "no")
+    assert all("sandbox" in text for text in refused) and "readable" in read
+    assert (
+        host.model.conversation("a project job")[-1].results == ["yes\nno\n"]
+        and not (outside / "new").exists()
+    )
+
+
+def test_a_projects_worktree_commits_with_the_network_off_and_stop_still_ends_it_all(
+    host, model, repo, outside
+):
+    port = model.url.rpartition(":")[2]
+    reach = tried(f"exec 3<>/dev/tcp/127.0.0.1/{port}")
+    host.call("create_project", folder=str(repo))
+    host.call("set_sandbox", project=str(repo), on=True)
+    model.script(reach, "Reached.")
+    chat = host.run(repo, worktree=True)["chat"]
+
+    host.call("set_sandbox", project=str(repo), on=True, network=False)
+    commit = tried(
+        "touch a && git add a && git -c user.name=T -c user.email=t@example.org commit -m Boxed",
+        f"touch {repo}/b",
+    )
+    model.script(
+        reach,
+        call("Fetch", url=model.url),
+        commit,
+        call("Bash", command="setsid sleep 7654321", background=True),
+    )
+    checked = host.say(chat, "Again.")
+
+    on, off, fetched, committed, _ = model.requests[-1].results
+    assert (on, off, committed) == ("yes\n", "no\n", "yes\nno\n") and "no network" in fetched
+    assert git(repo, "log", "-1", "--format=%s", checked["worktree"]["branch"]) == "Boxed"
+
+    def sleepers():
+        return [
+            each.pid
+            for each in psutil.Process(host.process.pid).children(True)
+            if "7654321" in " ".join(each.cmdline()) and is_alive(each.pid)
+        ]
+
+    eventually(sleepers)
+    host.call("stop", chat=chat)
+    assert sleepers() == []
+
+    host.call("set_sandbox", project=str(repo), on=False)
+    model.script(tried(f"touch {outside}/free"))
+    host.say(chat, "And now?")
+    assert (outside / "free").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS always has sandbox-exec")
+def test_where_no_sandbox_can_be_had_nothing_pretends(new_host, repo, tmp_path):
+    (tools := tmp_path / "bin").mkdir()
+    for name in ("git", "bwrap", "bash", "touch"):
+        (tools / name).symlink_to(shutil.which(name))
+    host = new_host(PATH=str(tools))
+    host.call("create_project", folder=str(repo))
+    host.call("set_sandbox", project=str(repo), on=True)
+    (tools / "bwrap").unlink()
+    host.model.script(call("Bash", command="touch ran"))
+
+    host.run(repo)
+
+    assert "can't make a sandbox" in host.model.requests[-1].results[0] and not (repo / "ran").exists()
+    assert (
+        host.refused("set_sandbox", agent=host.call("create_agent")["agent"], on=True)["code"] == "no_sandbox"
+    )
+    assert any(
+        each["name"] == "Sandbox" and each["state"] == "problem" for each in host.call("doctor")["findings"]
+    )
+
+
+def test_the_macos_profile_opens_a_home_inside_the_hidden_state():
+    state, home = Path("/Users/a/.lookout"), Path('/Users/a/.lookout/agents/"x"/home')
+    rules = seatbelt_profile(Bounds((home,), (), (state,), home, network=False)).splitlines()
+
+    assert rules.index('(deny file-read-data (subpath "/Users/a/.lookout"))') < len(rules) - 2
+    assert rules[-1] == '(allow file-write* (subpath "/Users/a/.lookout/agents/\\"x\\"/home"))'
+    assert "(deny network*)" in rules and not any("allow network" in rule for rule in rules)

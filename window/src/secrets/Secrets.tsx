@@ -1,0 +1,142 @@
+/** An agent's secrets, by name. A value goes to the host and is never read back. */
+
+import { Ellipsis, KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import type { RowProps } from "../agents/profile/rows";
+import { call, useAction, useCall } from "../api";
+import type { NoticeEntry } from "../api/operations.gen";
+import { useChat } from "../chats/context";
+import {
+  Badge,
+  Button,
+  Card,
+  confirm,
+  Dialog,
+  Field,
+  IconButton,
+  Input,
+  Loaded,
+  Menu,
+  openDialog,
+  Refusal,
+  Row,
+} from "../kit";
+
+const useSecrets = (agent: string | null) =>
+  useCall("secrets", agent ? { agent } : null, { refreshOn: ["secrets"] });
+
+export function SecretsValue({ agent }: RowProps) {
+  const secrets = useSecrets(agent.agent).data?.secrets;
+  if (!secrets) return null;
+  const missing = secrets.filter((each) => each.missing).length;
+  return secrets.length ? `${secrets.length}${missing ? ` · ${missing} missing` : ""}` : "None";
+}
+
+export function Secrets({ agent: { agent } }: RowProps) {
+  async function remove(name: string) {
+    const body = "Its commands will no longer have it.";
+    if (await confirm({ title: `Remove ${name}?`, body, action: "Remove", danger: true })) {
+      await call("remove_secret", { agent, name });
+    }
+  }
+  return (
+    <div className="stack">
+      <div>
+        <Button size="sm" icon={Plus} onClick={() => askForSecret(agent)}>
+          Add secret
+        </Button>
+      </div>
+      <Loaded answer={useSecrets(agent)} rows={1}>
+        {({ secrets }) =>
+          secrets.length ? (
+            <Card>
+              {secrets.map(({ name, missing }) => (
+                <Row key={name} title={name}>
+                  {missing && <Badge tone="warning">Missing</Badge>}
+                  <Menu
+                    items={[
+                      { label: "Replace", onSelect: () => askForSecret(agent, name) },
+                      { label: "Remove", danger: true, onSelect: () => remove(name) },
+                    ]}
+                  >
+                    <IconButton icon={Ellipsis} label={`More for ${name}`} />
+                  </Menu>
+                </Row>
+              ))}
+            </Card>
+          ) : (
+            <p className="muted">Keys and tokens that its commands get as variables, and that it never reads.</p>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+/** The row in its chat when it asks for one. */
+export function SecretWanted({ notice }: { notice: NoticeEntry }) {
+  const { agent } = useChat();
+  const name = String(notice.data.name);
+  const secret = useSecrets(agent).data?.secrets.find((each) => each.name === name);
+  return (
+    <Card>
+      <Row icon={KeyRound} title={`Needs the secret ${name}`} description={String(notice.data.why)}>
+        {agent && secret?.asked ? (
+          <Button size="sm" variant="primary" onClick={() => askForSecret(agent, name)}>
+            Add secret
+          </Button>
+        ) : (
+          secret && <Badge tone="success">Added</Badge>
+        )}
+      </Row>
+    </Card>
+  );
+}
+
+function askForSecret(agent: string, fixed?: string) {
+  openDialog((close) => <SecretDialog {...{ agent, fixed, close }} />);
+}
+
+function SecretDialog({ agent, fixed, close }: { agent: string; fixed?: string; close(): void }) {
+  const [name, setName] = useState(fixed ?? "");
+  const [value, setValue] = useState("");
+  const save = useAction(() => call("set_secret", { agent, name, value }).then(close));
+  return (
+    <Dialog
+      title={fixed ? `Set ${fixed}` : "Add secret"}
+      description="Only this agent's commands get it. It is never shown again, and reads [secret:NAME] in output."
+      size="sm"
+      onSubmit={save.run}
+      onClose={close}
+      footer={
+        <>
+          <Button onClick={close}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={save.busy} disabled={!name.trim() || !value}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      {!fixed && (
+        <Field label="Name">
+          <Input value={name} placeholder="GITHUB_TOKEN" spellCheck={false} onChange={(e) => setName(e.target.value)} />
+        </Field>
+      )}
+      <Field label="Value">
+        <Input
+          type="password"
+          value={value}
+          onChange={(event) => setValue(event.target.value)}
+          onPaste={(event) => {
+            // The field would drop the line breaks of a key file.
+            const pasted = event.clipboardData.getData("text");
+            if (!pasted.trim().includes("\n")) return;
+            event.preventDefault();
+            setValue(pasted);
+          }}
+        />
+      </Field>
+      <Refusal error={save.error} />
+    </Dialog>
+  );
+}
