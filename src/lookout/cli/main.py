@@ -28,6 +28,7 @@ COMMANDS = {
     "workflows": "workflow",
     "teams": "handoff tasks activity pause resume capacity",
     "memory": "memory",
+    "secrets": "secret login sandbox",
     "projects": "project",
     "models": "provider models",
     "usage": "usage",

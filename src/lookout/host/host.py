@@ -13,6 +13,7 @@ from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.host.routines import RoutineParts
 from lookout.host.teams import TeamParts
+from lookout.host.trust import wire_browser, wire_sandbox, wire_secrets
 from lookout.host.upkeep import wire_upkeep
 from lookout.host.usage import UsageParts
 from lookout.host.workflows import wire_workflows
@@ -44,6 +45,9 @@ class Host:
             base, self.chats, self.agents, self.teams, self.usage, self.notifications
         )
         wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
+        wire_secrets(base, self.chats, self.agents, self.notifications)
+        wire_browser(base, self.chats, self.agents, self.notifications)
+        wire_sandbox(base, self.chats, self.agents, self.doctor)
         self.upkeep = wire_upkeep(base, self.chats)
 
     async def start(self) -> None:

@@ -161,6 +161,15 @@ export type AgentOrAll = {
   agent?: string | null;
 };
 
+export type AgentOrProject = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  agent?: string | null;
+  project?: string | null;
+};
+
 export type AgentRow = {
   agent: string;
   name: string;
@@ -230,6 +239,21 @@ export type AnswerAppRequest = {
   request: string;
   allow: boolean;
   addsProjects?: boolean;
+};
+
+export type AnswerCard = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  card: string;
+  /** `once` uses or allows it this time; `skip` denies it. */
+  action: "save" | "once" | "skip";
+  username?: string | null;
+  /** Or the one-time code. */
+  password?: string | null;
+  /** Let this login fill without asking from now on. */
+  autoFill?: boolean;
 };
 
 export type App = {
@@ -412,6 +436,10 @@ export type CancelTask = {
 
 export type Cancelled = {
   tasks: string[];
+};
+
+export type CardList = {
+  cards: ShownCard[];
 };
 
 /** Travels from an envelope to its turn, and on to whatever that turn starts. */
@@ -1526,6 +1554,15 @@ export type ListAppActions = {
   limit?: number;
 };
 
+export type ListCards = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only this chat's. */
+  chat?: string | null;
+};
+
 export type ListChats = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -1711,6 +1748,19 @@ export type LockAgent = {
   /** The agent's name or id. */
   agent: string;
   locked?: boolean;
+};
+
+export type Login = {
+  login: string;
+  agent: string;
+  origin: string;
+  username: string;
+  autoFill: boolean;
+  edition: number;
+};
+
+export type LoginList = {
+  logins: Login[];
 };
 
 export type MachineCapacity = {
@@ -2017,6 +2067,14 @@ export type OneDevice = {
   device: string;
 };
 
+export type OneLogin = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  login: string;
+};
+
 export type OneMemory = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2060,6 +2118,17 @@ export type OneRun = {
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
   run: string;
+};
+
+export type OneSecret = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** The environment variable's name. */
+  name: string;
 };
 
 export type OneSection = {
@@ -2733,6 +2802,11 @@ export type RunWorkflow = {
   input?: string;
 };
 
+export type Sandbox = {
+  on: boolean;
+  network: boolean;
+};
+
 export type SaveDraft = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2741,6 +2815,19 @@ export type SaveDraft = {
   /** The chat's id. */
   chat: string;
   text: string;
+};
+
+export type SaveLogin = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** Its https address. The login fills on that host and port alone. */
+  site: string;
+  username: string;
+  password: string;
 };
 
 export type SaveMemory = {
@@ -2824,6 +2911,18 @@ export type Search = {
   limit?: number;
 };
 
+export type Secret = {
+  name: string;
+  /** It has no value on this machine. */
+  missing: boolean;
+  /** The agent has asked for it. */
+  asked: boolean;
+};
+
+export type SecretList = {
+  secrets: Secret[];
+};
+
 export type SectionList = {
   sections: AgentSection[];
 };
@@ -2884,6 +2983,15 @@ export type SetAllowedModels = {
   models: string[] | null;
 };
 
+export type SetAutoFill = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  login: string;
+  autoFill: boolean;
+};
+
 export type SetCapacity = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2933,6 +3041,30 @@ export type SetPublicAddress = {
   check?: boolean;
 };
 
+export type SetSandbox = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  agent?: string | null;
+  project?: string | null;
+  on: boolean;
+  /** Left out, it stays as it was; at first it is on. */
+  network?: boolean | null;
+};
+
+export type SetSecret = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** The environment variable's name. */
+  name: string;
+  value: string;
+};
+
 export type SetTimeZone = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2959,6 +3091,21 @@ export type Shell = {
   runningFor: number;
   /** The pattern that will wake the chat. */
   watching: string | null;
+};
+
+export type ShownCard = {
+  card: string;
+  chat: string;
+  /** Null in a project's chat, where a password can only be used once. */
+  agent: string | null;
+  kind: "save" | "fill" | "code";
+  origin: string;
+  username: string;
+  login: string | null;
+  edition: number | null;
+  answer: "yes" | "no" | null;
+  expires: string;
+  title: string;
 };
 
 export type ShutDown = {
@@ -3644,6 +3791,8 @@ export type Operations = {
   answer: { input: GiveAnswer; output: Done };
   /** Let an app in, or turn it away. */
   answer_app_request: { input: AnswerAppRequest; output: WayBack };
+  /** Answer a login card. */
+  answer_login: { input: AnswerCard; output: Done };
   /** What apps have changed, or tried to. Reads are not recorded. */
   app_actions: { input: ListAppActions; output: AppActions };
   /** An app's request to sign in, as the consent page shows it. */
@@ -3758,6 +3907,10 @@ export type Operations = {
   limits: { input: OneAgent; output: AgentLimits };
   /** Only you edit it: no agent, itself included, may change its profile or its routines. */
   lock_agent: { input: LockAgent; output: TeamControls };
+  /** The cards that wait for a password, a one-time code or your leave to fill. */
+  login_cards: { input: ListCards; output: CardList };
+  /** An agent's site logins, by site and username. */
+  logins: { input: OneAgent; output: LoginList };
   /** Your machines, with their load and limits. Any other call runs on one when you pass its name as `machine`. */
   machines: { input: Input; output: MachineList };
   /** Clear the unread mark on every chat of an agent. */
@@ -3816,8 +3969,12 @@ export type Operations = {
   recheck_plans: { input: RecheckPlans; output: PlanUsage };
   /** Remove a channel, and its address from the vault. */
   remove_channel: { input: OneChannel; output: Done };
+  /** Forget a login. The browser may still be signed in to the site. */
+  remove_login: { input: OneLogin; output: Done };
   /** Remove one account; or a provider with its keys and overrides, and its models as the default or the helper. */
   remove_provider: { input: RemoveProvider; output: Done };
+  /** Remove a secret. A command that is already running keeps its copy. */
+  remove_secret: { input: OneSecret; output: SecretList };
   /** Tell a chat's terminal its new size. */
   resize_terminal: { input: SizeTerminal; output: Done };
   /** Restart the host at a safe point, with the environment that it has. Turns go on by themselves. */
@@ -3850,8 +4007,12 @@ export type Operations = {
   run_routine: { input: OneRoutine; output: Run };
   /** Start a run, and answer at once. A model that starts one is woken with its results. */
   run_workflow: { input: RunWorkflow; output: WorkflowRun };
+  /** Whether an agent or a project has the sandbox on, and the network in it. */
+  sandbox: { input: AgentOrProject; output: Sandbox };
   /** Keep what is half typed in a chat's message box. */
   save_draft: { input: SaveDraft; output: Done };
+  /** Save a login for an agent, or replace the password of the one with that site and username. */
+  save_login: { input: SaveLogin; output: Login };
   /** Remember something. Words that are already there are not saved twice. */
   save_memory: { input: SaveMemory; output: Memory };
   /** Keep what is half typed for a new chat in a project. */
@@ -3862,6 +4023,8 @@ export type Operations = {
   schedule_workflow: { input: ScheduleWorkflow; output: WorkflowRow };
   /** Search the titles, messages and replies of every chat, archived ones included. */
   search: { input: Search; output: Hits };
+  /** The names of an agent's secrets. */
+  secrets: { input: OneAgent; output: SecretList };
   /** The sections that agents are filed in, in order. */
   sections: { input: Input; output: SectionList };
   /** Send a test now, and say how each channel took it. */
@@ -3870,6 +4033,8 @@ export type Operations = {
   set_allowance: { input: SetAllowance; output: TeamControls };
   /** List the only models that an agent's chat, its subagents and the chats it starts may run on. */
   set_allowed_models: { input: SetAllowedModels; output: AgentLimits };
+  /** Let a login fill without asking, or have each fill ask. */
+  set_auto_fill: { input: SetAutoFill; output: Login };
   /** Set how many chats run at once; the others wait in line. An agent may set it for its own projects. */
   set_capacity: { input: SetCapacity; output: MachineCapacity };
   /** Set what an agent may spend in a turn or a day, and how many turns it may start by itself in an hour. A field left out keeps its value; null removes that limit. */
@@ -3878,6 +4043,10 @@ export type Operations = {
   set_photo: { input: SetPhoto; output: AgentRow };
   /** Name the HTTPS address that forwards to this host. The host then answers to it, and uses it in links. */
   set_public_address: { input: SetPublicAddress; output: Addresses };
+  /** Confine an agent's or a project's commands and file tools, from their next call. It is refused where no sandbox can be had. */
+  set_sandbox: { input: SetSandbox; output: Sandbox };
+  /** Add or replace a secret. That agent's commands get it as an environment variable; output shows `[secret:NAME]`. */
+  set_secret: { input: SetSecret; output: SecretList };
   /** Set the user's time zone. What was already spent keeps the day that it was entered under. */
   set_time_zone: { input: SetTimeZone; output: TimeZone };
   /** Set how long this machine stays awake after the last turn, so that you can reply. */

@@ -40,7 +40,12 @@ function LoginCard({ card }: { card: Card }) {
         <div className="login-fields">
           {card.kind === "save" && (
             <Field label="Username">
-              <Input name="username" autoComplete="username" value={username} onChange={(e) => setUsername(e.target.value)} />
+              <Input
+                name="username"
+                autoComplete="username"
+                value={username}
+                onChange={(e) => setUsername(e.target.value)}
+              />
             </Field>
           )}
           <Field label={card.kind === "code" ? "Code" : "Password"}>

@@ -57,7 +57,8 @@ export function Logins({ agent: { agent } }: RowProps) {
                       {
                         label: "Auto fill",
                         checked: login.autoFill,
-                        onSelect: () => call("set_auto_fill", { login: login.login, autoFill: !login.autoFill }),
+                        onSelect: () =>
+                          call("set_auto_fill", { login: login.login, autoFill: !login.autoFill }),
                       },
                       { label: "Replace", onSelect: () => edit(login) },
                       { label: "Remove", danger: true, onSelect: () => remove(login) },

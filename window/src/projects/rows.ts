@@ -18,6 +18,7 @@ export const DEFAULT_ROWS: Record<string, Part> = {
 /** Each is a `Group` of its own, under that card. */
 export const PROJECT_GROUPS: Record<string, Part> = {
   worktree: later(() => import("../worktrees/Settings"), "WorktreeGroups"),
+  sandbox: later(() => import("../sandbox/Sandbox"), "ProjectSandbox"),
   cap: later(() => import("../teams/Caps"), "ProjectCap"),
   workflows: later(() => import("../workflows/Workflows"), "Workflows"),
 };

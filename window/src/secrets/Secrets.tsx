@@ -65,7 +65,9 @@ export function Secrets({ agent: { agent } }: RowProps) {
               ))}
             </Card>
           ) : (
-            <p className="muted">Keys and tokens that its commands get as variables, and that it never reads.</p>
+            <p className="muted">
+              Keys and tokens that its commands get as variables, and that it never reads.
+            </p>
           )
         }
       </Loaded>
@@ -119,7 +121,12 @@ function SecretDialog({ agent, fixed, close }: { agent: string; fixed?: string; 
     >
       {!fixed && (
         <Field label="Name">
-          <Input value={name} placeholder="GITHUB_TOKEN" spellCheck={false} onChange={(e) => setName(e.target.value)} />
+          <Input
+            value={name}
+            placeholder="GITHUB_TOKEN"
+            spellCheck={false}
+            onChange={(e) => setName(e.target.value)}
+          />
         </Field>
       )}
       <Field label="Value">

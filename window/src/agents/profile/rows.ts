@@ -4,6 +4,7 @@ import type { ComponentType } from "react";
 import type { Agent } from "../../api";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
 import { AgentRoutines, RoutinesValue } from "../../routines/profile";
+import { laterInPlace } from "../../shell/later";
 import { LimitsAndAccess } from "../../teams/Access";
 import { Allowed, AllowedValue, Fallbacks, FallbacksValue } from "../../usage/AgentModels";
 import { LimitsValue } from "../../usage/Limits";
@@ -29,6 +30,10 @@ export interface ProfileRow {
   Body?: ComponentType<RowProps>;
 }
 
+const secrets = () => import("../../secrets/Secrets");
+const logins = () => import("../../browser/Logins");
+const sandbox = () => import("../../sandbox/Sandbox");
+
 export const profileRows: ProfileRow[] = [
   { title: "Instructions", Value: InstructionsValue, Body: Instructions },
   { title: "Routines", Value: RoutinesValue, Body: AgentRoutines },
@@ -36,6 +41,13 @@ export const profileRows: ProfileRow[] = [
   { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
   { title: "Projects", Value: ProjectsValue, Body: Projects },
   { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
+  { title: "Secrets", Value: laterInPlace(secrets, "SecretsValue"), Body: laterInPlace(secrets, "Secrets") },
+  { title: "Logins", Value: laterInPlace(logins, "LoginsValue"), Body: laterInPlace(logins, "Logins") },
+  {
+    title: "Sandbox",
+    Value: laterInPlace(sandbox, "SandboxValue"),
+    Body: laterInPlace(sandbox, "AgentSandbox"),
+  },
   { title: "Limits and access", Value: LimitsValue, Body: LimitsAndAccess },
   { title: "Allowed models", Value: AllowedValue, Body: Allowed },
   { title: "Show work", Value: ShowWork },

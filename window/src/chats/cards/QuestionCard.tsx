@@ -13,7 +13,7 @@ import { Given } from "../steps/CallStep";
 import { toolKind } from "../steps/tools";
 
 export function QuestionCard() {
-  const [question, ...rest] = useChat().questions;
+  const [question, ...rest] = useChat().questions.filter((each) => each.tool !== "Login"); // It has a card of its own.
   if (!question) return null;
   const Card = question.kind === "approval" ? Approval : Asked;
   return <Card key={question.question} question={question} more={rest.length} />;

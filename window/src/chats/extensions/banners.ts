@@ -1,6 +1,7 @@
 /** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
 
 import type { ComponentType } from "react";
+import { laterInPlace } from "../../shell/later";
 import { HeldBanners, PausedBanner } from "../../teams/Banners";
 import { PlanWait } from "../../usage/PlanWait";
 import { Shells, Todos } from "../cards/Progress";
@@ -17,6 +18,7 @@ export const banners: Record<string, ComponentType> = {
   stopped: StopPanel,
   paused: PausedBanner,
   held: HeldBanners,
+  logins: laterInPlace(() => import("../../browser/LoginCards"), "LoginCards"),
   question: QuestionCard,
   queue: Queue,
 };

@@ -1,9 +1,18 @@
 /** How notices are drawn, by topic. One that isn't listed is a step that opens to what the model was told. */
 
-import { type LucideIcon, Play, RotateCcw, SlidersHorizontal, SquareTerminal, UserPen } from "lucide-react";
+import {
+  KeyRound,
+  type LucideIcon,
+  Play,
+  RotateCcw,
+  SlidersHorizontal,
+  SquareTerminal,
+  UserPen,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import type { NoticeEntry } from "../../api/operations.gen";
 import { routineNotices } from "../../routines/rows";
+import { laterInPlace } from "../../shell/later";
 import { workflowNotices } from "../../workflows/rows";
 import { worktreeNotices } from "../../worktrees/notices";
 
@@ -25,5 +34,10 @@ export const noticeKinds: Record<string, NoticeKind> = {
   profile: { icon: UserPen, standsAlone: true },
   restart: { icon: RotateCcw },
   retry: { icon: Play },
+  secret_added: { icon: KeyRound, standsAlone: true },
+  secret_wanted: {
+    standsAlone: true,
+    Row: laterInPlace(() => import("../../secrets/Secrets"), "SecretWanted"),
+  },
   settings: { icon: SlidersHorizontal, standsAlone: true },
 };

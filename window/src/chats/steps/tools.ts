@@ -1,6 +1,7 @@
 /** How each tool's calls are worded and drawn. A tool that isn't listed shows its arguments as labelled values. */
 
 import {
+  AppWindow,
   Brain,
   Eye,
   FilePen,
@@ -8,6 +9,7 @@ import {
   FileText,
   FolderSearch,
   Globe,
+  KeyRound,
   Layers,
   ListChecks,
   type LucideIcon,
@@ -49,6 +51,8 @@ const toolKinds: Record<string, ToolKind> = {
   Edit: { icon: FilePen, verbs: ["Editing", "Edited", "edit"], subject: ["path"], Given: Edits },
   Grep: { icon: Search, verbs: ["Searching for", "Searched for", "search for"], subject: ["pattern"] },
   Glob: { icon: FolderSearch, verbs: ["Looking for", "Looked for", "look for"], subject: ["pattern"] },
+  Browser: { icon: AppWindow, verbs: ["Browsing:", "Browsed:", "browse:"], subject: ["url", "action"] },
+  AskSecret: { icon: KeyRound, verbs: ["Asking for", "Asked for", "ask for"], subject: ["name"] },
   Fetch: { icon: Globe, verbs: ["Fetching", "Fetched", "fetch"], subject: ["url"] },
   Watch: {
     icon: Eye,
