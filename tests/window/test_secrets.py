@@ -34,7 +34,6 @@ def test_a_secret_that_was_asked_for_is_added_and_the_profile_keeps_the_rest(age
     expect(page.get_by_text("Added", exact=True)).to_be_visible()
 
     page.get_by_role("button", name="Secrets 1").click()
-    page.screenshot(path="/tmp/shot-secrets.png")
     page.get_by_role("button", name="More for DEPLOY_KEY").click()
     page.get_by_role("menuitem", name="Remove").click()
     page.get_by_role("button", name="Remove").click()
@@ -45,7 +44,6 @@ def test_a_secret_that_was_asked_for_is_added_and_the_profile_keeps_the_rest(age
     page.get_by_role("switch", name="Network").click()
     expect(page.get_by_role("button", name="Sandbox On · No network")).to_be_visible()
     axe(page)
-    page.screenshot(path="/tmp/shot-sandbox.png")
 
 
 def test_a_login_is_saved_from_its_card_on_a_phone_and_then_asks_to_fill(agent, open_window, axe):
@@ -60,7 +58,6 @@ def test_a_login_is_saved_from_its_card_on_a_phone_and_then_asks_to_fill(agent, 
         expect(card.get_by_label("Username")).to_have_value("me@example.org")
         card.get_by_label("Password").fill("correct horse")
         axe(page)
-        page.screenshot(path="/tmp/shot-card.png")
         card.get_by_role("button", name="Save").click()
         card = page.get_by_role("form", name="Fill login for")
         card.get_by_role("switch", name="Auto fill").click()
@@ -77,4 +74,3 @@ def test_a_login_is_saved_from_its_card_on_a_phone_and_then_asks_to_fill(agent, 
     page.get_by_label("Password").fill("another")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Logins 2")).to_be_visible()
-    page.screenshot(path="/tmp/shot-logins.png")
