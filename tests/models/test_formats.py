@@ -242,3 +242,11 @@ async def test_no_key_but_the_providers_own_is_sent(rig, server, api, monkeypatc
     await rig.call("add_provider", name="open", api=api, baseUrl=server.base_url(api))
     await Talk(await rig.models.open("open/scripted")).ask()
     assert not {"authorization", "x-api-key", "x-goog-api-key"} & server.requests[0].headers.keys()
+
+
+@pytest.mark.parametrize("api", APIS)
+async def test_a_calls_arguments_are_heard_as_they_stream(rig, server, api):
+    server.script(call("Read", name="notes.txt"))
+    talk = await rig.talk(api)
+    await talk.ask()
+    assert "notes.txt" in talk.streamed("arguments") and talk.streamed("text") == ""

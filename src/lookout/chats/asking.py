@@ -3,16 +3,16 @@
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from typing import Literal
 
 from lookout.chats.cause import Cause
 from lookout.chats.context import CHARACTERS_PER_TOKEN
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat, Turn
 from lookout.chats.seams import Again, Passage, Seams
+from lookout.chats.stream import Voice
 from lookout.models.facts import ModelDetails
 from lookout.models.messages import Message, Reply, Request, Text, Usage
-from lookout.models.model import Model, OnDelta
+from lookout.models.model import Model, Streamed
 from lookout.models.registry import Models
 from lookout.store.database import Database
 
@@ -40,7 +40,7 @@ class Asking:
         self,
         passage: Passage,
         build: Callable[[Model], Request],
-        on_delta: OnDelta = lambda *_: None,
+        on_delta: Callable[[Voice, str], None] = lambda *_: None,
         keep: Callable[[Reply], None] = lambda _: None,
     ) -> Reply:
         """`build` runs once the gates have settled the model. `keep` stores the reply with its cost."""
@@ -48,10 +48,11 @@ class Asking:
         async def ask(model: Model) -> Reply:
             streamed = 0
 
-            def hear(voice: Literal["text", "thinking"], text: str) -> None:
+            def hear(voice: Streamed, text: str) -> None:
                 nonlocal streamed
                 streamed += len(text)
-                on_delta(voice, text)
+                if voice != "arguments":
+                    on_delta(voice, text)
 
             try:
                 return await model.respond(build(model), hear)

@@ -8,7 +8,8 @@ from lookout.models.messages import Reply, Request
 from lookout.system.shapes import Shape
 
 OWN_LOOP = "lookout"
-OnDelta = Callable[[Literal["text", "thinking"], str], None]
+Streamed = Literal["text", "thinking", "arguments"]
+OnDelta = Callable[[Streamed, str], None]
 
 FailureKind = Literal[
     "rate_limit",

@@ -78,6 +78,7 @@ class Assembly:
         call.extra = fragment.get("extra_content") or call.extra
         if (arguments := function.get("arguments")) is not None:
             call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+            self._on_delta("arguments", call.arguments[-1])
 
     def _continued(self, id: str, name: str, index: object, arguments: object) -> _Call | None:
         """The call that a fragment belongs to. `index` may be missing or always 0, and `id` missing,

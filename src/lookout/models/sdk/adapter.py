@@ -112,3 +112,8 @@ def _tell(event: object, on_delta: OnDelta) -> None:
             | theirs.PartDeltaEvent(delta=theirs.ThinkingPartDelta(content_delta=str(thought)))
         ) if thought:
             on_delta("thinking", whole_characters(thought))
+        case (
+            theirs.PartStartEvent(part=theirs.ToolCallPart(args=arguments))
+            | theirs.PartDeltaEvent(delta=theirs.ToolCallPartDelta(args_delta=arguments))
+        ) if arguments:
+            on_delta("arguments", str(arguments))
