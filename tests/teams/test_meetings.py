@@ -88,6 +88,24 @@ def test_an_answer_is_the_end_of_its_work_even_after_shared_news_and_a_retry(tea
     assert team.heard("Jo", "The third landed.")
 
 
+def test_a_subagent_that_ends_in_the_users_turn_still_brings_the_answer(team):
+    host = team.host
+    hazel = team.add("Hazel", ask("Bud", "Port?"), "")
+    task = call("Task", prompt="a side job", background=True)
+    bud = team.add("Bud", task, "Looking.", chatting := Hold("Just between us."), "It is 8080.")
+    host.model.script(working := Hold("8080."), when="a side job")
+    host.say(hazel, "Go.")
+    host.until(bud, lambda row: row["reply"] == "Looking.")
+    host.call("steer", chat=bud, message="Hello.")
+    assert chatting.reached.wait(60)
+
+    working.release()
+    eventually(lambda: host.call("tasks", chat=bud)["tasks"][0]["state"] == "done")
+    chatting.release()
+
+    assert "Just between us." not in team.heard("Hazel", "It is 8080.").text
+
+
 def test_start_over_and_archiving_leave_nobody_waiting(team, repo):
     host = team.host
     hazel = team.add("Hazel", ask("Bud", "Build."), "", "", ask("Bud", "Again."), "")
@@ -108,6 +126,12 @@ def test_start_over_and_archiving_leave_nobody_waiting(team, repo):
     host.until(bud, lambda row: row["reply"] == "Started.")
     host.call("archive_agent", agent="Bud")
     assert host.call("check", chat=hazel)["team"]["waitingFor"] == []
+
+    host.call("delete_agent", agent="Bud")  # No limit of its own would hold the chat that it started.
+    assert sorted(row["state"] for row in host.call("fleet", project=str(repo))["chats"]) == [
+        "done",
+        "stopped",
+    ]
 
 
 def test_resume_does_not_undo_a_stop_an_archive_or_a_stopped_conversation(team):
@@ -259,6 +283,22 @@ def test_a_routines_chat_steers_its_agents_chats_and_sessions_stays_short(team, 
     assert len(models) < 2500 and "261 more" in models and one.startswith("openai/other-299: ")
     second.release()
     assert "the task" in team.heard("Hazel", "Polished.").text
+
+
+def test_an_agent_hears_at_once_that_it_was_handed_an_idle_workflow_host(team, repo):
+    host = team.host
+    team.add("Hazel", call("Sessions"), "")
+    (folder := repo / ".lookout" / "workflows").mkdir(parents=True)
+    (folder / "look.json").write_text('{"steps": [{"id": "one", "prompt": "Look."}]}')
+    chat = host.call("run_workflow", project=str(repo), workflow="look")["chat"]
+    in_state(host, chat, "done")
+
+    host.call("handoff", to="Hazel", chats=[chat])
+
+    listed = eventually(lambda: team.seen("Hazel")[1:])[0].results[0]
+    assert (
+        "is an idle workflow host, of 1 run" in listed and "never started" not in team.seen("Hazel")[0].text
+    )
 
 
 def test_a_subagents_approval_draws_the_user_to_its_parent(team, repo):

@@ -12,6 +12,7 @@ from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.log import Log
+from lookout.chats.records import Chat
 from lookout.chats.removal import Removal
 from lookout.chats.tuning import MOST_FALLBACKS, Tuned, Tuning
 from lookout.chats.turns import Turns
@@ -197,7 +198,7 @@ class AgentOperations:
     async def delete_agent(self, caller: Caller, given: OneAgent) -> Commit[Done]:
         """Delete an agent, its conversation and its folder for good. The projects that it works on stay."""
         agent = self._roster.get(given.agent)
-        await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
+        await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent) + self._errands(agent))
 
         def commit() -> Done:
             self._removal.delete(self._chats.where("agent = ?", agent.agent))
@@ -215,6 +216,15 @@ class AgentOperations:
 
     def row(self, agent: Agent) -> AgentRow:
         return self._rows.row(agent)
+
+    def _errands(self, agent: Agent) -> list[Chat]:
+        """The chats in its charge, but for those that the user last set to work. Without the agent, neither its
+        limits nor its pause would hold them."""
+        charges = self._chats.where(
+            "payer = ? AND agent IS NULL AND parent IS NULL AND NOT archived", agent.agent
+        )
+        turns = ((chat, self._chats.turn(chat.chat)) for chat in charges)
+        return [chat for chat, turn in turns if not (turn and turn.sender.is_person)]
 
     def _saved(self, agent: Agent, given: Profile) -> AgentDetail:
         for listener in self.on_saved:

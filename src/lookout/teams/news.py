@@ -123,7 +123,15 @@ class News:
             ended = self._log.last(chat.chat, EndedEntry)
             if chat.parent or (ended and ended.by and ended.by.agent and ended.by.agent == chat.payer):
                 return "aside"
-        return "turn" if awaited.how == "chat" else "step"
+        return "turn" if awaited.how == "chat" or self._is_for_another(awaited) else "step"
+
+    def _is_for_another(self, awaited: Awaited) -> bool:
+        """A subagent's work on another agent's message stays out of later turns, whose replies go elsewhere."""
+        began, now = self._chats.turn(awaited.waiter, awaited.since), self._chats.open_turn(awaited.waiter)
+        waiter = self._chats.find(awaited.waiter)
+        if not (began and now and waiter and waiter.agent) or began.sender.is_person:
+            return False
+        return began.cause.conversation != now.cause.conversation
 
     def _tell(
         self, awaited: Awaited, chat: Chat, detail: ChatDetail, timing: Timing, id: str | None = None
