@@ -6,6 +6,7 @@ and names no time of day, so it goes on through a repeated hour.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -109,13 +110,18 @@ class Cron:
         ):
             start = midnight.timestamp()
             return (start + minute * 60 for minute in self._minutes)
-        walls = [midnight + timedelta(minutes=minute) for minute in self._minutes]
-        instants = set(map(_first_instant, walls))
-        if self._every_hour:
-            instants |= {
-                again for wall in walls if (again := wall.replace(fold=1).timestamp()) > wall.timestamp()
-            }
-        return iter(sorted(instants))
+        return iter(_across_a_change(day, zone, tuple(self._minutes), self._every_hour))
+
+
+@lru_cache(maxsize=256)
+def _across_a_change(day: date, zone: ZoneInfo, minutes: tuple[int, ...], repeats: bool) -> list[float]:
+    walls = [datetime.combine(day, time(*divmod(minute, 60)), zone) for minute in minutes]
+    instants = set(map(_first_instant, walls))
+    if repeats:
+        instants |= {
+            again for wall in walls if (again := wall.replace(fold=1).timestamp()) > wall.timestamp()
+        }
+    return sorted(instants)
 
 
 @lru_cache(maxsize=256)
@@ -129,9 +135,16 @@ def instant_of(wall: datetime, zone: ZoneInfo) -> float:
 
 
 def _first_instant(moment: datetime) -> float:
-    while datetime.fromtimestamp(moment.timestamp(), moment.tzinfo) != moment:
-        moment = moment.replace(second=0, microsecond=0) + timedelta(minutes=1)
-    return moment.timestamp()
+    """A skipped time reads as two instants, by the offsets before and after, with the change between them."""
+    by_old, by_new = moment.replace(fold=0).timestamp(), moment.replace(fold=1).timestamp()
+    if by_old <= by_new:
+        return by_old
+    seconds, new = range(int(by_new), int(by_old) + 1), moment.replace(fold=1).utcoffset()
+    return seconds[
+        bisect_left(
+            seconds, True, key=lambda at: datetime.fromtimestamp(at, moment.tzinfo).utcoffset() == new
+        )
+    ]
 
 
 def _fields_of(line: str) -> list[str]:
