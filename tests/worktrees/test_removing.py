@@ -93,6 +93,18 @@ AT_RISK = {
     "ignored by the user alone": (lambda folder: write(folder, {"-notes é.md": "1"}), "-notes é.md"),
     "assumed unchanged": (hidden_edit("--assume-unchanged"), "README.md"),
     "skipped": (hidden_edit("--skip-worktree"), "README.md"),
+    "a name in another case": (lambda folder: write(folder, {"IGNORED/draft": "1"}), "IGNORED/draft"),
+    "beside a virtual environment": (
+        lambda folder: write(folder, dict.fromkeys(("api/pyvenv.cfg", "api/bin/python", "api/main.py"), "1")),
+        "(api/main.py)",
+    ),
+    "in source that is marked as a cache": (
+        lambda folder: (
+            commit(folder, {"api/old": "1"}),
+            write(folder, {"api/CACHEDIR.TAG": "", "api/new": "1"}),
+        ),
+        "api/new",
+    ),
     "staged only": (staged_only, "staged"),
     "merge": (lambda folder: admin(folder, "MERGE_HEAD").touch(), "a merge is under way"),
     "stale lock": (lambda folder: admin(folder, "index.lock").touch(), "index.lock"),
@@ -116,6 +128,7 @@ def test_work_that_is_nowhere_else_keeps_the_worktree_whatever_gits_settings(hos
         f"core.excludesFile {tmp_path}/ignore",
         "status.showUntrackedFiles no",
         "core.ignoreStat true",
+        "core.ignoreCase true",
     ):
         git(repo, "config", *setting.split())
     chat, folder, _ = in_worktree(host, repo)
@@ -149,6 +162,41 @@ def test_a_submodule_goes_only_when_its_own_commits_are_pushed(host, repo, tmp_p
     assert "in the repository lib" in archive(host, chat)["message"]
     git(folder / "lib", "push", "-q", "origin", "HEAD:refs/heads/fix")
     assert archive(host, chat)["removed"] and (repo / "lib" / "README.md").exists()
+
+
+def test_a_submodules_commits_outlast_its_files(host, repo, tmp_path):
+    local = ("-c", "protocol.file.allow=always", "submodule")
+    git(repo, *local, "add", "-q", library := make_repository(tmp_path / "library"), "lib")
+    git(repo, "commit", "-qm", "Add a library")
+    chat, folder, _ = in_worktree(host, repo)
+    git(folder, *local, "update", "-q", "--init")
+    fix = commit(folder / "lib", {"fix": "1"})
+    git(folder, "commit", "-qam", "Use the fix")
+    git(folder, "submodule", "deinit", "-q", "lib")
+    assert "its submodule lib has commits that are not pushed" in archive(host, chat)["message"]
+
+    shutil.rmtree(folder)
+    said = archive(host, chat)["message"]
+    (kept,) = repo.glob(".git/lookout-submodules-*")
+    git(library, "fetch", "-q", kept / "lib", "HEAD")
+    assert str(kept) in said and git(library, "rev-parse", "FETCH_HEAD") == fix
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_commits_left_behind_on_a_detached_head_get_a_branch(host, repo, by_hand):
+    chat, folder, branch = in_worktree(host, repo)
+    git(folder, "checkout", "-q", "--detach")
+    commit(folder, {"a": "1"})
+    git(folder, "commit", "-q", "--amend", "-m", "Reworded")
+    tip = commit(folder, {"a": "2"})
+    git(folder, "checkout", "-q", branch)
+    if by_hand:
+        shutil.rmtree(folder)
+    fate = archive(host, chat)
+    assert fate["removed"] and f"now on {branch}-rescued." in fate["message"]
+    assert (
+        branches(repo) == [f"{branch}-rescued", "main"] and git(repo, "rev-parse", f"{branch}-rescued") == tip
+    )
 
 
 def test_the_hourly_check_keep_it_and_teardown(host, repo, tmp_path):

@@ -18,9 +18,11 @@ from lookout.system.errors import Refusal
 from lookout.system.git import Ran, git, nul_list
 from lookout.system.ids import new_id
 from lookout.worktrees.repository import Repository
+from lookout.worktrees.strays import unpushed_submodule
 
 STRICT = {
     "core.fileMode": "true",
+    "core.ignoreCase": "false",
     "core.ignoreStat": "false",
     "core.trustctime": "true",
     "core.checkStat": "default",
@@ -39,6 +41,7 @@ _UNDER_WAY = {
     "sequencer": "a cherry-pick",
     "BISECT_LOG": "a bisect",
 }
+_OF_AN_ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "share", "pyvenv.cfg", "CACHEDIR.TAG", ".lock"}
 _OUR_LOCK = b"Lookout is removing this worktree.\n"
 
 
@@ -59,7 +62,11 @@ async def look_at(repository: Repository, folder: Path, admin: Path) -> Look:
         return Look(branch, commit, "it is locked with `git worktree lock`")
     if not commit:
         return Look(branch, commit, "git can't tell which commit it is on")
-    return Look(branch, commit, await _at_risk(folder, commit, await repository.env(STRICT)))
+    env = await repository.env(STRICT)
+    at_risk = await _at_risk(folder, commit, env)
+    if not at_risk and (name := await unpushed_submodule(admin, env)):
+        at_risk = f"its submodule {printable(name)} has commits that are not pushed"
+    return Look(branch, commit, at_risk)
 
 
 def under_way(admin: Path) -> str | None:
@@ -102,7 +109,8 @@ async def _at_risk(folder: Path, commit: str, strict: Mapping[str, str]) -> str 
         )
     if changed := sorted({*edited.names, *staged.names}):
         return f"it has uncommitted changes ({_listed(changed)})"
-    if untracked := await asyncio.to_thread(_written_by_hand, folder, new.names):
+    tracked = {path.partition("/")[0] for _, path in entries}
+    if untracked := await asyncio.to_thread(_written_by_hand, folder, new.names, tracked):
         return f"it has untracked files, which are uncommitted ({_listed(untracked)})"
     nested = await asyncio.to_thread(_repositories_in, folder, others.names)
     for path in [path for about, path in entries if about[2:8] == "160000"] + nested:
@@ -122,13 +130,18 @@ async def _nested_at_risk(folder: Path, env: Mapping[str, str]) -> str | None:
     return await _at_risk(folder, head.text, env)
 
 
-def _written_by_hand(folder: Path, paths: list[str]) -> list[str]:
-    """Leaves out top folders that mark themselves as a virtual environment or a cache."""
-    tops = {path.partition("/")[0] for path in paths}
-    made = {
-        top for top in tops if any((folder / top / mark).is_file() for mark in ("pyvenv.cfg", "CACHEDIR.TAG"))
-    }
-    return [path for path in paths if path.partition("/")[0] not in made]
+def _written_by_hand(folder: Path, paths: list[str], tracked: set[str]) -> list[str]:
+    """Leaves out top folders that mark themselves as a cache, and a virtual environment's own parts. People make
+    an environment in a folder of source too, so a mark says nothing of a folder that has tracked files."""
+    tops = {path.partition("/")[0] for path in paths} - tracked
+    environments = {top for top in tops if (folder / top / "pyvenv.cfg").is_file()}
+    caches = {top for top in tops - environments if (folder / top / "CACHEDIR.TAG").is_file()}
+
+    def is_made(path: str) -> bool:
+        top, _, rest = path.partition("/")
+        return top in caches or (top in environments and rest.partition("/")[0] in _OF_AN_ENVIRONMENT)
+
+    return [path for path in paths if not is_made(path)]
 
 
 def _repositories_in(folder: Path, untracked: list[str]) -> list[str]:

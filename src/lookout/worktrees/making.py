@@ -26,6 +26,7 @@ from lookout.worktrees.pool import POOL, Pool
 from lookout.worktrees.records import Worktree, Worktrees
 from lookout.worktrees.repository import Repositories, Repository
 from lookout.worktrees.setup import Setup
+from lookout.worktrees.strays import left_behind, unpushed_submodule
 
 LEAVING = "leaving-"
 
@@ -45,15 +46,28 @@ def mend(worktree: Worktree) -> Path | None:
     return admin
 
 
-async def forget_registration(repository: Repository, worktree: Worktree) -> str | None:
-    """For a folder that went behind git's back. A commit that only its HEAD held gets a branch, which is returned."""
-    rescued = None
+async def forget_registration(repository: Repository, worktree: Worktree) -> list[str]:
+    """For a folder that went behind git's back. Commits that would go too are kept; returns sentences saying where."""
+    said = []
     for admin in links.registered_at(await repository.common_folder(), worktree.folder):
         detached = not (admin / "HEAD").read_text().startswith("ref:")
-        if detached and (commit := last_commit(admin)) and not await repository.is_on_a_ref(commit):
-            rescued = await new_branch(repository, f"{worktree.own_branch}-rescued", commit)
+        head = last_commit(admin) if detached else None
+        said += await rescue(repository, worktree, [*left_behind(admin), *filter(None, [head])])
+        if await unpushed_submodule(admin, await repository.env()):
+            kept = (admin / "modules").rename(admin.parent.with_name(f"lookout-submodules-{new_id()[:6]}"))
+            said.append(f"Its submodules have commits that are not pushed, and are now in {kept}.")
         await asyncio.to_thread(links.unregister, admin)
-    return rescued
+    return said
+
+
+async def rescue(repository: Repository, worktree: Worktree, commits: list[str]) -> list[str]:
+    """Give a branch to each that needs one, latest first, since it may hold the earlier ones."""
+    said = []
+    for commit in reversed(commits):
+        if await repository.commit_of(commit) and not await repository.is_on_a_ref(commit):
+            branch = await new_branch(repository, f"{worktree.own_branch}-rescued", commit)
+            said.append(f"Commits that were on no branch are now on {branch}.")
+    return said
 
 
 async def new_branch(repository: Repository, name: str, commit: str) -> str:
@@ -158,7 +172,7 @@ class Making:
         if again and base:
             told = await _story(repository, worktree, base, last, kept_branch=bool(kept_branch))
             told += f" Files found at that path were moved to {aside}." if aside else ""
-            told += f" Commits that were on no branch are now on {rescued}." if rescued else ""
+            told = " ".join([told, *rescued])
             notice = NoticeEntry(topic="worktree", title="Worktree made again", text=told)
             for id in {owner.chat, woken.chat}:
                 self._notices.post(id, notice, preparing=id == woken.chat)

@@ -20,11 +20,12 @@ from lookout.system.shapes import Json
 from lookout.worktrees import links
 from lookout.worktrees.inspection import Look, index_lock, locked_index, look_at
 from lookout.worktrees.landing import landed
-from lookout.worktrees.making import Making, forget_registration, leaving_place, mend
+from lookout.worktrees.making import Making, forget_registration, leaving_place, mend, rescue
 from lookout.worktrees.pool import Pool
 from lookout.worktrees.records import Worktree, Worktrees
 from lookout.worktrees.repository import Repositories, Repository
 from lookout.worktrees.setup import Setup
+from lookout.worktrees.strays import left_behind
 
 Wanted = Callable[[], str | None]
 """Says why a chat needs the folder after all, if one does. Asked again at the last moment."""
@@ -103,10 +104,11 @@ class Removing:
         shown |= data
         if ran:  # If it stays after all, it is set up again before it is next used.
             worktree = self._worktrees.change(worktree, state="made")
+        strays = [each for each in left_behind(admin) if not await landed(repository, each, worktree.branch)]
+        rescued = await rescue(repository, worktree, strays)
         await self._take_away(chat, repository, worktree, look, wanted, fate)
-        fate.message = f"Removed the worktree {worktree.path}. " + await self._branch(
-            repository, worktree, own_tip, fate
-        )
+        branch = await self._branch(repository, worktree, own_tip, fate)
+        fate.message = " ".join([f"Removed the worktree {worktree.path}.", *rescued, branch])
 
     async def _take_away(
         self,
@@ -149,7 +151,7 @@ class Removing:
         said = [
             f"There is no worktree at {folder} any more.",
             "Other files are there, and they stay." if folder.exists() else "",
-            f"Commits that were on no branch are now on {rescued}." if rescued else "",
+            *rescued,
             await self._branch(repository, worktree, own_tip, fate),
         ]
         fate.message = " ".join(filter(None, said))
