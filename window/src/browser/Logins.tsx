@@ -2,7 +2,7 @@
 
 import { Ellipsis, Plus } from "lucide-react";
 import { useState } from "react";
-import type { RowProps } from "../agents/profile/rows";
+import type { RowProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
 import type { Login } from "../api/operations.gen";
 import {

@@ -1,5 +1,5 @@
 import { FileDiff } from "lucide-react";
-import { useChat } from "../chats/context";
+import { useOpen } from "../chats/context";
 import { isGoing } from "../chats/log/stream";
 import { StepLine } from "../chats/steps/StepLine";
 import { count } from "../chats/words";
@@ -14,16 +14,19 @@ const SHOWN = 8;
 
 /** The card that ends a turn, from its checkpoint. */
 export function TurnCard({ id, turn }: { id: string; turn: number }) {
-  const chat = useChat();
+  const { chat, agent } = useOpen();
   const changed = useCheckpoints(chat.chat).find((each) => each.turn === turn)?.changed;
   if (!changed) return null;
+  const shown = agent ? changed.files.length : SHOWN; // An agent's chat has no Changes tab to see the rest in.
   return (
     <div className="changed-files">
       <div className="turn-card-head">
         <span className="changed-title">Changed {count(changed.count, "file")}</span>
-        <Button variant="ghost" size="sm" onClick={() => showPanel("changes", String(turn))}>
-          Review
-        </Button>
+        {!agent && (
+          <Button variant="ghost" size="sm" onClick={() => showPanel("changes", String(turn))}>
+            Review
+          </Button>
+        )}
         <Button
           variant="ghost"
           size="sm"
@@ -33,7 +36,7 @@ export function TurnCard({ id, turn }: { id: string; turn: number }) {
           Restore
         </Button>
       </div>
-      {changed.files.slice(0, SHOWN).map((file) => (
+      {changed.files.slice(0, shown).map((file) => (
         <StepLine
           key={file.path}
           id={`${id}:${file.path}`}
@@ -44,7 +47,7 @@ export function TurnCard({ id, turn }: { id: string; turn: number }) {
           <FetchedDiff asked={{ chat: chat.chat, turn }} path={file.path} />
         </StepLine>
       ))}
-      {changed.count > SHOWN && <p className="file-note">And {count(changed.count - SHOWN, "more file")}</p>}
+      {changed.count > shown && <p className="file-note">And {count(changed.count - shown, "more file")}</p>}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { call, useAction } from "../api";
 import type { ChatDetail, Restored } from "../api/operations.gen";
 import { announce } from "../api/sidebar";
-import type { MenuMessage } from "../chats/extensions/messageMenu";
+import type { MenuMessage } from "../chats/extensions/menuMessage";
 import { isGoing } from "../chats/log/stream";
 import { count } from "../chats/words";
 import {

@@ -5,14 +5,17 @@ import { useSearchParams } from "wouter";
 import { useSidebar } from "../api";
 import { Failed, Loading, usePhone } from "../kit";
 import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
-import { later, Missing, TopBar, useShortcut } from "../shell";
+import { Missing, TopBar, useShortcut } from "../shell";
 import { type BoxHandle, ChatBox } from "./box/ChatBox";
 import { ChatBar } from "./ChatBar";
-import { AgentContext, ChatContext, LiveContext } from "./context";
+import { AgentContext, ChatContext, LiveContext, SubagentContext } from "./context";
 import { useLog } from "./log/useLog";
 import { Starters } from "./Starters";
 import { Transcript } from "./transcript/Transcript";
 import "./chat.css";
+import { later } from "../shell/later";
+
+const Subagent = later(() => import("../teams/Subagent"), "Subagent");
 
 const SidePanel = later(() => import("../panel/SidePanel"), "SidePanel");
 
@@ -43,10 +46,12 @@ export function ChatScreen({ chat: id }: { chat: string }) {
           <div className="chat" inert={panel && phone}>
             <ChatBar />
             <LiveContext value={live}>
-              <Transcript
-                {...{ entries, loadEarlier, at, sent }}
-                empty={<Starters onPick={(text) => box.current?.fill(text)} />}
-              />
+              <SubagentContext value={Subagent}>
+                <Transcript
+                  {...{ entries, loadEarlier, at, sent }}
+                  empty={<Starters onPick={(text) => box.current?.fill(text)} />}
+                />
+              </SubagentContext>
             </LiveContext>
             <ChatBox ref={box} onSent={() => setSent((count) => count + 1)} />
           </div>

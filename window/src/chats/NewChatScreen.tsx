@@ -9,7 +9,8 @@ import { navigate, paths, TopBar } from "../shell";
 import { MessageBox, type Outgoing } from "./box/MessageBox";
 import { modeCommands, PlusMenu, type Settings, type Tune } from "./box/PlusMenu";
 import { useDraft } from "./box/useDraft";
-import { newChatFields, type StartFields } from "./extensions/newChat";
+import { newChatFields } from "./extensions/newChat";
+import type { StartFields } from "./extensions/newChatField";
 import "./chat.css";
 
 const SCRATCH = "Scratch";

@@ -1,6 +1,6 @@
 /** The open chat, for everything that is drawn inside its screen. */
 
-import { createContext, use } from "react";
+import { type ComponentType, createContext, use } from "react";
 import { Avatar } from "../agents/Avatar";
 import type { Agent } from "../api";
 import type { ChatDetail } from "../api/operations.gen";
@@ -10,6 +10,8 @@ export const ChatContext = createContext<ChatDetail | null>(null);
 export const AgentContext = createContext<Agent | null>(null);
 /** Apart from the chat, so that each streamed word draws only what shows it. */
 export const LiveContext = createContext<Live>(NOTHING.live);
+/** A step can open a subagent's transcript, which is made of steps. The screen hands it down, so they don't import it. */
+export const SubagentContext = createContext<ComponentType<{ parent: string; task: string }>>(() => null);
 
 export function useChat(): ChatDetail {
   const chat = use(ChatContext);

@@ -1,6 +1,6 @@
 /** Memory in an agent's profile. */
 
-import type { RowProps } from "../agents/profile/rows";
+import type { RowProps } from "../agents/profile/props";
 import { call, useCall } from "../api";
 import { attempt, Card, Loaded, Row, Switch } from "../kit";
 

@@ -17,7 +17,12 @@ export interface PanelTab {
 export const panelTabs: PanelTab[] = [
   { value: "profile", label: "Profile", when: ({ agent }) => agent !== null, Content: Profile },
   { value: "files", label: "Files", Content: Files },
-  { value: "changes", label: "Changes", Content: later(() => import("../changes/ChangesTab"), "ChangesTab") },
+  {
+    value: "changes",
+    label: "Changes",
+    when: ({ agent }) => agent === null,
+    Content: later(() => import("../changes/ChangesTab"), "ChangesTab"),
+  },
   { value: "memory", label: "Memory", Content: later(() => import("../memory/MemoryTab"), "MemoryTab") },
   {
     value: "terminal",

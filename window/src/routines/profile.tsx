@@ -1,6 +1,6 @@
 /** Routines, as a row of an agent's profile. */
 
-import type { RowProps } from "../agents/profile/rows";
+import type { RowProps } from "../agents/profile/props";
 import { later } from "../shell/later";
 import { useRoutines } from "./owner";
 import { shortly } from "./schedule";

@@ -6,12 +6,13 @@ import { useCall } from "../api";
 import type { Attachment, NoticeEntry } from "../api/operations.gen";
 import { useAgent, useChat } from "../chats/context";
 import { textOf } from "../chats/log/turns";
-import type { NoticeKind } from "../chats/steps/notices";
+import type { NoticeKind } from "../chats/steps/noticeKind";
 import { count } from "../chats/words";
 import { Markdown } from "../markdown/Markdown";
 import { showPanel } from "../panel/state";
 import { navigate, paths } from "../shell/routes";
-import { openRoutines, ownerOf } from "./owner";
+import { openRoutines } from "./open";
+import { ownerOf } from "./owner";
 import "./routines.css";
 
 interface Props {

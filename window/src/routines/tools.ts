@@ -1,7 +1,7 @@
 /** How the calls about routines and workflows are worded. */
 
 import { CalendarClock, CircleSlash, Workflow } from "lucide-react";
-import type { ToolKind } from "../chats/steps/tools";
+import type { ToolKind } from "../chats/steps/toolKind";
 
 export const routineTools: Record<string, ToolKind> = {
   Routine: {

@@ -1,6 +1,6 @@
 /** The sandbox's switches, for an agent or a project. */
 
-import type { RowProps } from "../agents/profile/rows";
+import type { RowProps } from "../agents/profile/props";
 import { call, type Project, useAction, useCall } from "../api";
 import { Card, Group, Loaded, Refusal, Row, Switch } from "../kit";
 

@@ -19,7 +19,8 @@ import {
   useListbox,
 } from "../kit";
 import { SHORTCUTS, useShortcut } from "../shell/shortcuts";
-import { type Result, SCOPES, type Scope } from "./scopes";
+import type { Result, Scope } from "./scope";
+import { SCOPES } from "./scopes";
 import "./palette.css";
 
 const PAUSE = 120;

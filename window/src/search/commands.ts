@@ -24,7 +24,7 @@ import { SHORTCUTS } from "../shell/shortcuts";
 import { newAgent, newSection } from "../sidebar/actions";
 import { agentMenu, chatMenu } from "../sidebar/menus";
 import { activityItem } from "../teams/menus";
-import type { Result } from "./scopes";
+import type { Result } from "./scope";
 
 /** `words` are other words that find it. */
 type Command = MenuAction & { words?: string };

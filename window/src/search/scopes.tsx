@@ -1,36 +1,13 @@
 /** What the palette can look through, in the order of its tabs. A feature adds a scope to `SCOPES`. */
 
-import { Folder, type LucideIcon, MessageSquare } from "lucide-react";
-import type { ReactNode } from "react";
+import { Folder, MessageSquare } from "lucide-react";
 import { Avatar } from "../agents/Avatar";
 import { call, sidebar } from "../api";
 import { age, matches } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { workScope } from "../teams/workScope";
 import { commands } from "./commands";
-
-export interface Result {
-  id: string;
-  /** The heading that it stands under. */
-  group: string;
-  label: string;
-  detail?: string;
-  hint?: string;
-  keys?: string;
-  icon?: LucideIcon;
-  leading?: ReactNode;
-  /** Left out, picking it asks the scope for one more page. */
-  onSelect?(): unknown;
-}
-
-export interface Scope {
-  label: string;
-  placeholder: string;
-  /** What the window already knows: shown at each keystroke. */
-  known?(query: string): Result[];
-  /** What the host is asked for, once typing pauses. It is listed after what is known. */
-  ask?(query: string, pages: number): Promise<Result[]>;
-}
+import type { Result, Scope } from "./scope";
 
 export const SCOPES: Scope[] = [
   {

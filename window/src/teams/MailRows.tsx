@@ -3,7 +3,7 @@
 import { Bell, Hourglass } from "lucide-react";
 import type { Mailed, MessageEntry, Sender, Sent } from "../api/operations.gen";
 import { useChat, useOpen } from "../chats/context";
-import type { OwnRowProps } from "../chats/extensions/ownRows";
+import type { OwnRowProps } from "../chats/extensions/ownRow";
 import { type Step, textOf } from "../chats/log/turns";
 import { count } from "../chats/words";
 import { CopyButton, moment, Tooltip } from "../kit";

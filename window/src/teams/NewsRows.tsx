@@ -4,7 +4,7 @@ import { ArrowUpRight, CircleAlert, Clock, Forward, GitMerge, Layers, Users } fr
 import type { KeyboardEvent, ReactNode } from "react";
 import { useSidebar } from "../api";
 import type { NoticeEntry } from "../api/operations.gen";
-import type { OwnRowProps } from "../chats/extensions/ownRows";
+import type { OwnRowProps } from "../chats/extensions/ownRow";
 import { type Step, textOf, type Values } from "../chats/log/turns";
 import { useOpened } from "../chats/steps/opened";
 import { StepLine } from "../chats/steps/StepLine";

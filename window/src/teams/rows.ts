@@ -1,6 +1,6 @@
 /** Which steps of a chat are rows of teamwork. */
 
-import type { OwnRow } from "../chats/extensions/ownRows";
+import type { OwnRow } from "../chats/extensions/ownRow";
 import type { Step } from "../chats/log/turns";
 import { SentRow, sentBy, ToUserRow } from "./MailRows";
 import { HandoffRow, MergedRow, NewsRow, TeamRow, UnansweredRow } from "./NewsRows";

@@ -1,22 +1,19 @@
 /** The steps of Task, Delegate, Sessions and Steer. Their words depend on what the call asked for. */
 
 import { Bot, ListTree, type LucideIcon, MessageSquarePlus, Send } from "lucide-react";
-import { type ReactNode, Suspense } from "react";
+import { type ReactNode, Suspense, use } from "react";
 import { useSidebar } from "../api";
 import type { Sent } from "../api/operations.gen";
-import { useChat } from "../chats/context";
+import { SubagentContext, useChat } from "../chats/context";
 import { isGoing } from "../chats/log/stream";
 import { type CallItem, textOf } from "../chats/log/turns";
 import { Labelled } from "../chats/steps/Labelled";
 import { StepLine } from "../chats/steps/StepLine";
-import type { ToolKind } from "../chats/steps/tools";
+import type { ToolKind } from "../chats/steps/toolKind";
 import { firstLine } from "../chats/words";
 import { Loading } from "../kit";
-import { later } from "../shell/later";
 import { OpenChat } from "./NewsRows";
 import { lookOf } from "./states";
-
-const Subagent = later(() => import("./Subagent"), "Subagent");
 
 type Verbs = ToolKind["verbs"];
 
@@ -101,6 +98,7 @@ function useName(id: string, otherwise: string): string {
 
 function TaskStep({ call }: { call: CallItem }) {
   const chat = useChat();
+  const Subagent = use(SubagentContext);
   const { given, result } = call;
   const named = textOf(result?.detail.task) || textOf(given.task);
   // A call that still waits has no result to name its subagent.

@@ -4,7 +4,7 @@ import { History } from "lucide-react";
 import { call, sidebar } from "../api";
 import type { TaskRow } from "../api/operations.gen";
 import { label } from "../chats/words";
-import type { Result, Scope } from "../search/scopes";
+import type { Result, Scope } from "../search/scope";
 import { navigate, paths } from "../shell/routes";
 import { lookOf } from "./states";
 

@@ -4,7 +4,7 @@ import { CalendarX, Workflow } from "lucide-react";
 import { Suspense } from "react";
 import type { NoticeEntry } from "../api/operations.gen";
 import { textOf } from "../chats/log/turns";
-import type { NoticeKind } from "../chats/steps/notices";
+import type { NoticeKind } from "../chats/steps/noticeKind";
 import { Loading } from "../kit";
 import { later } from "../shell/later";
 

@@ -1,6 +1,6 @@
 import { useId } from "react";
 import { useCall } from "../api";
-import type { NewChatFieldProps } from "../chats/extensions/newChat";
+import type { NewChatFieldProps } from "../chats/extensions/newChatField";
 import { Switch } from "../kit";
 import "./worktrees.css";
 

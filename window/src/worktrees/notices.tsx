@@ -14,7 +14,7 @@ import type { NoticeEntry } from "../api/operations.gen";
 import { undoRestore } from "../changes/goingBack";
 import { useChat } from "../chats/context";
 import { textOf } from "../chats/log/turns";
-import type { NoticeKind } from "../chats/steps/notices";
+import type { NoticeKind } from "../chats/steps/noticeKind";
 import { attempt, Button, Words } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import "./worktrees.css";

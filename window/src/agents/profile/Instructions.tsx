@@ -20,7 +20,7 @@ import {
   Textarea,
   useStore,
 } from "../../kit";
-import type { RowProps } from "./rows";
+import type { RowProps } from "./props";
 
 interface Edit {
   base: string;

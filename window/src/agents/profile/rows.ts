@@ -1,7 +1,6 @@
 /** The settings in an agent's profile, in order. Each is one line that says its value, and opens to a body. */
 
 import type { ComponentType } from "react";
-import type { Agent } from "../../api";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
 import { AgentRoutines, RoutinesValue } from "../../routines/profile";
 import { laterInPlace } from "../../shell/later";
@@ -9,6 +8,7 @@ import { LimitsAndAccess } from "../../teams/Access";
 import { Allowed, AllowedValue, Fallbacks, FallbacksValue } from "../../usage/AgentModels";
 import { LimitsValue } from "../../usage/Limits";
 import { Instructions, InstructionsValue } from "./Instructions";
+import type { RowProps } from "./props";
 import {
   Conversation,
   ConversationValue,
@@ -18,10 +18,6 @@ import {
   ProjectsValue,
   ShowWork,
 } from "./settings";
-
-export interface RowProps {
-  agent: Agent;
-}
 
 export interface ProfileRow {
   title: string;

@@ -8,7 +8,7 @@ import { attempt, Button, Refusal, Switch } from "../../kit";
 import { ModelList } from "../../models/ModelPicker";
 import { effortName, modelName } from "../../models/models";
 import { startOver } from "../../sidebar/actions";
-import type { RowProps } from "./rows";
+import type { RowProps } from "./props";
 
 export function ModelValue({ agent: { model, effort } }: RowProps) {
   return [model ? modelName(model) : "Default", effort && effortName(effort)].filter(Boolean).join(" · ");

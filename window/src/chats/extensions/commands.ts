@@ -3,7 +3,8 @@
 import { CalendarClock, Download, FoldVertical, type LucideIcon } from "lucide-react";
 import { call } from "../../api";
 import { toast } from "../../kit";
-import { openRoutines, ownerOf } from "../../routines/owner";
+import { openRoutines } from "../../routines/open";
+import { ownerOf } from "../../routines/owner";
 import { exportChat } from "../../sidebar/actions";
 import type { Open } from "../context";
 

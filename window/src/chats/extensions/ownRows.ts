@@ -1,22 +1,8 @@
 /** Steps that a feature draws as rows of their own, which are never folded away. */
 
-import type { ComponentType, ReactNode } from "react";
 import { teamRows } from "../../teams/rows";
 import type { Step } from "../log/turns";
-
-export interface OwnRowProps {
-  steps: Step[];
-  /** What stands beside a row that speaks. */
-  children?: ReactNode;
-}
-
-export interface OwnRow {
-  Row: ComponentType<OwnRowProps>;
-  /** Whether it draws this step. Neighbours that give the same string are one row. */
-  claim(step: Step): boolean | string;
-  /** It is a message to the user, and counts as one. */
-  speaks?: boolean;
-}
+import type { OwnRow } from "./ownRow";
 
 export function ownRowOf(step: Step): OwnRow | undefined {
   return teamRows.find((each) => each.claim(step));

@@ -1,6 +1,7 @@
 /** Lays turns out as the rows of the list. A project's chat shows each step; an agent's folds them away. */
 
-import { type OwnRow, ownRowOf } from "../extensions/ownRows";
+import type { OwnRow } from "../extensions/ownRow";
+import { ownRowOf } from "../extensions/ownRows";
 import { noticeKinds } from "../steps/notices";
 import { toolKind } from "../steps/tools";
 import { type ChangedFile, changedFiles, type Item, type Step, type Turn } from "./turns";

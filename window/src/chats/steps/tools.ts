@@ -12,7 +12,6 @@ import {
   KeyRound,
   Layers,
   ListChecks,
-  type LucideIcon,
   MessageCircleQuestion,
   Search,
   SendHorizontal,
@@ -20,28 +19,12 @@ import {
   UserPen,
   Wrench,
 } from "lucide-react";
-import type { ComponentType } from "react";
 import { routineTools } from "../../routines/tools";
 import { teamTools } from "../../teams/steps";
-import { type CallItem, textOf, type Values } from "../log/turns";
+import { textOf, type Values } from "../log/turns";
 import { label } from "../words";
 import { Answered, Command, Edits, NewContent, ProfileSaved, TodoItems } from "./arguments";
-
-export interface ToolKind {
-  icon: LucideIcon;
-  /** The verb while it runs, once it ran, and after "Couldn't" or "wants to". */
-  verbs: [doing: string, did: string, bare: string];
-  /** The arguments that name what it acts on; the first that is given follows the verb. */
-  subject?: string[];
-  /** All of its arguments: an approval shows this. Left out, they are labelled values. */
-  Given?: ComponentType<{ given: Values }>;
-  /** A result that went well adds nothing to the arguments. */
-  quiet?: boolean;
-  /** Drawn in place of the step once it succeeded, and never folded away. */
-  Outcome?: ComponentType<{ call: CallItem }>;
-  /** The whole step, for a tool whose words depend on what it was asked. */
-  Step?: ComponentType<{ call: CallItem }>;
-}
+import type { ToolKind } from "./toolKind";
 
 const toolKinds: Record<string, ToolKind> = {
   ...routineTools,
