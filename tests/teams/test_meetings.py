@@ -127,6 +127,7 @@ def test_start_over_and_archiving_leave_nobody_waiting(team, repo):
     host.call("archive_agent", agent="Bud")
     assert host.call("check", chat=hazel)["team"]["waitingFor"] == []
 
+    host.call("archive_agent", agent="Bud", restore=True)
     host.call("delete_agent", agent="Bud")  # No limit of its own would hold the chat that it started.
     assert sorted(row["state"] for row in host.call("fleet", project=str(repo))["chats"]) == [
         "done",

@@ -198,7 +198,10 @@ class AgentOperations:
     async def delete_agent(self, caller: Caller, given: OneAgent) -> Commit[Done]:
         """Delete an agent, its conversation and its folder for good. The projects that it works on stay."""
         agent = self._roster.get(given.agent)
-        await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent) + self._errands(agent))
+        # News of an errand's stop wakes the agent, and a turn that is ending may start one more errand.
+        for _ in range(2):
+            await self._removal.stop(caller, self._errands(agent))
+            await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
 
         def commit() -> Done:
             self._removal.delete(self._chats.where("agent = ?", agent.agent))
