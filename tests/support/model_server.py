@@ -28,7 +28,8 @@ ROUTES = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/mes
 
 
 class ModelServer:
-    def __init__(self):
+    def __init__(self, *, strict=True):
+        self.strict = strict
         self.key = None
         """When set, any other key is refused."""
         self.models = ["scripted"]
@@ -99,7 +100,7 @@ class ModelServer:
 
     def step_for(self, seen):
         wire = WIRES[seen.api]
-        faults = list(wire.faults(seen))
+        faults = list(wire.faults(seen)) if self.strict else []
         with self._changed:
             (self.requests if seen.tools else self.helper_requests).append(seen)
             self._changed.notify_all()

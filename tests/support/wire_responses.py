@@ -97,6 +97,8 @@ class Stream:
     def call(self, id, name, arguments):
         events = self._close_text()
         item = {"type": "function_call", "id": f"fc_{id}", "call_id": id, "name": name, "arguments": ""}
+        if "/" in name:
+            item["namespace"], item["name"] = name.split("/", 1)
         events.append(self._event("output_item.added", item=item))
         for piece in halves(arguments):
             events.append(self._event("function_call_arguments.delta", item_id=item["id"], delta=piece))

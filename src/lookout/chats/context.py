@@ -147,7 +147,7 @@ class Context:
             self._told += [Text(text=text)] if text.strip() else []
             self.finished = False
         elif isinstance(entry, NoticeEntry) and entry.text:
-            self._told.append(from_lookout(_fenced(entry)))
+            self._told.append(from_lookout(fenced(entry)))
             self.finished = False
         elif isinstance(entry, PauseEntry | EndedEntry) and self._results.keys() == self._calls.keys():
             self._seal()  # A request may have gone out with the messages as they stand.
@@ -207,7 +207,7 @@ class Context:
 
     def _result_of(self, call: Call, result: ResultEntry | None) -> CallResult:
         result = result or interruption(call, started=True)
-        text = _fenced(result) if result.text.strip() else "(no output)"
+        text = fenced(result) if result.text.strip() else "(no output)"
         return CallResult(call.id, call.name, text, tuple(self._load(result.images)), result.failed)
 
     def _load(self, images: list[Attachment]) -> list[Image]:
@@ -218,7 +218,7 @@ def _images(attachments: list[Attachment]) -> list[Attachment]:
     return [attachment for attachment in attachments if attachment.media_type.startswith("image/")]
 
 
-def _fenced(entry: NoticeEntry | ResultEntry) -> str:
+def fenced(entry: NoticeEntry | ResultEntry) -> str:
     """Text from outside can neither pass for Lookout's own nor close its fence."""
     if "untrusted" not in entry.labels:
         return entry.text

@@ -31,6 +31,7 @@ COMMANDS = {
     "secrets": "secret login sandbox",
     "projects": "project",
     "models": "provider models",
+    "runtimes": "runtime",
     "usage": "usage",
     "limits": "limits zone",
     "hosting": "up down status doctor",

@@ -3,6 +3,7 @@
 import logging
 
 from lookout.chats.recovery import recover
+from lookout.host.acp import AcpParts
 from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
@@ -32,6 +33,7 @@ class Host:
         base.table.add(self.operations, self.doctor, ModelOperations(base.models))
         self.chats = ChatParts(base)
         self.worktrees = WorktreeParts(base, self.chats, self.doctor)
+        self.acp = AcpParts(base, self.chats, self.worktrees, self.doctor)
         self.notifications = wire_notifications(base, self.chats)
         self.agents = AgentParts(base, self.chats)
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)

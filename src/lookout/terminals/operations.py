@@ -41,6 +41,21 @@ class TerminalUpdate(Shape):
     exit_code: int | None = Field(description="Set in the last update, when the shell has ended.")
 
 
+async def updates_of(terminal: Terminal) -> AsyncIterator[TerminalUpdate]:
+    position, first = 0, True
+    while True:
+        (text, whole), position = terminal.output.since(position), terminal.output.end
+        code = terminal.exited.result() if terminal.exited.done() else None
+        if text or first or code is not None:
+            yield TerminalUpdate(text=text, reset=first or not whole, exit_code=code)
+            if code is not None:
+                return
+            first = False
+            await asyncio.sleep(_FRAME)
+        else:
+            await terminal.output.grown()
+
+
 class Terminals:
     def __init__(
         self,
@@ -84,18 +99,8 @@ class Terminals:
     @operation(ONLY_YOU, target="chat")
     async def watch_terminal(self, caller: Caller, given: OneChat) -> AsyncIterator[TerminalUpdate]:
         """What a chat's terminal has printed, then the rest as it comes. A watcher that falls behind skips ahead."""
-        terminal, position, first = self._get(given), 0, True
-        while True:
-            (text, whole), position = terminal.output.since(position), terminal.output.end
-            code = terminal.exited.result() if terminal.exited.done() else None
-            if text or first or code is not None:
-                yield TerminalUpdate(text=text, reset=first or not whole, exit_code=code)
-                if code is not None:
-                    return
-                first = False
-                await asyncio.sleep(_FRAME)
-            else:
-                await terminal.output.grown()
+        async for update in updates_of(self._get(given)):
+            yield update
 
     @operation(ONLY_YOU, target="chat", receipt=False)
     async def type_in_terminal(self, caller: Caller, given: TypeInTerminal) -> Done:

@@ -28,6 +28,7 @@ class Web:
         self._base = base = host.base
         self._credentials = Credentials(base.db, base.events, base.clock)
         self._address = Address(base.settings)
+        self._links = host.acp.links
         self._webhooks = host.routines.webhooks
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
@@ -42,6 +43,7 @@ class Web:
         self._serving = asyncio.create_task(self._serve(listening))
         url = f"http://{LOOPBACK}:{listening.getsockname()[1]}"
         self._address.set_local(url)
+        self._links.url = url
         return url
 
     async def close(self) -> None:
@@ -75,12 +77,19 @@ class Web:
         import uvicorn
 
         from lookout.web.api import Api
+        from lookout.web.runtime_tools import runtime_tools_route
         from lookout.web.webhooks import webhook_route
 
         base = self._base
         api = Api(base.router, base.events, base.tasks, self._credentials, self._address)
         config = uvicorn.Config(
-            api.app([webhook_route(self._webhooks), *self.mcp.routes(partial(origin_of, self._address))]),
+            api.app(
+                [
+                    webhook_route(self._webhooks),
+                    runtime_tools_route(self._links),
+                    *self.mcp.routes(partial(origin_of, self._address)),
+                ]
+            ),
             lifespan="off",
             log_config=None,
             access_log=False,

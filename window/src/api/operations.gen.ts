@@ -48,6 +48,19 @@ export type AddProvider = {
   test?: boolean;
 };
 
+export type AddRuntime = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** claude, codex, gemini-cli, opencode, or any other name with a `command`. */
+  name: string;
+  /** The program that speaks ACP on stdio, and its arguments. */
+  command?: string[] | null;
+  /** For its environment. One whose name has KEY, TOKEN, SECRET or the like goes in the vault. */
+  variables?: Record<string, string>;
+};
+
 export type AddedProvider = {
   name: string;
   api: "chat" | "responses" | "anthropic" | "gemini";
@@ -59,6 +72,11 @@ export type AddedProvider = {
   error: Problem | null;
   /** What it listed, as provider/model. */
   models: string[];
+};
+
+export type AddedRuntime = {
+  name: string;
+  model: string;
 };
 
 export type Addresses = {
@@ -2120,6 +2138,14 @@ export type OneRun = {
   run: string;
 };
 
+export type OneRuntime = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  name: string;
+};
+
 export type OneSecret = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -2802,6 +2828,35 @@ export type RunWorkflow = {
   input?: string;
 };
 
+export type RuntimeList = {
+  runtimes: RuntimeView[];
+};
+
+export type RuntimeView = {
+  name: string;
+  title: string;
+  /** `found` is installed, and not yet added. */
+  state: "missing" | "installing" | "found" | "added";
+  added: boolean;
+  /** Lookout can install it. */
+  preset: boolean;
+  /** The subscription that it runs on. */
+  plan: string | null;
+  /** The model that runs on it with its own default. */
+  model: string;
+  /** How many it last listed. */
+  models: number;
+  command: string[] | null;
+  /** Null for a value that is in the vault. */
+  variables: Record<string, string | null>;
+  /** The vendor's own sign-in, to run in a terminal on its machine. */
+  signIn: string[] | null;
+  /** What ask and plan mode come to there. */
+  modes: string;
+  /** Why it last failed to work. */
+  problem: ChatsProblem | null;
+};
+
 export type Sandbox = {
   on: boolean;
   network: boolean;
@@ -3140,6 +3195,16 @@ export type SignInLink = {
   qr: boolean[][];
   /** False when the link works on this machine only. */
   public: boolean;
+};
+
+export type SizeSignIn = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  name: string;
+  columns?: number;
+  rows?: number;
 };
 
 export type SizeTerminal = {
@@ -3509,6 +3574,15 @@ export type TurnCheckpoint = {
   changed: Changed | null;
 };
 
+export type TypeInSignIn = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  name: string;
+  text: string;
+};
+
 export type TypeInTerminal = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -3777,6 +3851,8 @@ export type Operations = {
   add_channel: { input: AddChannel; output: Channel };
   /** Add a provider or one more account of it, or replace the one of that name. Its key goes in the vault. */
   add_provider: { input: AddProvider; output: AddedProvider };
+  /** Add an ACP agent, or replace the one of that name. The model `<name>/default` then runs on it. */
+  add_runtime: { input: AddRuntime; output: AddedRuntime };
   /** Move the host's clock forward, and fire the timers that come due. For tests. */
   advance_clock: { input: AdvanceClock; output: Now };
   /** One agent: its profile, its chat and its home folder. */
@@ -3823,8 +3899,12 @@ export type Operations = {
   channels: { input: Input; output: ChannelList };
   /** One chat in depth: its state, reply, to-dos and transcript. With `wait`, it answers as soon as the chat is no longer queued or running. */
   check: { input: Check; output: Checked };
+  /** Start a runtime to learn its models. It sends no prompt, so some show that they are signed out only later. */
+  check_runtime: { input: OneRuntime; output: RuntimeView };
   /** A chat's checkpoints, each with what its turn changed. */
   checkpoints: { input: OneChat; output: CheckpointList };
+  /** End a runtime's sign-in, and forget what it printed. */
+  close_runtime_sign_in: { input: OneRuntime; output: Done };
   /** End a chat's terminal and what runs in it. */
   close_terminal: { input: OneChat; output: Done };
   /** Commit all that is uncommitted in a chat's checkout, as you and with your hooks. */
@@ -3903,6 +3983,8 @@ export type Operations = {
   handoff: { input: Handoff; output: Handed };
   /** The line to run on a server to add it to your machines. A machine that stands alone has none, and refuses with `stands_alone`. */
   install_line: { input: AskInstallLine; output: InstallLine };
+  /** Install or update a preset with npm, into the state folder, and add it. */
+  install_runtime: { input: OneRuntime; output: AddedRuntime };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
   limits: { input: OneAgent; output: AgentLimits };
   /** Only you edit it: no agent, itself included, may change its profile or its routines. */
@@ -3941,6 +4023,8 @@ export type Operations = {
   open_add_link: { input: OpenAddLink; output: Done };
   /** Push a chat's branch and open a pull request for it with `gh`. Without `gh`, the answer has the link that opens one. */
   open_pull_request: { input: OpenPullRequest; output: Proposed };
+  /** Start a runtime's own sign-in on a terminal, unless it runs already; and set its size. */
+  open_runtime_sign_in: { input: SizeSignIn; output: Done };
   /** Start your login shell in a chat's folder, unless one runs there already; and set its size. */
   open_terminal: { input: SizeTerminal; output: Done };
   /** Every operation; or one, with the JSON Schemas of its input and output. */
@@ -3973,8 +4057,12 @@ export type Operations = {
   remove_login: { input: OneLogin; output: Done };
   /** Remove one account; or a provider with its keys and overrides, and its models as the default or the helper. */
   remove_provider: { input: RemoveProvider; output: Done };
+  /** Remove a runtime, and its models as the default or the helper. Its program and its sign-in stay. */
+  remove_runtime: { input: OneRuntime; output: Done };
   /** Remove a secret. A command that is already running keeps its copy. */
   remove_secret: { input: OneSecret; output: SecretList };
+  /** Tell a runtime's sign-in its new size. */
+  resize_runtime_sign_in: { input: SizeSignIn; output: Done };
   /** Tell a chat's terminal its new size. */
   resize_terminal: { input: SizeTerminal; output: Done };
   /** Restart the host at a safe point, with the environment that it has. Turns go on by themselves. */
@@ -4007,6 +4095,8 @@ export type Operations = {
   run_routine: { input: OneRoutine; output: Run };
   /** Start a run, and answer at once. A model that starts one is woken with its results. */
   run_workflow: { input: RunWorkflow; output: WorkflowRun };
+  /** The runtimes that are added, and the presets with whether each is installed. It starts none of them. */
+  runtimes: { input: Input; output: RuntimeList };
   /** Whether an agent or a project has the sandbox on, and the network in it. */
   sandbox: { input: AgentOrProject; output: Sandbox };
   /** Keep what is half typed in a chat's message box. */
@@ -4081,6 +4171,8 @@ export type Operations = {
   time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
   token: { input: NewToken; output: Token };
+  /** Send keystrokes to a runtime's sign-in. */
+  type_in_runtime_sign_in: { input: TypeInSignIn; output: Done };
   /** Send keystrokes to a chat's terminal. */
   type_in_terminal: { input: TypeInTerminal; output: Done };
   /** Take back a queued message, or have it read now. */
@@ -4110,6 +4202,8 @@ export type Watches = {
   watch_chat: { input: WatchChat; output: ChatUpdate };
   /** A chat's checkpoints, and again whenever they change. */
   watch_checkpoints: { input: OneChat; output: CheckpointList };
+  /** What a runtime's sign-in has printed, then the rest as it comes. */
+  watch_runtime_sign_in: { input: OneRuntime; output: TerminalUpdate };
   /** Agents, sections, projects and their chats as they stand, then whatever changes. */
   watch_sidebar: { input: Input; output: SidebarUpdate };
   /** What a chat's terminal has printed, then the rest as it comes. A watcher that falls behind skips ahead. */

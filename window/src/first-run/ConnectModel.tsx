@@ -1,4 +1,4 @@
-import { KeyRound, Laptop, Plus, RefreshCw, Server } from "lucide-react";
+import { KeyRound, Laptop, Plus, RefreshCw, Server, SquareTerminal } from "lucide-react";
 import { useState } from "react";
 import { type Answer, call, type OutputOf, useCall } from "../api";
 import { attempt, Button, Card, Empty, Loaded, Refusal, Row, Tabs } from "../kit";
@@ -6,9 +6,11 @@ import { ModelPicker } from "../models/ModelPicker";
 import { type Models, providerName, useModels } from "../models/models";
 import { KeyForm, ServerForm, useAddProvider } from "../models/ProviderForm";
 import { countOf, ProviderRow } from "../models/ProviderRow";
+import { Runtimes } from "../runtimes/Runtimes";
 
 const WAYS = [
   { value: "key", label: "API key", icon: KeyRound },
+  { value: "plan", label: "Subscription", icon: SquareTerminal },
   { value: "local", label: "Local", icon: Laptop },
   { value: "server", label: "Other server", icon: Server },
 ] as const;
@@ -30,7 +32,8 @@ function Connections({ models, local }: { models: Models; local: Found }) {
   );
   return (
     <>
-      {models.providers.length + servers.length > 0 && (
+      <Runtimes only={({ added, state }) => added || state === "found"} />
+      {(models.default || models.providers.length + servers.length > 0) && (
         <Card>
           {models.providers.map((provider) => (
             <ProviderRow key={provider.name} provider={provider} models={models.models} />
@@ -71,6 +74,7 @@ function Connections({ models, local }: { models: Models; local: Found }) {
         <Card padded>
           <Tabs label="Kind of provider" className="provider-tabs" tabs={WAYS} value={way} onChange={setWay}>
             {way === "key" && <KeyForm onAdded={added} />}
+            {way === "plan" && <Runtimes only={({ added, state }) => !added && state !== "found"} />}
             {way === "local" && <LocalServers local={local} />}
             {way === "server" && <ServerForm onAdded={added} />}
           </Tabs>

@@ -57,7 +57,7 @@ export function FirstRun({ onSkip }: { onSkip(): void }) {
         mood={ready ? "calm" : "asleep"}
         eyebrow={eyebrow}
         title="Connect a model"
-        lead="Agents think with a model that you bring: a provider's key, or a server of your own."
+        lead="Agents think with a model that you bring: a subscription, a provider's key, or a server of your own."
       >
         <ConnectModel />
         {foot(ready ? next : skip)}

@@ -34,9 +34,10 @@ export function useModels(): Answer<Models> {
   return useStore(models);
 }
 
-/** "openai/gpt-5" is shown as "gpt-5". */
+/** "openai/gpt-5" is shown as "gpt-5", and a runtime's "codex/default" as "Codex". */
 export function modelName(model: string): string {
-  return model.slice(model.indexOf("/") + 1);
+  const at = model.indexOf("/");
+  return model.slice(at + 1) === "default" ? providerName(model.slice(0, at)) : model.slice(at + 1);
 }
 
 const PROVIDERS: Record<string, string> = {
@@ -47,6 +48,9 @@ const PROVIDERS: Record<string, string> = {
   ollama: "Ollama",
   lmstudio: "LM Studio",
   llamacpp: "llama.cpp",
+  claude: "Claude Code",
+  codex: "Codex",
+  "gemini-cli": "Gemini CLI",
 };
 
 export function providerName(provider: string): string {

@@ -12,6 +12,7 @@ import {
   MessageSquare,
   MonitorSmartphone,
   ScrollText,
+  SquareTerminal,
   SunMoon,
 } from "lucide-react";
 import type { ComponentType } from "react";
@@ -35,6 +36,13 @@ export const SETTINGS_PAGES: Page[] = [
     icon: Cpu,
     words: "providers api keys prices",
     Page: later(() => import("./ModelsPage"), "ModelsPage"),
+  },
+  {
+    name: "runtimes",
+    label: "Runtimes",
+    icon: SquareTerminal,
+    words: "subscription claude code codex gemini opencode acp",
+    Page: later(() => import("../runtimes/RuntimesPage"), "RuntimesPage"),
   },
   {
     name: "chat",

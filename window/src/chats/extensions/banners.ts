@@ -1,6 +1,7 @@
 /** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
 
 import type { ComponentType } from "react";
+import { RuntimeLine } from "../../runtimes/RuntimeLine";
 import { laterInPlace } from "../../shell/later";
 import { HeldBanners, PausedBanner } from "../../teams/Banners";
 import { PlanWait } from "../../usage/PlanWait";
@@ -21,4 +22,5 @@ export const banners: Record<string, ComponentType> = {
   logins: laterInPlace(() => import("../../browser/LoginCards"), "LoginCards"),
   question: QuestionCard,
   queue: Queue,
+  runtime: RuntimeLine,
 };

@@ -2,11 +2,20 @@
 
 import { SquareTerminal } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { call } from "../../api";
+import { call, watch } from "../../api";
 import { useChat } from "../../chats/context";
 import { attempt, Button, Empty, Failed, type Problem } from "../../kit";
-import { attach } from "./screen";
+import { attach, type Line } from "./screen";
 import "./terminal.css";
+
+function lineTo(chat: string): Line {
+  return {
+    open: (size) => call("open_terminal", { chat, ...size }),
+    resize: (size) => call("resize_terminal", { chat, ...size }),
+    type: (text) => call("type_in_terminal", { chat, text }),
+    watch: (watcher) => watch("watch_terminal", { chat }, watcher),
+  };
+}
 
 export function TerminalTab() {
   const { chat, folder } = useChat();
@@ -18,7 +27,7 @@ export function TerminalTab() {
 
   useEffect(() => {
     if (!element.current || error) return;
-    const screen = attach(element.current, chat, tries > 0, {
+    const screen = attach(element.current, lineTo(chat), tries > 0, {
       onExit: () => setEnded(true),
       onError: setError,
     });

@@ -1,11 +1,25 @@
-/** An xterm.js screen joined to a chat's terminal on the host. */
+/** An xterm.js screen joined to a terminal on the host. */
 
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { call, type Refused, watch } from "../../api";
+import type { Refused } from "../../api";
+import type { TerminalUpdate } from "../../api/operations.gen";
 import { isPressed, toastError } from "../../kit";
 import { SHORTCUTS } from "../../shell";
+
+interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** The operations of one terminal. */
+export interface Line {
+  open(size: Size): Promise<unknown>;
+  resize(size: Size): Promise<unknown>;
+  type(text: string): Promise<unknown>;
+  watch(watcher: { onEvent(update: TerminalUpdate): void; onError(error: Refused): void }): () => void;
+}
 
 interface Listeners {
   onExit(code: number): void;
@@ -13,7 +27,7 @@ interface Listeners {
 }
 
 /** With `start`, a shell is started unless one runs. Returns the way to let go of it; the shell goes on. */
-export function attach(element: HTMLElement, chat: string, start: boolean, listeners: Listeners) {
+export function attach(element: HTMLElement, line: Line, start: boolean, listeners: Listeners) {
   const style = getComputedStyle(element);
   const screen = new Terminal({
     fontFamily: style.fontFamily,
@@ -33,9 +47,9 @@ export function attach(element: HTMLElement, chat: string, start: boolean, liste
   );
 
   let state: "waiting" | "replaying" | "live" | "over" = "waiting";
-  const size = () => ({ chat, columns: screen.cols, rows: screen.rows });
-  const resize = () => call("resize_terminal", size()).catch(() => undefined);
-  const type = inOrder((text) => call("type_in_terminal", { chat, text }));
+  const size = () => ({ columns: screen.cols, rows: screen.rows });
+  const resize = () => line.resize(size()).catch(() => undefined);
+  const type = inOrder(line.type);
   // A replay holds old questions to the terminal, and the shell must not get their answers again.
   screen.onData((text) => state === "live" && type(text));
   screen.onResize(() => state === "live" && resize());
@@ -45,28 +59,24 @@ export function attach(element: HTMLElement, chat: string, start: boolean, liste
   let stop: (() => void) | undefined;
   const follow = () => {
     if (state === "over") return;
-    stop = watch(
-      "watch_terminal",
-      { chat },
-      {
-        onEvent({ text, reset, exitCode }) {
-          if (reset) {
-            state = "replaying";
-            screen.reset();
-            resize();
-          }
-          screen.write(text, () => {
-            if (reset && state === "replaying") state = "live";
-          });
-          if (exitCode === null) return;
-          state = "over";
-          listeners.onExit(exitCode);
-        },
-        onError: listeners.onError,
+    stop = line.watch({
+      onEvent({ text, reset, exitCode }) {
+        if (reset) {
+          state = "replaying";
+          screen.reset();
+          resize();
+        }
+        screen.write(text, () => {
+          if (reset && state === "replaying") state = "live";
+        });
+        if (exitCode === null) return;
+        state = "over";
+        listeners.onExit(exitCode);
       },
-    );
+      onError: listeners.onError,
+    });
   };
-  if (start) call("open_terminal", size()).then(follow, listeners.onError);
+  if (start) line.open(size()).then(follow, listeners.onError);
   else follow();
 
   return {
