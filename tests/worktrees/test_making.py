@@ -177,7 +177,7 @@ def test_twenty_chats_make_worktrees_at_once(host, repo):
 
     fates = host.call("archive", chats=[chat for chat, _, _ in made])["worktrees"]
     assert all(fate["removed"] and fate["branchRemoved"] for fate in fates), fates
-    assert host.call("worktrees", project=str(repo)) == {"worktrees": [], "spares": 6}
+    assert host.call("worktrees", project=str(repo)) == {"worktrees": [], "spares": 6, "more": False}
     assert len(git(repo, "worktree", "list").splitlines()) == 7
 
 
