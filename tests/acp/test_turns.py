@@ -231,3 +231,20 @@ def test_with_a_subscription_alone_an_agent_works_within_limits_and_survives_res
     assert host.settled(chat)["state"] == "done"
     assert all(text in forgetful.prompts()[1] for text in ("The first request.", "EARLIER", "was restarted"))
     assert "Traceback" not in host.log()
+
+
+def test_a_runtime_gets_no_secret_and_is_no_way_out_of_a_sandbox(new_host, tmp_path):
+    host = new_host()
+    runtime = Runtime(host, tmp_path)
+    agent = host.call("create_agent", name="Ada", model=runtime.model)
+    host.call("set_secret", agent="Ada", name="DEPLOY_KEY", value="made-up-0123456789")
+    runtime.script(["run", "echo key=$DEPLOY_KEY"])
+    host.say(agent["chat"], "Show it.")
+    assert host.entries(agent["chat"], "result")[0]["text"] == "key=\n"
+
+    host.call("set_sandbox", agent="Ada", on=True)
+    host.call("configure_agent", agent="Ada", model=MODEL, fallbacks=[runtime.model])
+    host.model.script(fail("spent"))
+    assert host.say(agent["chat"], "Again.")["state"] == "failed"
+    assert host.entries(agent["chat"], "ended")[-1]["problem"]["code"] == "no_sandbox"
+    assert len(host.model.requests) == 1 and not any("Again." in each for each in runtime.prompts())

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from lookout.acp.briefing import LONGEST_HISTORY, Kept, blocks, history
@@ -20,7 +21,7 @@ from lookout.chats.entries import EpochEntry, NoticeEntry, ReplyEntry
 from lookout.chats.live import Handover, LiveTurn
 from lookout.chats.log import Log
 from lookout.chats.questions import Questions
-from lookout.chats.records import Chat, Halt, Problem
+from lookout.chats.records import Chat, Halt, Problem, Turn
 from lookout.chats.retries import after_failure
 from lookout.chats.seams import Passage
 from lookout.models.messages import Reply
@@ -63,6 +64,8 @@ class AcpRuntime:
         self._catalogue = catalogue
         self._starter = starter
         self._links = links
+        self.checks: list[Callable[[Chat, Turn], Awaitable[None]]] = []
+        """May refuse each prompt. A turn can fall back to a runtime long after it was prepared."""
         self._cancelled: dict[str, LiveTurn] = {}
         """Turns that were cancelled. A stop closes their calls; a host on its way down writes nothing."""
 
@@ -121,6 +124,8 @@ class AcpRuntime:
             raise Handover(model.info.runtime)
         name, _, chosen = passage.model.partition("/")
         try:
+            for check in self.checks:
+                await check(live.chat.model_copy(update={"model": passage.model}), live.turn)
             with self._starter.watched(name):
                 link, kept = await self._join(live, name, model)
                 await link.session.tune(chosen, passage.effort, self._chats.root(live.chat).mode)
