@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.host import KEY, MODEL, eventually, is_alive
-from tests.support.model_server import call, fail
+from tests.support.host import KEY, MODEL, PATIENCE, eventually, is_alive
+from tests.support.model_server import Hold, call, fail
 from tests.support.runtime import Runtime
 
 
@@ -248,3 +248,27 @@ def test_a_runtime_gets_no_secret_and_is_no_way_out_of_a_sandbox(new_host, tmp_p
     assert host.say(agent["chat"], "Again.")["state"] == "failed"
     assert host.entries(agent["chat"], "ended")[-1]["problem"]["code"] == "no_sandbox"
     assert len(host.model.requests) == 1 and not any("Again." in each for each in runtime.prompts())
+
+
+def test_a_rewind_takes_back_its_files_and_its_conversation(host, runtime, repo):
+    chat = host.run(repo, "The first.", model=runtime.model)["chat"]
+    runtime.script(["run", "echo 1 > made.txt"])
+    host.say(chat, "The second.")
+    assert [file["path"] for file in host.call("changes", chat=chat, turn=2)["files"]] == ["made.txt"]
+    host.call("rewind", chat=chat, turn=2, message="The third.", restore=True)
+    assert not (repo / "made.txt").exists()
+    host.settled(chat)
+    assert "The first." in runtime.prompts()[-1] and "The second." not in runtime.prompts()[-1]
+    assert len(runtime.heard("session/new")) == 2
+
+
+def test_a_subagent_outlives_a_restart_and_its_answer_reaches_the_runtime(new_host, tmp_path, repo):
+    host = new_host()
+    runtime = Runtime(host, tmp_path)
+    host.model.script(hold := Hold(), "Found it.")
+    runtime.script(["tool", "Task", {"prompt": "Look.", "description": "Look", "model": MODEL}])
+    chat = host.delegate(repo, model=runtime.model)
+    assert hold.reached.wait(PATIENCE)
+    host.restart()
+    host.until(chat, lambda now: now["state"] == "done")
+    assert "Found it." in runtime.prompts()[1] and len(host.entries(chat, "result")) == 1
