@@ -93,7 +93,9 @@ def test_a_failed_step_holds_back_only_what_needs_it_and_a_resume_keeps_the_rest
 
     assert states(run) == {"one": "failed", "two": "waiting", "aside": "done", "none": "done"}
     assert run["reason"].startswith("The step one failed")
+    assert host.call("check", chat=run["chat"])["reply"] == run["reason"]
     run = ended(host, host.call("resume_workflow", run=run["run"]))
+    assert host.call("check", chat=run["chat"])["reply"] is None
     assert run["state"] == "done" and len(model.conversation("Meanwhile.")) == 1
     assert model.conversation("Second, after Mended.")
     assert host.refused("resume_workflow", run=run["run"])["code"] == "nothing_to_resume"

@@ -134,7 +134,15 @@ class Engine:
 
     def describe(self, chat: Chat) -> Json:
         fields: Json = {"background": True} if chat.state == "done" and self._runs.going(chat.chat) else {}
-        return fields if chat.turn else fields | {"workflow_runs": self._runs.hosted(chat.chat)}
+        if chat.turn or not (hosted := self._runs.hosted(chat.chat)):
+            return fields
+        # With no reply of its own, a host chat would read as plainly done after a run that wasn't.
+        for run in self._runs.where(
+            "chat = ? AND state NOT IN ('missed', 'skipped') ORDER BY rowid DESC LIMIT 1", chat.chat
+        ):
+            if run.state in ("failed", "stopped"):
+                fields["reply"] = run.reason or "Its last run was stopped."
+        return fields | {"workflow_runs": hosted}
 
     def _revive(self, run: StoredRun) -> StoredRun:
         run = self._runs.change(run, state="running", reason=None, ended=None)
