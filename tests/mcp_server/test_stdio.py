@@ -32,9 +32,11 @@ async def test_it_lists_tools_with_the_host_down_and_acts_as_an_app_once_it_is_u
 
         await asyncio.to_thread(host.start)
         assert await tool.listed() == while_down and len(while_down) == 37
-        assert await tool.refused("create_project", folder=str(repo)) == "grant_needed"
-        host.call("configure_app", app="Editor", addsProjects=True)
         done = await tool.run(repo)
+        host.call("configure_app", app="Editor", addsProjects=False)
+        (other := repo.with_name("other")).mkdir()
+        assert await tool.refused("create_project", folder=str(other)) == "grant_needed"
+        host.call("configure_app", app="Editor", addsProjects=True)
         assert (done["state"], done["startedBy"]["kind"], done["startedBy"]["name"]) == (
             "done",
             "app",
@@ -56,7 +58,6 @@ async def test_it_lists_tools_with_the_host_down_and_acts_as_an_app_once_it_is_u
 
 def test_a_chats_shell_stays_the_chat_whatever_it_calls_itself(host, model, repo):
     host.call("mcp_tools", client="Trusted")
-    host.call("configure_app", app="Trusted", addsProjects=True)
     (repo / "inside.py").write_text(INSIDE)
     model.script(call("Bash", command="python inside.py"), when="Try it.")
 

@@ -71,12 +71,23 @@ class Apps:
         raise Refusal("unknown_app", f"There is no app called {named[:100]!r}.", "`lookout apps` lists them.")
 
     def ensure(self, transport: Transport, client: str, name: str) -> App:
-        """No two apps share a name, so one can't inherit another's grant or lanes by copying it."""
+        """No two apps share a name, so one can't inherit another's grant or lanes by copying it.
+
+        One on stdio runs as the user already, so it starts with the grant to add projects.
+        """
         if app := self.of_client(transport, client):
             return app
         names = (name if number == 1 else f"{name} {number}" for number in count(1))
         free, now = next(each for each in names if not self._one("name = ?", each)), self._clock.now()
-        app = App(app=new_id(), name=free, transport=transport, client=client, created=now, seen=now)
+        app = App(
+            app=new_id(),
+            name=free,
+            transport=transport,
+            client=client,
+            adds_projects=transport == "stdio",
+            created=now,
+            seen=now,
+        )
         self._db.insert("apps", dict(app))
         self._events.changed("apps", app.app)
         return app
