@@ -11,6 +11,10 @@ def test_a_running_host_is_backed_up_and_comes_back_in_another_home(new_host, tm
     model = host.add_provider("anthropic")
     agent = host.call("create_agent", name="Keeper", instructions="Keep things.", model=model)
     Path(agent["home"], "outside").symlink_to(tmp_path)
+    (dotfiles := tmp_path / "dotfiles").mkdir()
+    (dotfiles / "rules.md").write_text("Be brief.")
+    (host.home / "AGENTS.md").symlink_to(dotfiles / "rules.md")
+    (host.home / "linked").symlink_to(dotfiles)
     scratch = host.run("Scratch", model=model)["chat"]
     host.model.script(held := Hold("never"), "Finished elsewhere.")
     host.call("steer", chat=agent["chat"], message="Work.")
@@ -35,6 +39,7 @@ def test_a_running_host_is_backed_up_and_comes_back_in_another_home(new_host, tm
         and Path(keeper["home"], "outside").is_symlink()
     )
     assert other.say(scratch, "Again.")["project"] == other.run("Scratch", model=model)["project"]
+    assert [(other.home / name).read_text() for name in ("AGENTS.md", "linked/rules.md")] == ["Be brief."] * 2
     assert (Path(previous) / "lookout.db").exists()
 
 

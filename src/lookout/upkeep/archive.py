@@ -60,14 +60,19 @@ def _add_bytes(tar: tarfile.TarFile, name: str, data: bytes) -> None:
 
 
 def _add_tree(tar: tarfile.TarFile, home: Path, path: Path, spared: Path) -> None:
-    """Agents go on working meanwhile, so a file may vanish or shrink as it is read."""
+    """Agents go on working meanwhile, so a file may vanish or shrink as it is read.
+
+    A link in the state folder itself is followed: it stands for state that the user keeps elsewhere.
+    """
     with suppress(FileNotFoundError):
         name = str(path.relative_to(home))
-        if path.is_symlink() or path.is_dir():
+        if path.is_symlink() and path.parent != home:
             tar.add(path, name, recursive=False)
-            for child in () if path.is_symlink() else sorted(path.iterdir()):
+        elif path.is_dir():
+            tar.add(path.resolve(), name, recursive=False)
+            for child in sorted(path.iterdir()):
                 _add_tree(tar, home, child, spared)
-        elif path.is_file() and path != spared:
+        elif path.is_file() and path.name != spared.name:
             with path.open("rb") as file:
                 member, found = tarfile.TarInfo(name), os.fstat(file.fileno())
                 member.size, member.mode, member.mtime = found.st_size, found.st_mode & 0o777, found.st_mtime
