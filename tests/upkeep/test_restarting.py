@@ -1,13 +1,17 @@
+import fcntl
 import json
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import lookout
-from tests.support.host import eventually
+from lookout.system import home
+from tests.support.host import PATIENCE, eventually
 from tests.support.model_server import Hold, call
 
 
@@ -44,6 +48,27 @@ def test_a_restart_waits_for_each_step_and_cuts_nothing_off(new_host, repo):
     stuck.reached.wait()
     assert json.loads(host.cli("restart", "--wait", 0, "--json").stdout)["cutOff"] == 1
     assert host.settled(chat)["reply"] == "Resumed."
+
+
+def test_a_restart_never_lets_go_of_the_lock_and_gives_way_to_a_signal(new_host, repo):
+    host = new_host()
+
+    def is_back():
+        with suppress(BlockingIOError), (host.home / "host.lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            raise AssertionError("Another host could have started.")
+        return host.log().count("is up at") == 2
+
+    host.call("restart")
+    eventually(is_back)
+
+    host.model.script(stuck := Hold("never"), when="stuck")
+    host.delegate(repo, "stuck")
+    assert stuck.reached.wait(PATIENCE)
+    with host.watch("restart"):
+        host.until(host.delegate(repo, "newcomer"), lambda chat: chat["until"])
+        os.kill(host.pid, signal.SIGTERM)
+        assert host.process.wait(PATIENCE) == 0
 
 
 def build_wheel(path, version, changes=()):
@@ -93,3 +118,9 @@ def test_an_upgrade_that_will_not_start_is_taken_back_and_a_good_one_holds(new_h
     assert host.say(chat, "And now?")["turn"] == 3 and list(tmp_path.glob(".venv*")) == []
     assert len(list((host.home / "backups").glob("before-migration-*.db"))) == 2
     assert "runs from a checkout" in host.cli("upgrade").stderr
+
+    framing = {"lookout/system/home.py": Path(home.__file__).read_text() + "PROTOCOL += 1\n"}
+    try:
+        assert cli("upgrade", "--from", build_wheel(tmp_path, "4.0", migration | framing))["to"] == "4.0"
+    finally:
+        cli("down")

@@ -21,11 +21,11 @@ def in_chats_shell() -> bool:
     return os.environ.get(MARK, "").split(":", 2)[-1] == str(find_home())
 
 
-def ensure_host(name: str | None = None) -> bool:
-    """Return once a host answers. True if this call started it."""
+def ensure_host(name: str | None = None, *, detached: bool = False) -> bool:
+    """Return once a host answers. True if this call started it: as the service if there is one, unless `detached`."""
     deadline = time.monotonic() + PATIENCE
     up = is_up()
-    if not up and not in_chats_shell():
+    if not up and not detached and not in_chats_shell():
         from lookout.cli.service import registered
 
         if service := registered():

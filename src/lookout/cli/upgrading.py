@@ -74,6 +74,19 @@ class Installation:
                     "install_failed", f"The install failed: {ran.stderr.strip()[-1500:]}", "Check the source."
                 )
 
+    def running_version(self) -> str:
+        """Asked through the command that is installed now: it must work too, and this one may be too old to ask."""
+        ran = subprocess.run(
+            [sys.executable, "-P", "-m", "lookout", "status", "--json"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if ran.returncode:
+            words = (ran.stderr + ran.stdout).strip()[-1500:]
+            raise Refusal("install_failed", f"The new `lookout status` failed: {words}", "Check the source.")
+        return str(json.loads(ran.stdout)["version"])
+
     def put_back(self) -> None:
         """The host must be down."""
         failed = self._folder.rename(self._folder.with_name(f".{self._folder.name}.{os.getpid()}"))

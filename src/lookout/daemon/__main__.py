@@ -14,6 +14,7 @@ def main() -> int:
     parser.add_argument("--name", help="this machine's name")
     parser.add_argument("--ready-fd", type=int, help="gets one line of JSON: `url`, or `error`")
     parser.add_argument("--root", type=int, help="for a restart: the reaper that is there already")
+    parser.add_argument("--lock", type=int, help="for a restart: the descriptor that holds the lock")
     arguments = parser.parse_args()
     home, waiting = find_home(), arguments.ready_fd
 
@@ -31,7 +32,13 @@ def main() -> int:
     try:
         from lookout.daemon.serving import serve
 
-        serve(home, root, arguments.name, lambda url: report({"url": url}, f"Lookout is up at {url}"))
+        serve(
+            home,
+            root,
+            arguments.lock,
+            arguments.name,
+            lambda url: report({"url": url}, f"Lookout is up at {url}"),
+        )
     except Exception as error:
         refusal: Refusal = explain(error)
         report({"error": refusal.as_json()}, f"{refusal.message} {refusal.next}")

@@ -32,8 +32,9 @@ _OPEN_FILES = 8192
 _THREADS = 64
 
 
-def serve(home: Path, root: int, name: str | None, on_ready: Callable[[str], None]) -> None:
-    claim(home)
+def serve(home: Path, root: int, lock: int | None, name: str | None, on_ready: Callable[[str], None]) -> None:
+    lock = claim(home) if lock is None else lock
+    os.set_inheritable(lock, False)
     os.chdir(home)
     redactor = Redactor()
     log_to(log_path(home), redactor)
@@ -46,9 +47,10 @@ def serve(home: Path, root: int, name: str | None, on_ready: Callable[[str], Non
     try:
         if uvloop.new_event_loop().run_until_complete(_run(home, environ, redactor, root, name, on_ready)):
             # The same process under the same reaper, so a service manager notices nothing.
-            os.execve(
-                sys.executable, [sys.executable, "-P", "-m", "lookout.daemon", f"--root={root}"], environ
-            )
+            # It keeps the lock, or a command run meanwhile would start a host that lacks this environment.
+            os.set_inheritable(lock, True)
+            again = [sys.executable, "-P", "-m", "lookout.daemon", f"--root={root}", f"--lock={lock}"]
+            os.execve(sys.executable, again, environ)
     except Exception as error:
         logger.error("The host stopped: %s", error, exc_info=not isinstance(error, Refusal))
         raise
@@ -69,7 +71,7 @@ async def _run(
     web = Web(host)
     listener = Listener(socket_path(home), base.router, base.tasks, host.caller_of)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        loop.add_signal_handler(number, host.upkeep.stop_asked.set)
+        loop.add_signal_handler(number, host.upkeep.stop_for_good)
     host.operations.url = web.start()
     try:
         await host.start()

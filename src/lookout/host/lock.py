@@ -8,7 +8,8 @@ from pathlib import Path
 from lookout.system.errors import Refusal
 
 
-def claim(home: Path) -> None:
+def claim(home: Path) -> int:
+    """Returns the descriptor that holds the lock."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     home.chmod(0o700)
     lock = os.open(home / "host.lock", os.O_RDWR | os.O_CREAT, 0o600)
@@ -23,3 +24,4 @@ def claim(home: Path) -> None:
         ) from None
     with suppress(OSError):  # The pid is only for the message above; a full disk mustn't stop the host.
         os.write(lock, f"{os.getpid():<19}\n".encode())
+    return lock

@@ -69,6 +69,11 @@ class UpkeepOperations:
         self.stop_asked = asyncio.Event()
         self.comes_back = False
 
+    def stop_for_good(self) -> None:
+        """For a signal, which outranks a restart that is waiting."""
+        self.comes_back = False
+        self.stop_asked.set()
+
     @operation(ONLY_YOU, receipt=False)
     async def shut_down(self, caller: Caller, given: ShutDown) -> GoingDown:
         """Stop the host. Turns in flight go on when it next starts, which a system service sees to at once."""

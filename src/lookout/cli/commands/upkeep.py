@@ -1,6 +1,7 @@
 """Restarting, upgrading and backing up the host."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -78,29 +79,35 @@ def upgrade(
             f"The host has the key of {', '.join(lost)} from its environment, and this shell doesn't.",
             f"Run `lookout provider add {lost[0]}` first.",
         )
+    # A host outside its service may be there for this shell's keys, which the service can't see.
+    detached = was_up and not call("status")["service"]
+    for number in (signal.SIGHUP, signal.SIGTERM):  # A dropped connection must not leave the host down.
+        signal.signal(number, signal.default_int_handler)
     stop_host(wait)
     try:
         installation.save()
-    except OSError:
-        ensure_host()
+    except (OSError, KeyboardInterrupt):
+        if was_up:
+            ensure_host(detached=detached)
         raise
     try:
         installation.install(source)
-        ensure_host()
-        found = call("status")
+        ensure_host(detached=detached)
+        version = installation.running_version()
     except (Refusal, KeyboardInterrupt) as failure:
+        signal.signal(signal.SIGHUP, lambda *_: None)  # A closing terminal sends more than one.
         stop_host(0)
         installation.put_back()
         if was_up:
-            ensure_host()
+            ensure_host(detached=detached)
         cause = failure.message if isinstance(failure, Refusal) else "It was interrupted."
         raise Refusal("upgrade_failed", cause, f"Lookout {lookout.__version__} is back as it was.") from None
     installation.forget()
     if not was_up:
         stop_host(wait)
     output.result(
-        {"from": lookout.__version__, "to": found["version"]},
-        f"Upgraded from {lookout.__version__} to {found['version']}.",
+        {"from": lookout.__version__, "to": version},
+        f"Upgraded from {lookout.__version__} to {version}.",
     )
 
 
