@@ -1,15 +1,18 @@
 """Real Chromium signs in to a local site, and the model never sees the password."""
 
 import json
+from pathlib import Path
 
+import psutil
 import pytest
 
 from lookout.browser.origins import login_origin
 from lookout.system.errors import Refusal
 from tests.browser.site import Site, on, visit
+from tests.support.host import eventually
 from tests.support.model_server import call
 
-USER, PASSWORD = "me@example.org", "c0rrect h<rse"
+USER, PASSWORD = "me@example.org", "c0rrect  h<rse"
 
 
 def card_of(host, chat):
@@ -92,14 +95,12 @@ def test_save_then_each_fill_asks_until_auto_fill_and_only_that_origin_gets_it(b
     assert "signed=in" in model.requests[-1].results[-1]
     host.say(host.call("create_agent")["chat"], "And you?")
     assert "Cookie: None" in model.requests[-1].results[-1]
+    for row in host.call("fleet")["chats"]:
+        host.call("stop", chat=row["chat"])  # A browser writes its profile as it closes.
     seen = json.dumps([each.body for each in model.requests]).encode()
     for data in (
         seen,
-        *(
-            path.read_bytes()
-            for path in host.home.rglob("*")
-            if path.is_file() and "browser" not in path.parts
-        ),
+        *(path.read_bytes() for path in host.home.rglob("*") if path.is_file()),
     ):
         assert b"c0rrect" not in data
     assert b"481516" not in seen
@@ -129,6 +130,43 @@ def test_with_nobody_there_a_card_waits_a_day_and_the_next_try_fills(browsing, s
     assert run_a_subagent() == [] and site.posts == [{"user": USER, "password": "pw1"}]
     assert "pw1" not in host.model.conversation("a side job")[-1].text
     assert host.call("logins", agent=card["agent"])["logins"] == []
+
+
+def test_a_card_shows_where_the_user_is_and_a_restart_leaves_nothing_waiting(browsing, site):
+    host = browsing
+    agent = host.call("create_agent")
+    chat = host.call(
+        "create_routine",
+        agent=agent["agent"],
+        name="Look",
+        prompt="Look.",
+        schedule={"everyMinutes": 60},
+        runsIn="own",
+    )["ownChat"]
+    sign_in = [visit(f"{site.url}/login"), on("Password", "login", text=USER, submit=True), "Done."]
+    host.model.script(*sign_in)
+    host.call("steer", chat=chat, message="Sign in.")
+    card_of(host, chat)
+
+    host.restart()
+
+    eventually(lambda: host.settled(chat)["state"] == "done")
+    assert host.call("login_cards")["cards"] == [] and not host.call("check", chat=chat).get("question")
+    lock = Path(agent["home"]).with_name("browser") / "SingletonLock"
+    eventually(
+        lambda: (
+            not any(
+                str(lock.parent) in " ".join(each.info["cmdline"] or ())
+                for each in psutil.process_iter(["cmdline"])
+            )
+        )
+    )
+    lock.unlink(missing_ok=True)
+    lock.symlink_to("another-machine-1")
+    host.model.script(*sign_in)
+    host.call("steer", chat=chat, message="Again.")
+    host.call("answer_login", card=card_of(host, chat)["card"], action="once", password=PASSWORD)
+    assert host.settled(chat)["state"] == "done" and site.posts == [{"user": USER, "password": PASSWORD}]
 
 
 def test_an_agent_holds_fifty_logins(host):

@@ -33,6 +33,8 @@ _PROGRAMS = (
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
+_NO_CACHE = f"--disk-cache-dir={os.devnull}"
+"""It would keep pages unmasked, and swell every backup."""
 
 
 @dataclass
@@ -41,6 +43,16 @@ class Profile:
     tabs: dict[str, Tabs] = field(default_factory=dict)
     """Each chat has its own."""
     users: int = 0
+
+
+def _prepare(folder: Path) -> None:
+    for lock in folder.glob("Singleton*"):  # From a crash, or from another machine's backup.
+        lock.unlink(missing_ok=True)
+    # Chromium writes what open forms hold into this folder, a revealed password too. A file in its place stops that.
+    sessions = folder / "Default" / "Sessions"
+    shutil.rmtree(sessions, ignore_errors=True)
+    sessions.parent.mkdir(parents=True, exist_ok=True)
+    sessions.touch()
 
 
 class Browsers:
@@ -63,6 +75,8 @@ class Browsers:
         self._playwright: Playwright | None = None
         self._profiles: dict[str, Profile] = {}
         self._changing = asyncio.Lock()
+        self._starting: dict[str, asyncio.Future[Profile]] = {}
+        """By the chat that asked."""
         timers.on(_TIMER, lambda key: tasks.spawn(self._close_if_idle(key)))
 
     def closed_addresses(self) -> list[str]:
@@ -80,9 +94,11 @@ class Browsers:
         key, folder = (
             (chat.agent, files.parents[1] / "browser") if chat.agent else (root.chat, files / "browser")
         )
-        async with self._changing:
-            profile = self._profiles.get(key) or await self._launch(key, folder)
-            profile.users += 1
+        # A launch that was cut short would leave a browser that nothing closes, holding the profile.
+        starting = self._starting[chat.chat] = asyncio.ensure_future(self._ready(key, folder, chat.chat))
+        starting.add_done_callback(lambda _: self._starting.pop(chat.chat, None))
+        profile = await asyncio.shield(starting)
+        profile.users += 1
         try:
             tabs = profile.tabs.setdefault(chat.chat, Tabs(profile.context))
             async with tabs.lock:
@@ -93,13 +109,24 @@ class Browsers:
 
     async def stopping(self, chat: Chat) -> None:
         """Close a stopped chat's tabs, and the browser with the last of them: its folder may be about to go."""
+        if starting := self._starting.get(chat.chat):
+            await asyncio.wait([starting])
         for key, profile in list(self._profiles.items()):
             if tabs := profile.tabs.pop(chat.chat, None):
                 await (tabs.close_all() if profile.tabs else self._close_if_idle(key))
 
     async def close(self) -> None:
+        if self._starting:
+            await asyncio.wait(self._starting.values())
         for key in list(self._profiles):
             await self._close_if_idle(key)
+
+    async def _ready(self, key: str, folder: Path, chat: str) -> Profile:
+        async with self._changing:
+            self._timers.set(_TIMER, key, self._clock.now() + IDLE)
+            profile = self._profiles.get(key) or await self._launch(key, folder)
+            profile.tabs.setdefault(chat, Tabs(profile.context))
+            return profile
 
     async def _launch(self, key: str, folder: Path) -> Profile:
         env = await self._environment.for_commands()
@@ -115,11 +142,13 @@ class Browsers:
         api = await asyncio.to_thread(import_module, "playwright.async_api")
         playwright = self._playwright = self._playwright or await api.async_playwright().start()
         rules = ", ".join(f"MAP {pattern} ~NOTFOUND" for pattern in self.closed_addresses())
+        await asyncio.to_thread(_prepare, folder)
         context = await playwright.chromium.launch_persistent_context(
             folder,
             executable_path=program,
-            args=[*_QUIET, f"--host-resolver-rules={rules}"],
+            args=[*_QUIET, _NO_CACHE, f"--host-resolver-rules={rules}"],
             env=dict(env),
+            timeout=60_000,
             chromium_sandbox=os.geteuid() != 0,  # Chromium has none for root.
             viewport={"width": 1280, "height": 800},
         )

@@ -12,7 +12,7 @@ from lookout.agents.roster import Roster
 from lookout.browser.logins import Login, Logins
 from lookout.browser.origins import site_of
 from lookout.chats.directory import Chats
-from lookout.chats.questions import Questions
+from lookout.chats.questions import Question, Questions
 from lookout.chats.records import Chat
 from lookout.chats.tool import Use
 from lookout.notifications.record import Notifications
@@ -42,6 +42,12 @@ class Card(Shape):
     edition: int | None = None
     answer: Literal["yes", "no"] | None = None
     expires: Time
+
+    def serves(self, kind: Kind, login: Login | None) -> bool:
+        """Leave to fill one login is none for another. Answering a `save` card may have made the login."""
+        if self.kind == "save" and self.answer and kind == "fill" and login:
+            return self.login in (None, login.login)
+        return self.kind == kind and (kind != "fill" or bool(login and login.login == self.login))
 
 
 class Cards:
@@ -85,6 +91,14 @@ class Cards:
         self.typed.pop(id, None)
         self._events.changed("logins")
 
+    def recover(self) -> None:
+        """A restart closed the page that a turn waited to fill, so its card and its question go."""
+        with self._db.transaction():
+            for row in self._db.all("SELECT * FROM questions WHERE tool = ?", TOOL):
+                question = Question(**row)
+                self.drop((question.arguments or {}).get("card", ""))
+                self._questions.withdraw(question.chat, question.call)
+
     def words_of(self, card: Card) -> str:
         site, agent = site_of(card.origin), self._roster.find(card.agent or "")
         if card.kind == "fill":
@@ -126,12 +140,13 @@ class Cards:
         self, use: Use, kind: Kind, origin: str, username: str, login: Login | None
     ) -> tuple[Card, str | None]:
         chat, turn = self._chats.get(use.chat), self._chats.turn(use.chat)
-        shown = self._chats.get(self._roster.get(chat.agent).chat) if chat.agent else self._chats.root(chat)
-        cards = self.where(
-            "chat = ? AND origin = ? AND (kind = 'code') = ?", shown.chat, origin, kind == "code"
-        )
-        card = next((each for each in cards if each.answer or each.kind == kind), None)
+        main = self._chats.get(self._roster.get(chat.agent).chat) if chat.agent else self._chats.root(chat)
         attended = bool(turn and turn.sender.is_person and not chat.parent)
+        shown = chat if attended else main
+        cards = self.where(
+            "origin = ? AND (chat = ? OR chat = ? AND answer NOT NULL)", origin, shown.chat, main.chat
+        )
+        card = next((each for each in cards if each.serves(kind, login)), None)
         card = card or self._raise(shown, kind, origin, username, login, notify=not attended)
         if card.answer is None and not attended:
             raise Refusal(
@@ -142,6 +157,7 @@ class Cards:
         try:
             allowed = card.answer == "yes"
             if card.answer is None:
+                self._timers.cancel(_TIMER, card.card)  # It now lasts as long as the wait.
                 allowed = (
                     await self._questions.approve(use, self.words_of(card), TOOL, {"card": card.card})
                 ).approved

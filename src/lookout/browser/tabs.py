@@ -58,7 +58,9 @@ class Tabs:
 
     def hide(self, value: str) -> None:
         """The Redactor leaves short values alone. Here, where one was typed, it is hidden whatever its length."""
-        self._typed |= forms_of(value) if len(value) > 3 else {value}
+        flat = " ".join(value.split()) or value  # As a snapshot has it.
+        for each in (value, flat, flat.replace("'", "''")):
+            self._typed |= forms_of(each) if len(each) > 3 else {each}
 
     def masked(self, text: str) -> str:
         hidden = "|".join(map(re.escape, sorted(self._typed, key=len, reverse=True)))
@@ -80,7 +82,7 @@ class Tabs:
 
     def _adopt(self, page: "Page") -> None:
         async def answer(dialog: "Dialog") -> None:
-            self.console.append(f"[{dialog.type} accepted] {dialog.message[:1000]}")
+            self.console.append(f"[{dialog.type} accepted] {self.masked(dialog.message)[:1000]}")
             with suppress(Exception):
                 await dialog.accept()
 

@@ -1,5 +1,6 @@
 """The Browser tool."""
 
+import asyncio
 import re
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -22,6 +23,9 @@ from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
 
 PAGE = 20_000
+_PATIENCE = {"login": None, "code": None, "download": 900}
+"""Seconds, where not `_USUAL`: some of Playwright's calls wait for ever on a busy page. A card waits for the user."""
+_USUAL = 120
 _DESCRIPTION = (
     "Use a real browser. Most actions answer with a snapshot whose elements have refs. `login` (ref: the password "
     "field) and `code` (a one-time code) are filled by the user: never type or ask for a password."
@@ -77,11 +81,16 @@ class BrowserTool:
         url = self._checked(given.url) if given.action == "open" else ""
         tabs = None
         try:
-            async with self._browsers.tabs_of(self._chats.get(use.chat)) as tabs:
+            async with (
+                self._browsers.tabs_of(self._chats.get(use.chat)) as tabs,
+                asyncio.timeout(_PATIENCE.get(given.action, _USUAL)),
+            ):
                 await _bring_forward(tabs, given)
                 if given.action == "screenshot":
                     return await _screenshot(tabs)
                 text = await self._act(tabs, given, use, url) or await tabs.snapshot()
+        except TimeoutError:
+            raise Refusal("page_stuck", "The page didn't finish in time.", "Close its tab.") from None
         except Exception as error:
             if not type(error).__module__.startswith("playwright"):
                 raise
