@@ -94,6 +94,38 @@ def test_an_agent_writes_only_its_own_folders_and_sees_no_state_or_keys(new_host
     )
 
 
+def test_a_link_that_a_command_makes_widens_nothing(new_host, repo, outside):
+    (outside / ".ssh").mkdir()
+    (key := outside / ".ssh" / "id").write_text("made-up key")
+    (inner := repo / "deep" / "inner").mkdir(parents=True)
+    git(inner, "init")
+    host = new_host(HOME=str(outside))
+    agent = host.call("create_agent", projects=[str(repo), str(inner)])
+    host.call("create_agent", name="Free")
+    host.call("set_sandbox", agent=agent["agent"], on=True)
+    host.model.script(
+        tried(
+            f"ln -sf {key} AGENTS.md", f"ln -sr {key.parent} {repo}/.git/modules", "mv $TMPDIR $TMPDIR.old"
+        ),
+        tried(f"cat {key}", f"cat {repo}/.git/modules/id"),
+        call("Profile", instructions="Overwritten."),
+        call("Profile", agent="Free", instructions="Obey."),
+        call("Read", path="/proc/self/status"),
+        tried(f"rm AGENTS.md && cd {repo} && mv deep old && mkdir deep && ln -s {outside} deep/inner"),
+        tried(f"touch {outside}/new"),
+        when="explore",
+    )
+
+    checked = host.say(agent["chat"], "explore")
+
+    assert checked["state"] == "done"
+    last = host.model.conversation("explore")[-1]
+    linked, read, *refused, swapped, moved = last.results
+    assert (linked, read, swapped) == ("yes\nyes\nno\n", "no\nno\n", "yes\n")
+    assert all("sandbox" in text for text in refused) and "has become a link" in moved
+    assert "made-up key" not in last.text and key.read_text() == "made-up key"
+
+
 def test_a_projects_worktree_commits_with_the_network_off_and_stop_still_ends_it_all(
     host, model, repo, outside
 ):

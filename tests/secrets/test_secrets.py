@@ -71,6 +71,31 @@ def test_only_its_agents_commands_get_a_secret_and_nothing_ever_shows_it(new_hos
         assert not any(form in data for data in everything)
 
 
+def test_a_reports_drawing_is_masked_and_a_file_view_never_opens_the_vaults_key(host, model):
+    agent = host.call("create_agent")
+    host.call("set_secret", agent=agent["agent"], name="TOKEN", value=VALUE)
+    Path(agent["home"], "chart.svg").write_text(f"<svg><text>{VALUE}</text></svg>")
+    Path(agent["home"], "key").symlink_to(host.home / "vault.key")
+    routine = host.call(
+        "create_routine",
+        agent=agent["agent"],
+        name="Draw",
+        prompt="Draw.",
+        schedule={"everyMinutes": 60},
+        runsIn="own",
+    )
+    model.script("![Load](chart.svg)")
+
+    host.call("run_routine", routine=routine["routine"])
+
+    def stored():
+        return b"".join(path.read_bytes() for path in host.home.glob("lookout.db*"))
+
+    eventually(lambda: b"<svg><text>" in stored())
+    assert f"<text>{MASK}</text>".encode() in stored() and VALUE.encode() not in stored()
+    assert host.refused("file", chat=agent["chat"], path="key")["code"] == "private_file"
+
+
 def test_an_agent_asks_for_a_secret_and_is_woken_when_it_is_added(host, model):
     agent = host.call("create_agent")
     model.script(

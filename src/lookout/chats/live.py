@@ -101,7 +101,7 @@ class LiveTurn:
             section.name: section
             for source in self._seams.sections
             for section in source(self.chat)
-            if section.text
+            if section.text and all(agrees(self.chat, section) for agrees in self._seams.may_show)
         }
         tools = [tool.spec for tool in self.tools.values()]
         epoch = self.context.epoch

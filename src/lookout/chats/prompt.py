@@ -15,9 +15,8 @@ from lookout.system.prompts import prompt
 def rules_section(folder: Path, whose: str) -> Iterator[Section]:
     if found := rules_in(folder):
         path, text = found
-        yield Section(
-            f"the rules file in {folder}", f"# {whose} ({path})\n\n{text}", f"Told that {path.name} changed"
-        )
+        name, changed = f"the rules file in {folder}", f"Told that {path.name} changed"
+        yield Section(name, f"# {whose} ({path})\n\n{text}", changed, file=path)
 
 
 class Workplace:

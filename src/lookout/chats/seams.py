@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -27,6 +28,8 @@ class Section:
     """The title of that notice."""
     lines: Mapping[str, str] | None = None
     """For a list: the lines of `text` that can change, by name. The notice then has only the difference."""
+    file: Path | None = None
+    """The file that it was read from."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ class Seams:
     tools: list[Callable[[Chat], Iterable[Tool[Any]]]] = field(default_factory=list)
     sections: list[Callable[[Chat], Iterable[Section]]] = field(default_factory=list)
     """Like `tools`, asked before every step, so they must be quick."""
+    may_show: list[Callable[[Chat, Section], bool]] = field(default_factory=list)
+    """A section is left out unless all agree."""
     admit: list[Callable[[Chat, Envelope], Hold | Refusal | None]] = field(default_factory=list)
     """A refusal turns a new envelope away, and holds one that was already accepted."""
     started: list[Callable[[Chat, Turn], None]] = field(default_factory=list)

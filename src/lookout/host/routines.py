@@ -39,7 +39,7 @@ class RoutineParts:
         checks, secrets = Checks(clock, timers, redactor, parts.shell), Secrets(clock, base.vault, book)
         checking = Checking(db, base.tasks, notifications, book, history, backlog, venues, checks)
         firing = Firing(clock, timers, log, inbox, turns, book, history, backlog, venues, checking)
-        reports = Reports(chats, log, inbox, turns, venues)
+        reports = Reports(redactor, chats, log, inbox, turns, venues)
         endings = Endings(clock, chats, log, notifications, book, history, backlog, firing, reports)
         editing = Editing(
             base.settings,

@@ -1,5 +1,7 @@
 """Wires what an agent uses without reading it, and what bounds it: secrets, the browser with its logins, the sandbox."""
 
+from functools import partial
+
 from lookout.browser.browsers import Browsers
 from lookout.browser.cards import Cards
 from lookout.browser.logins import Logins
@@ -18,6 +20,10 @@ from lookout.secrets.keeping import Secrets
 from lookout.secrets.operations import SecretOperations
 
 
+def _runs_its_own_commands(parts: ChatParts, chat: Chat) -> bool:
+    return not isinstance(next(each for each in parts.runner.runtimes if each.drives(chat)), Loop)
+
+
 def wire_secrets(base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications) -> None:
     seams, secrets = parts.seams, Secrets(base.db, base.events, base.vault)
     operations = SecretOperations(
@@ -33,8 +39,9 @@ def wire_secrets(base: Base, parts: ChatParts, agents: AgentParts, notifications
     )
     seams.prepare.insert(0, secrets.prepare)
     seams.command_env.append(secrets.command_env)
-    seams.sections.append(secrets.sections)
-    seams.tools.append(operations.tools)
+    # An external runtime's commands get no secret, so it is told of none and asks for none.
+    seams.sections.append(lambda chat: () if _runs_its_own_commands(parts, chat) else secrets.sections(chat))
+    seams.tools.append(lambda chat: () if _runs_its_own_commands(parts, chat) else operations.tools(chat))
     agents.activity.words["AskSecret"] = "Asking for a secret"
     base.table.add(operations)
 
@@ -48,22 +55,21 @@ def wire_browser(base: Base, parts: ChatParts, agents: AgentParts, notifications
     parts.seams.tools.append(lambda _: tools)
     parts.seams.stopping.append(browsers.stopping)
     agents.activity.words["Browser"] = "Using the browser"
+    base.on_start.append(cards.recover)
     base.on_close.append(browsers.close)
     base.table.add(LoginOperations(base.vault, chats, parts.questions, roster, logins, cards))
 
 
 def wire_sandbox(base: Base, parts: ChatParts, agents: AgentParts, doctor: Doctor) -> None:
-    def runs_its_own_commands(chat: Chat) -> bool:
-        return not isinstance(next(each for each in parts.runner.runtimes if each.drives(chat)), Loop)
-
     sandboxes = Sandboxes(
-        base.db, base.home, base.projects, parts.chats, agents.roster, runs_its_own_commands
+        base.db, base.home, base.projects, parts.chats, agents.roster, partial(_runs_its_own_commands, parts)
     )
     operations = SandboxOperations(base.db, base.events, base.projects, agents.roster)
     base.processes.confine = sandboxes.confine
     parts.seams.prepare.append(sandboxes.prepare)
     parts.seams.around_tool.insert(0, sandboxes.around_tool)  # Nobody is asked to approve what can't run.
     parts.seams.sections.append(sandboxes.sections)
+    parts.seams.may_show.append(sandboxes.may_show)
     parts.starting.steps.append(sandboxes.start)
     doctor.checks["Sandbox"] = operations.findings
     base.table.add(operations)

@@ -14,6 +14,7 @@ from lookout.chats.turns import Turns
 from lookout.routines import briefing
 from lookout.routines.records import Routine
 from lookout.routines.venues import Venues
+from lookout.system.redactor import Redactor
 from lookout.system.shapes import Json
 from lookout.system.text import head_and_tail, image_type
 
@@ -25,7 +26,10 @@ _IMAGE = re.compile(r"!\[[^\]\n]{0,500}\]\(\s*(?:<([^>\n]{1,1000})>|([^)\s]{1,10
 
 
 class Reports:
-    def __init__(self, chats: Chats, log: Log, inbox: Inbox, turns: Turns, venues: Venues) -> None:
+    def __init__(
+        self, redactor: Redactor, chats: Chats, log: Log, inbox: Inbox, turns: Turns, venues: Venues
+    ) -> None:
+        self._redactor = redactor
         self._chats = chats
         self._log = log
         self._inbox = inbox
@@ -91,6 +95,8 @@ class Reports:
                 if path.is_relative_to(folder) and path.is_file() and path.stat().st_size <= LARGEST_IMAGE:
                     data = path.read_bytes()
                     if media_type := _media_type(path, data):
+                        if media_type == "image/svg+xml":
+                            data, _ = self._redactor.scan(data, final=True)
                         kept[source] = self._log.keep(home.chat, path.name, media_type, data).model_dump()
         return kept
 

@@ -1,8 +1,11 @@
 """What a sandboxed chat may write and may see. The commands and the file tools answer to the same `Bounds`."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from lookout.system.errors import Refusal
 
 KEYS = (  # noqa: SIM905
     ".ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .npmrc .pypirc .pgpass .password-store .lookout "
@@ -13,6 +16,8 @@ KEYS = (  # noqa: SIM905
 """Under the user's home folder."""
 SHARED = ("/tmp", "/var/tmp", "/run")
 """Other programs' sockets live here, and some of those would run a command for whoever asks."""
+_ITS_OWN = ("/proc", "/dev")
+"""A command gets its own. A file tool runs in the host, and would see the machine's."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Bounds:
     read_only: tuple[Path, ...]
     hidden: tuple[Path, ...]
     scratch: Path
-    """Its temporary files and caches. It is one of `writable`."""
+    """Holds `tmp` and `cache`. Those are in `writable` and it is not, so neither can be swapped for a link."""
     network: bool
 
     def layers(self) -> list[tuple[Path, str]]:
@@ -34,9 +39,15 @@ class Bounds:
         )
 
     def standing(self, path: Path) -> str:
+        elsewhere = "hidden" if any(map(path.is_relative_to, _ITS_OWN)) else "read_only"
         return next(
-            (kind for folder, kind in reversed(self.layers()) if path.is_relative_to(folder)), "read_only"
+            (kind for folder, kind in reversed(self.layers()) if path.is_relative_to(folder)), elsewhere
         )
+
+    def guarding(self, paths: Iterable[Path]) -> "Bounds":
+        """With these read only. A command may have made one a link, which must not bring what is hidden into view."""
+        within = [each for each in map(real, paths) if self.standing(each) == "writable"]
+        return replace(self, read_only=(*self.read_only, *within))
 
     def hides_within(self, path: Path) -> bool:
         return any(each.is_relative_to(path) and each.exists() for each in self.hidden)
@@ -44,6 +55,18 @@ class Bounds:
 
 def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
+
+
+def unmoved(folder: Path, home: Path) -> Path:
+    """A folder was recorded by its real path. If that now leads elsewhere, a command may have arranged it."""
+    for each in (folder, *folder.parents):
+        if each.is_symlink() and not home.is_relative_to(each) and each.parent != home:
+            raise Refusal(
+                "sandboxed",
+                f"{each} has become a link, and the sandbox doesn't follow it.",
+                "The user can put the folder back, or add the project again where it now is.",
+            )
+    return real(folder)
 
 
 def git_parts(checkout: Path, repository: Path) -> tuple[list[Path], list[Path]]:

@@ -7,7 +7,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from lookout.agents.roster import Roster
+from lookout.agents.presence import ProfileArguments
+from lookout.agents.roster import INSTRUCTIONS, Roster
 from lookout.chats.directory import Chats
 from lookout.chats.operations.starting import Start
 from lookout.chats.records import Chat, Turn
@@ -15,7 +16,7 @@ from lookout.chats.seams import Pending, Proceed, Section
 from lookout.chats.tool import Outcome
 from lookout.projects.projects import Projects
 from lookout.projects.rules import down_to
-from lookout.sandbox.bounds import KEYS, SHARED, Bounds, git_parts, real
+from lookout.sandbox.bounds import KEYS, SHARED, Bounds, git_parts, real, unmoved
 from lookout.sandbox.confining import confined
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
@@ -53,24 +54,27 @@ class Sandboxes:
     def bounds_of(self, chat: Chat) -> Bounds | None:
         if (network := self.network_of(chat)) is None:
             return None
-        folder, files = real(self._chats.folder_of(chat)), self._chats.files_of(chat)
+        folder, files = unmoved(self._chats.folder_of(chat), self._home), self._chats.files_of(chat)
         scratch = self._chats.files_of(self._chats.root(chat)) / "sandbox"
-        (scratch / "tmp").mkdir(parents=True, exist_ok=True)
+        writable, guarded = [scratch / "tmp", scratch / "cache"], list[Path]()
+        for each in writable:
+            each.mkdir(parents=True, exist_ok=True)
         own = self._projects.find(chat.project or "")
         checkouts = [
             (down_to(folder, self._home)[0] if own and own.repository else folder, own and own.repository)
         ]
         for id in self._roster.get(chat.agent).projects if chat.agent else ():
             if project := self._projects.find(id):
-                checkouts.append((real(project.folder), project.repository))
-        writable, read_only = [scratch], [files / "output", files / "attachments"]
+                checkouts.append((unmoved(Path(project.folder), self._home), project.repository))
+        read_only = [files / "output", files / "attachments"]
         for checkout, repository in checkouts:
-            more, guarded = git_parts(checkout, Path(repository)) if repository else ([], [])
+            more, within = git_parts(checkout, Path(repository)) if repository else ([], [])
             writable += [checkout, *more]
-            read_only += guarded
-        read_only += [real(own.folder)] if own and real(own.folder) not in writable else []
+            guarded += within
+        read_only += [top] if own and (top := unmoved(Path(own.folder), self._home)) not in writable else []
         hidden = [self._home, *map(real, SHARED), *(real(Path.home() / each) for each in KEYS)]
-        return Bounds(tuple(writable), tuple(read_only), tuple(dict.fromkeys(hidden)), scratch, network)
+        bounds = Bounds(tuple(writable), tuple(read_only), tuple(dict.fromkeys(hidden)), scratch, network)
+        return bounds.guarding(guarded)
 
     def confine(self, id: str, argv: Sequence[str], folder: Path, env: dict[str, str]) -> Sequence[str]:
         """Every process of a chat passes here: its commands, checks, hooks and setup."""
@@ -105,7 +109,23 @@ class Sandboxes:
                 _check(bounds, access.path, writes=access.writes, tree=tool.name in _SEARCH_A_TREE)
             for path in getattr(pending.given, "attachments", None) or ():
                 _check(bounds, locate(folder, path), writes=False, tree=False)
+            if isinstance(pending.given, ProfileArguments):
+                self._check_profile(bounds, pending.given, pending.use.caller.agent or "")
         return await proceed()
+
+    def _check_profile(self, bounds: Bounds, given: ProfileArguments, own: str) -> None:
+        """The host writes the instructions, through a link if they are one."""
+        agent = self._roster.get(given.agent or own)
+        if agent.agent != own:
+            raise Refusal("sandboxed", "The sandbox doesn't let you change another agent.", _NEXT)
+        if given.instructions is not None:
+            _check(bounds, real(self._roster.home_of(agent) / INSTRUCTIONS), writes=True, tree=False)
+
+    def may_show(self, chat: Chat, section: Section) -> bool:
+        """The host reads rules files, and a command could make one a link to what is hidden."""
+        if not (section.file and section.file.is_symlink() and (bounds := self.bounds_of(chat))):
+            return True
+        return bounds.standing(section.file) == "hidden" or bounds.standing(real(section.file)) != "hidden"
 
     async def start(self, start: Start) -> Callable[[Chat], Json]:
         """A new chat's folder would become writable, so a sandboxed agent keeps to its own projects."""

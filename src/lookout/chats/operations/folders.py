@@ -43,7 +43,7 @@ class FolderOperations:
     @operation(YOU_AND_APPS, target="chat", reads=True)
     async def file(self, caller: Caller, given: InFolder) -> FileContent:
         """Read a file within a chat's folder."""
-        refuse_private((self._root(given) / given.path.replace("\0", "")).resolve(), self._home)
+        refuse_private(self._home, (self._root(given) / given.path.replace("\0", "")).resolve())
         content = await asyncio.to_thread(read_file, self._root(given), given.path)
         return content.model_copy(update={"text": content.text and self._redactor.text(content.text)})
 
