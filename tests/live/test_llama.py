@@ -1,4 +1,4 @@
-"""A real model behind a real server. Opt in with `LOOKOUT_LIVE_URL=http://127.0.0.1:8080 scripts/test -m live`.
+"""A real model behind a real server. Opt in with `LOOKOUT_LIVE_URL=http://127.0.0.1:8080 scripts/test -m live -k llama`.
 
 A model small enough to run anywhere can't do a coding task, so this proves the wire: streaming, the
 token counts, the prompt cache, and that the server takes a history with tool calls in it.
