@@ -51,9 +51,14 @@ def test_a_backup_that_is_cut_short_foreign_or_leaves_its_folder_changes_nothing
     for name, member in (("foreign", "notes.txt"), ("escaping", "../../../escaped")):
         with tarfile.open(tmp_path / name, "w:gz") as tar:
             tar.addfile(tarfile.TarInfo(member), io.BytesIO())
+    with tarfile.open(tmp_path / "linking", "w:gz") as tar:
+        tar.add(tmp_path, "agents", recursive=False)
+        (tmp_path / "link").symlink_to(host.user_home)
+        tar.add(tmp_path / "link", "agents/link")
+        tar.addfile(tarfile.TarInfo("agents/link/escaped"), io.BytesIO())
     before = (host.home / "lookout.db").stat().st_ino
 
-    for name in ("cut", "foreign", "escaping"):
+    for name in ("cut", "foreign", "escaping", "linking"):
         assert (
             json.loads(host.cli("restore-backup", tmp_path / name, "--yes", "--json").stdout)["error"]["code"]
             == "bad_backup"

@@ -105,24 +105,41 @@ def restore_backup(home: Path, source: Path) -> Json:
 
 
 def _unpack(source: Path, folder: Path) -> Json:
-    def plain(member: tarfile.TarInfo, path: str) -> tarfile.TarInfo:
-        if not (member.isfile() or member.isdir() or (member.issym() and "/" in member.name)):
-            raise tarfile.SpecialFileError(member)
-        return tarfile.tar_filter(member, path).replace(uid=None, gid=None, uname=None, gname=None)  # type: ignore[arg-type]
-
     try:
         with tarfile.open(source, "r:gz") as tar:
-            tar.extractall(folder, filter=plain)
+            _extract(tar, folder)
             while tar.fileobj.read(1 << 20):  # gzip checks its sum only at the very end.
                 pass
         if not (folder / MANIFEST).is_file() or not (folder / DATABASE).is_file():
             raise ValueError("it is not a backup of Lookout")
         manifest: Json = json.loads((folder / MANIFEST).read_text())
-    except (tarfile.TarError, EOFError, zlib.error, ValueError, BadGzipFile) as error:
+    except (tarfile.TarError, EOFError, zlib.error, ValueError, BadGzipFile, FileExistsError) as error:
         raise _unusable(source, str(error)) from error
     if manifest.get("format") != FORMAT:
         raise _unusable(source, "a newer Lookout made it")
     return manifest
+
+
+def _extract(tar: tarfile.TarFile, folder: Path) -> None:
+    """Writes only into folders that it made, so never through a link. Debian 12's `tarfile` has no filters."""
+    made = {folder}
+    for member in tar:
+        if (path := folder / member.name) == folder:
+            continue
+        if path.parent not in made:
+            raise ValueError(f"{member.name!r} lies outside its folders")
+        if member.isdir():
+            path.mkdir(member.mode & 0o755 | 0o700)
+            made.add(path)
+        elif member.issym() and path.parent != folder:
+            path.symlink_to(member.linkname)
+        elif member.isfile() and (data := tar.extractfile(member)):
+            with path.open("xb") as file:
+                shutil.copyfileobj(data, file)
+            path.chmod(member.mode & 0o755)
+            os.utime(path, (member.mtime, member.mtime))
+        else:
+            raise ValueError(f"{member.name!r} is not a plain file")
 
 
 def _adopt(database: Path, old_home: str, home: str, source: Path) -> None:
