@@ -18,6 +18,7 @@ def _no_real_home(tmp_path_factory):
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         patch.setenv("LOOKOUT_NOTIFIER", "none")
+        patch.setenv("LOOKOUT_SERVICE", "none")
         for name in ("LOOKOUT_HOME", "LOOKOUT_MARK"):
             patch.delenv(name, raising=False)
         yield

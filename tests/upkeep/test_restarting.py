@@ -13,6 +13,7 @@ import lookout
 from lookout.system import home
 from tests.support.host import PATIENCE, eventually
 from tests.support.model_server import Hold, call
+from tests.upkeep.test_service import managed
 
 
 def test_a_restart_waits_for_each_step_and_cuts_nothing_off(new_host, repo):
@@ -92,7 +93,8 @@ def build_wheel(path, version, changes=()):
 
 
 def test_an_upgrade_that_will_not_start_is_taken_back_and_a_good_one_holds(new_host, repo, tmp_path):
-    host = new_host(start=False, PIP_NO_INDEX="1", PIP_NO_COMPILE="0", UV_OFFLINE="1")
+    host = managed(new_host, "systemd")  # Its key is not stored, so the host must stay outside its service.
+    host.env |= {"PIP_NO_INDEX": "1", "PIP_NO_COMPILE": "0", "UV_OFFLINE": "1"}
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     python = tmp_path / "venv" / "bin" / "python"
     [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
@@ -101,7 +103,11 @@ def test_an_upgrade_that_will_not_start_is_taken_back_and_a_good_one_holds(new_h
 
     def cli(*arguments):
         ran = subprocess.run(
-            [python, "-m", "lookout", *arguments, "--json"], env=host.env, capture_output=True, text=True
+            [python, "-m", "lookout", *arguments, "--json"],
+            env=host.env,
+            input="",
+            capture_output=True,
+            text=True,
         )
         return json.loads(ran.stdout)
 
@@ -115,6 +121,7 @@ def test_an_upgrade_that_will_not_start_is_taken_back_and_a_good_one_holds(new_h
     assert host.call("status")["version"] == "1.0" and host.say(chat, "Still there?")["turn"] == 2
 
     assert cli("upgrade", "--from", build_wheel(tmp_path, "3.0", migration)) == {"from": "1.0", "to": "3.0"}
+    assert not host.call("status")["service"]
     assert host.say(chat, "And now?")["turn"] == 3 and list(tmp_path.glob(".venv*")) == []
     assert len(list((host.home / "backups").glob("before-migration-*.db"))) == 2
     assert "runs from a checkout" in host.cli("upgrade").stderr

@@ -2,13 +2,15 @@
 
 import json
 import plistlib
+import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.host import KEY
+from tests.support.host import KEY, eventually
+from tests.terminals.test_terminals import enter
 
 MANAGER = """#!{python}
 import os, pathlib, plistlib, shlex, subprocess, sys
@@ -79,3 +81,21 @@ def test_with_no_service_or_none_to_be_had_the_host_runs_detached(new_host):
     again = host.cli("up")
 
     assert again.returncode == 0 and "runs detached" in again.stderr and service_files(host) == []
+
+
+def test_no_command_in_the_windows_terminal_is_left_half_done_by_stopping_its_host(new_host, repo):
+    host = managed(new_host, "systemd").start()
+    chat = host.run(repo)["chat"]
+    host.call("add_provider", name="openai", key=KEY, baseUrl=host.env["OPENAI_BASE_URL"], test=False)
+    host.call("open_terminal", chat=chat, columns=200, rows=30)
+    (script := repo / "lookout.sh").write_text(  # A login shell may set a PATH without the stand-ins.
+        f'PATH={shlex.quote(host.env["PATH"])} LOOKOUT_SERVICE=systemd exec lookout "$@"'
+    )
+
+    enter(host, chat, f"sh {script} upgrade", "leave the upgrade half done")
+    enter(host, chat, f"sh {script} up; echo ended$?", r"(?s)to watch over it now.*ended0")
+    assert host.call("status")["pid"] == host.pid and len(service_files(host)) == 1
+
+    host.call("type_in_terminal", chat=chat, text=f"sh {script} down\r")
+    eventually(lambda: host.process.poll() is not None)
+    assert service_files(host) == []

@@ -21,6 +21,14 @@ def in_chats_shell() -> bool:
     return os.environ.get(MARK, "").split(":", 2)[-1] == str(find_home())
 
 
+def ends_with_host() -> bool:
+    """Whether the running host is above this command, as in the window's terminal."""
+    import psutil
+
+    above = [str(each.pid) for each in psutil.Process().parents()]
+    return is_up() and (find_home() / "host.lock").read_text().strip() in above
+
+
 def ensure_host(name: str | None = None, *, detached: bool = False) -> bool:
     """Return once a host answers. True if this call started it: as the service if there is one, unless `detached`."""
     deadline = time.monotonic() + PATIENCE

@@ -80,9 +80,9 @@ class Service(ABC):
             raise
 
     def remove(self) -> None:
-        self.stop()
         self.disable()
         self.path.unlink(missing_ok=True)
+        self.stop()
 
 
 class Systemd(Service):

@@ -6,7 +6,14 @@ import typer
 
 from lookout.cli import output
 from lookout.cli.client import call
-from lookout.cli.launch import become_host, daemon_command, ensure_host, in_chats_shell, stop_host
+from lookout.cli.launch import (
+    become_host,
+    daemon_command,
+    ends_with_host,
+    ensure_host,
+    in_chats_shell,
+    stop_host,
+)
 from lookout.cli.output import Json
 from lookout.cli.providing import store_keys, unread_keys
 from lookout.cli.service import registered, service_here
@@ -61,17 +68,24 @@ def _register(keep_keys: bool | None) -> list[str | None]:
             f"It starts at login, but without the keys of {', '.join(lacking)}. This host keeps them, and {service.name} "
             "doesn't watch over it. To change both, run `lookout up --store-keys` in a shell that has them.",
         ]
-    if not call("status")["service"]:
-        stop_host(600)
-        ensure_host()
-        notes.append(f"It is a {service.name} service now: it comes back after a crash, and at login.")
-    return notes
+    if call("status")["service"]:
+        return notes
+    if ends_with_host():
+        return [
+            *notes,
+            f"It starts at login. For {service.name} to watch over it now, run `lookout up` in a terminal outside Lookout.",
+        ]
+    stop_host(600)
+    ensure_host()
+    return [*notes, f"It is a {service.name} service now: it comes back after a crash, and at login."]
 
 
 def down() -> None:
     """Stop the host, and remove its service. Turns in flight go on when it next starts."""
-    stopped = stop_host(0)
     service = None if in_chats_shell() else registered()
+    if service and ends_with_host():  # There is no afterwards for this command.
+        service.remove()
+    stopped = stop_host(0)
     if service:
         service.remove()
     words = "Lookout has stopped." if stopped else "Lookout isn't running."

@@ -15,7 +15,7 @@ import lookout
 from lookout.cli import output
 from lookout.cli.arguments import Yes, confirm
 from lookout.cli.client import Unreachable, call, comes_up, is_up
-from lookout.cli.launch import PATIENCE, ensure_host, in_chats_shell, stop_host
+from lookout.cli.launch import PATIENCE, ends_with_host, ensure_host, in_chats_shell, stop_host
 from lookout.cli.providing import keys_of_host_alone
 from lookout.cli.upgrading import Installation, source_of_install
 from lookout.cli.wording import counted
@@ -71,6 +71,12 @@ def upgrade(
 ) -> None:
     """Install the latest Lookout at a safe point. If the new one won't start, the old one is put back."""
     _only_the_user("upgrade Lookout")
+    if ends_with_host():
+        raise Refusal(
+            "own_terminal",
+            "This terminal closes with the host, which would leave the upgrade half done.",
+            "Run `lookout upgrade` in a terminal outside Lookout.",
+        )
     source, installation = source or source_of_install(), Installation()
     was_up = is_up()
     if was_up and (lost := keys_of_host_alone()):
