@@ -75,6 +75,17 @@ def test_a_turn_streams_and_shows_each_step(host, model, repo, open_window, axe)
     eventually(lambda: not host.call("fleet", project=project)["chats"][0]["unread"], "the chat to be read")
 
 
+def test_a_link_defined_late_in_a_stream_and_a_badge_lead_where_they_say(host, model, repo, open_window):
+    begun = "See [the guide][1].\n\n[![build](https://example.org/b.svg)](https://example.org/ci)\n\n"
+    model.script(hold := Hold("[1]: https://example.org/guide", text=begun))
+    page = open_window(host, f"/chat/{host.delegate(repo)}")
+    expect(log(page).get_by_role("link")).to_have_text(["Image: build"])
+    hold.release()
+    expect(log(page).get_by_role("link")).to_have_text(["the guide", "Image: build"])
+    links = log(page).get_by_role("link").evaluate_all("(all) => all.map((a) => a.pathname)")
+    assert links == ["/guide", "/ci"]
+
+
 def test_what_a_model_writes_stays_text(host, model, repo, open_window, axe):
     name = "<img src=x onerror=document.title=1>.txt"
     model.script(call("Write", path=name, content="<b>bold</b>\n"), HOSTILE)

@@ -11,11 +11,12 @@ import "./markdown.css";
 
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const blocks = useMemo(() => read(text), [text]);
+  const defined = blocks.flatMap((token) => (token.type === "def" ? token.raw : [])).join();
   return (
     <div className="markdown">
       {blocks.map((token, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: blocks only ever grow at the end
-        <Block key={index} token={token} />
+        <Block key={index} token={token} defined={defined} />
       ))}
     </div>
   );
@@ -31,10 +32,10 @@ function read(text: string): Token[] {
   }
 }
 
-/** While a reply streams, only its last block is drawn again. */
+/** While a reply streams, only its last block is drawn again, unless it defines a link that others may use. */
 const Block = memo(
-  ({ token }: { token: Token }) => draw(token as MarkedToken, 0),
-  (before, after) => before.token.raw === after.token.raw,
+  ({ token }: { token: Token; defined: string }) => draw(token as MarkedToken, 0),
+  (before, after) => before.token.raw === after.token.raw && before.defined === after.defined,
 );
 
 function all(tokens: Token[], depth: number): ReactNode {
@@ -71,9 +72,9 @@ function draw(token: MarkedToken, depth: number): ReactNode {
     case "codespan":
       return <code>{token.text}</code>;
     case "link":
-      return link(token.href, all(token.tokens, depth));
+      return link(token.href, all(token.tokens.map(unlinked), depth));
     case "image":
-      return link(token.href, `Image: ${unescaped(token.text) || token.href}`);
+      return link(token.href, imageName(token));
     case "html":
       return token.block ? <p className="as-written">{token.text.trimEnd()}</p> : token.text;
     case "text":
@@ -114,6 +115,17 @@ function fence(token: Tokens.Code): ReactNode {
   ) : (
     code
   );
+}
+
+function imageName({ text, href }: Tokens.Image): string {
+  return `Image: ${unescaped(text) || href}`;
+}
+
+/** An image within a link, such as a badge, leads where the link does. */
+function unlinked(token: Token): Token {
+  return token.type === "image"
+    ? { type: "escape", raw: token.raw, text: imageName(token as Tokens.Image) }
+    : token;
 }
 
 function link(written: string, words: ReactNode): ReactNode {
