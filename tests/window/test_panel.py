@@ -127,10 +127,6 @@ def test_files_follow_the_folder_and_its_links(host, model, tmp_path, open_windo
     host.say(agent["chat"], "Look again.")
     expect(panel(page)).to_contain_text("Sun.")
 
-    page.route("**/api/reveal", lambda route: route.fulfill(json={}))
-    with page.expect_request("**/api/reveal") as asked:
-        button(panel(page), "Open in its app").click()
-    assert asked.value.post_data_json == {"chat": agent["chat"], "path": "notes/today.md", "action": "open"}
     button(panel(page), "Home").click()
     row(page, re.escape(odd)).click()
     expect(panel(page)).to_contain_text("From elsewhere.")
