@@ -45,6 +45,7 @@ async def test_nothing_is_set_up(rig):
         "defaultChosen": False,
         "helper": None,
         "models": [],
+        "more": False,
         "providers": [],
     }
     assert (await refusal(rig.models.open("nobody/x"))).code == "unknown_provider"

@@ -159,7 +159,9 @@ def test_allowed_models_cover_the_chats_it_starts_and_only_the_user_changes_them
     assert "anthropic" not in {seen.api for seen in host.model.requests}
 
 
-def test_a_request_that_is_stopped_or_cut_off_mid_stream_counts_as_an_estimate(host):
+def test_a_request_that_is_stopped_or_cut_off_mid_stream_counts_as_an_estimate(new_host):
+    host = new_host()  # On the shared one, another test may have shown the account to be a plan.
+    host.add_provider("anthropic")
     agent = new_agent(host, CLAUDE, turnTokens=100)
     name, chat = agent["name"], agent["chat"]
     host.model.script(Hold(text="word " * 400), fail("drop"))

@@ -36,6 +36,7 @@ def add(a, b):
 
 def test_a_turn_streams_and_shows_each_step(host, model, repo, open_window, axe):
     (repo / "add.sh").write_text("echo $(($1 - $2))\n")
+    (repo / ".gitignore").write_text("go\n")
     picture = io.BytesIO()
     Image.new("RGB", (40, 30), "red").save(picture, "PNG")
     (repo / "shot.png").write_bytes(picture.getvalue())
@@ -283,7 +284,7 @@ def test_other_senders_notices_summaries_and_rewinds(host, model, repo, open_win
     model.script(call("Bash", command=f"lookout call steer '{steer}'"), when="Pass it on.")
     host.run(repo, "Pass it on.", title="The neighbour")
     expect(log(page).get_by_role("article", name="The neighbour")).to_have_text(
-        "Message from the chat The neighbourHello from next door."
+        "Message from The neighbourHello from next door."
     )
     host.settled(chat)
     button(page, "Told that its mode is plan").click()

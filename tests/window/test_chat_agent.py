@@ -73,7 +73,9 @@ def test_from_a_starter_to_its_steps_and_starting_over(host, model, open_window,
     expect(button(page, re.compile("^A daily summary"))).to_be_visible()
 
 
-def test_show_work_keeps_the_newest_steps_then_folds_them(host, model, open_window, axe):
+def test_show_work_keeps_the_newest_steps_then_folds_them(new_host, open_window, axe):
+    host = new_host()  # Its clock has not been moved, so it agrees with the page's.
+    model = host.model
     agent = new_agent(host)
     host.call("configure_agent", agent=agent["agent"], showWork=True)
     looks = [call("Glob", pattern=f"*.{number}") for number in range(39)]
@@ -94,6 +96,8 @@ def test_show_work_keeps_the_newest_steps_then_folds_them(host, model, open_wind
 
     Path(agent["home"], "go").touch()
     line = button(page, re.compile(r"^Worked for .*, 40 steps$"))
+    expect(log(page).get_by_role("article").last).to_contain_text("Found nothing.")
+    expect(button(page, "Stop")).to_have_count(0)
     line.click()
     button(page, "Go to the end").click()
     expect(log(page).get_by_text("Found nothing.")).to_be_in_viewport()

@@ -1,6 +1,6 @@
 /** What an agent heard of its chats and its team. Each row opens in place. */
 
-import { ArrowUpRight, CircleAlert, Clock, Forward, GitMerge, Layers, Users } from "lucide-react";
+import { ArrowUpRight, CircleAlert, Clock, Forward, Layers, Users } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { useSidebar } from "../api";
 import type { NoticeEntry } from "../api/operations.gen";
@@ -134,29 +134,6 @@ export function TeamRow({ steps }: OwnRowProps) {
           ))}
           {!team.length && <li className="muted">It has no teammates now.</li>}
         </ul>
-      </StepLine>
-    </Closable>
-  );
-}
-
-export function MergedRow({ steps: [step] }: OwnRowProps) {
-  const detail = step?.kind === "call" ? step.result?.detail : undefined;
-  if (!step || !detail) return null;
-  const { result, into, commit } = (detail.answer ?? {}) as Values;
-  return (
-    <Closable id={step.key}>
-      <StepLine
-        id={step.key}
-        icon={GitMerge}
-        words={`${result === "up_to_date" ? "Nothing to merge from" : "Merged"} ${textOf(detail.title)}`}
-        aside={into ? `into ${into}` : null}
-      >
-        <div className="team-card">
-          <p>
-            <code>{textOf(into)}</code> has its commits, and is at <code>{textOf(commit).slice(0, 8)}</code>.
-          </p>
-          <OpenChat chat={textOf(detail.chat)} />
-        </div>
       </StepLine>
     </Closable>
   );

@@ -3,15 +3,11 @@
 import type { OwnRow } from "../chats/extensions/ownRow";
 import type { Step } from "../chats/log/turns";
 import { SentRow, sentBy, ToUserRow } from "./MailRows";
-import { HandoffRow, MergedRow, NewsRow, TeamRow, UnansweredRow } from "./NewsRows";
+import { HandoffRow, NewsRow, TeamRow, UnansweredRow } from "./NewsRows";
 import { idOf } from "./parties";
 
 function hasTopic(step: Step, ...topics: string[]): boolean {
   return step.kind === "notice" && topics.includes(step.entry.topic);
-}
-
-function isMerge(step: Step): boolean {
-  return step.kind === "call" && step.name === "Steer" && step.result?.detail.action === "merge";
 }
 
 function recipientOf(step: Step): string | false {
@@ -30,5 +26,4 @@ export const teamRows: OwnRow[] = [
   { Row: UnansweredRow, claim: (step) => hasTopic(step, "unanswered", "asked_waits") },
   { Row: HandoffRow, claim: (step) => hasTopic(step, "handoff") },
   { Row: TeamRow, claim: (step) => isTeamChange(step) && "team" },
-  { Row: MergedRow, claim: isMerge },
 ];
