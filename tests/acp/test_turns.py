@@ -250,6 +250,19 @@ def test_a_runtime_gets_no_secret_and_is_no_way_out_of_a_sandbox(new_host, tmp_p
     assert len(host.model.requests) == 1 and not any("Again." in each for each in runtime.prompts())
 
 
+def test_a_runtime_has_an_agents_secrets_only_while_the_user_allows_it(new_host, tmp_path):
+    host = new_host()
+    runtime = Runtime(host, tmp_path)
+    chat = host.call("create_agent", name="Ada", model=runtime.model)["chat"]
+    host.call("set_secret", agent="Ada", name="DEPLOY_KEY", value="made-up-0123456789")
+    for switch, shown in (("off", ""), ("on", "[secret:DEPLOY_KEY]"), ("off", "")):
+        host.cli("secret", "runtimes", "Ada", switch)
+        assert host.call("secrets", agent="Ada")["runtimes"] == (switch == "on")
+        runtime.script(["run", "echo key=$DEPLOY_KEY"])
+        host.say(chat, "Show it.")
+        assert host.entries(chat, "result")[-1]["text"] == f"key={shown}\n"
+
+
 def test_a_rewind_takes_back_its_files_and_its_conversation(host, runtime, repo):
     chat = host.run(repo, "The first.", model=runtime.model)["chat"]
     runtime.script(["run", "echo 1 > made.txt"])

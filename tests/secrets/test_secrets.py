@@ -111,10 +111,10 @@ def test_an_agent_asks_for_a_secret_and_is_woken_when_it_is_added(host, model):
     ]
     added = host.call("set_secret", agent=agent["agent"], name="DEPLOY_KEY", value="line one\r\nline two\r\n")
 
-    assert added == {"secrets": [{"name": "DEPLOY_KEY", "missing": False, "asked": False}]}
+    assert added == {"secrets": [{"name": "DEPLOY_KEY", "missing": False, "asked": False}], "runtimes": False}
     assert host.settled(agent["chat"])["reply"] == "Deployed." and model.requests[-1].results[-1] == "18\n"
     assert "environment variables: DEPLOY_KEY" in model.requests[-1].text
-    assert host.call("remove_secret", agent=agent["agent"], name="DEPLOY_KEY") == {"secrets": []}
+    assert host.call("remove_secret", agent=agent["agent"], name="DEPLOY_KEY")["secrets"] == []
     host.call("delete_agent", agent=agent["agent"])
 
 

@@ -34,6 +34,9 @@ def test_a_secret_that_was_asked_for_is_added_and_the_profile_keeps_the_rest(age
     expect(page.get_by_text("Added", exact=True)).to_be_visible()
 
     page.get_by_role("button", name="Secrets 1").click()
+    to_runtimes = page.get_by_role("switch", name="Give them to external runtimes")
+    to_runtimes.click()
+    expect(to_runtimes).to_be_checked()
     page.get_by_role("button", name="More for DEPLOY_KEY").click()
     page.get_by_role("menuitem", name="Remove").click()
     page.get_by_role("button", name="Remove").click()

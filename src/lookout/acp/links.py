@@ -33,6 +33,7 @@ class Link:
     session: Session
     folder: Path
     tools: list[ToolSpec]
+    secret_env: dict[str, str] = field(repr=False)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
     lending: Lending | None = None
 
@@ -91,6 +92,8 @@ class Links:
         """The host's own, on loopback."""
         self.extend_env: list[Callable[[Chat, dict[str, str]], None]] = []
         """Those of `command_env` that give no secret: an agent's commands run past our masking."""
+        self.secret_env: Callable[[Chat], dict[str, str]] = lambda _: {}
+        """The secrets that the user lets it have all the same. It is started again when they change."""
         timers.on(_IDLE, self._expire)
 
     def by_token(self, token: str) -> Link | None:
@@ -102,17 +105,20 @@ class Links:
 
     async def take(self, chat: Chat, name: str, tools: list[ToolSpec], session: str | None) -> Link:
         """The chat's agent, in the conversation `session` if it still has that, and otherwise in a new one."""
-        id, folder = chat.chat, self._chats.folder_of(chat)
+        id, folder, secret_env = chat.chat, self._chats.folder_of(chat), self.secret_env(chat)
         self._idle = [each for each in self._idle if each != id]
         if (link := self._links.get(id)) and link.session.alive:
-            has = (link.session.runtime.account, link.session.id, link.folder, link.tools)
-            if has == (self._catalogue.get(name).account, session, folder, tools):
+            has = (link.session.runtime.account, link.session.id, link.folder, link.tools, link.secret_env)
+            if has == (self._catalogue.get(name).account, session, folder, tools, secret_env):
                 return link
         await self.close(id)
         launch = await self._catalogue.launch(name)
         for extend in self.extend_env:
             extend(chat, launch.env)
-        link = self._links[id] = Link(await self._starter.start(launch, folder, id), folder, tools)
+        launch.env.update(secret_env)
+        link = self._links[id] = Link(
+            await self._starter.start(launch, folder, id), folder, tools, secret_env
+        )
         if not (session and await link.session.resume(session, folder, [self._server(link)])):
             await link.session.begin(folder, [self._server(link)])
         return link

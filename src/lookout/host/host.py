@@ -47,7 +47,7 @@ class Host:
             base, self.chats, self.agents, self.teams, self.usage, self.notifications
         )
         wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
-        wire_secrets(base, self.chats, self.agents, self.notifications)
+        wire_secrets(base, self.chats, self.agents, self.notifications, self.acp.links)
         wire_browser(base, self.chats, self.agents, self.notifications)
         wire_sandbox(base, self.chats, self.agents, self.doctor)
         self.upkeep = wire_upkeep(base, self.chats)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from lookout.acp.links import Links
 from lookout.browser.browsers import Browsers
 from lookout.browser.cards import Cards
 from lookout.browser.logins import Logins
@@ -24,7 +25,9 @@ def _runs_its_own_commands(parts: ChatParts, chat: Chat) -> bool:
     return not isinstance(next(each for each in parts.runner.runtimes if each.drives(chat)), Loop)
 
 
-def wire_secrets(base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications) -> None:
+def wire_secrets(
+    base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications, links: Links
+) -> None:
     seams, secrets = parts.seams, Secrets(base.db, base.events, base.vault)
     operations = SecretOperations(
         base.db,
@@ -39,9 +42,14 @@ def wire_secrets(base: Base, parts: ChatParts, agents: AgentParts, notifications
     )
     seams.prepare.insert(0, secrets.prepare)
     seams.command_env.append(secrets.command_env)
-    # An external runtime's commands get no secret, so it is told of none and asks for none.
-    seams.sections.append(lambda chat: () if _runs_its_own_commands(parts, chat) else secrets.sections(chat))
-    seams.tools.append(lambda chat: () if _runs_its_own_commands(parts, chat) else operations.tools(chat))
+    links.secret_env = secrets.runtime_env
+
+    def gets_them(chat: Chat) -> bool:
+        """Whoever doesn't is told of none, and asks for none."""
+        return not _runs_its_own_commands(parts, chat) or secrets.go_to_runtimes(chat.agent)
+
+    seams.sections.append(lambda chat: secrets.sections(chat) if gets_them(chat) else ())
+    seams.tools.append(lambda chat: operations.tools(chat) if gets_them(chat) else ())
     agents.activity.words["AskSecret"] = "Asking for a secret"
     base.table.add(operations)
 

@@ -86,6 +86,23 @@ class Secrets:
         self._vault.remove(_slot(agent, name))
         self._events.changed("secrets", agent)
 
+    def go_to_runtimes(self, agent: str | None) -> bool:
+        return bool(self._db.one("SELECT 1 FROM runtime_secrets WHERE agent = ?", agent))
+
+    def give_to_runtimes(self, agent: str, on: bool) -> None:
+        if on:
+            self._db.insert("runtime_secrets", {"agent": agent}, replace=True)
+        else:
+            self._db.run("DELETE FROM runtime_secrets WHERE agent = ?", agent)
+        self._events.changed("secrets", agent)
+
+    def runtime_env(self, chat: Chat) -> dict[str, str]:
+        """An external runtime runs its commands past our masking, so it gets none until the user says so."""
+        env: dict[str, str] = {}
+        if self.go_to_runtimes(chat.agent):
+            self.command_env(chat, env)
+        return env
+
     async def prepare(self, chat: Chat, turn: Turn) -> None:
         """While the vault is locked nothing in it is masked, so no chat may run where an agent has a secret."""
         if not self._vault.is_unlocked and self._db.one("SELECT 1 FROM vault WHERE agent NOT NULL LIMIT 1"):

@@ -35,8 +35,13 @@ class SetSecret(OneSecret):
     value: str = Field(repr=False)
 
 
+class SetRuntimeSecrets(OneAgent):
+    on: bool
+
+
 class SecretList(Shape):
     secrets: list[Secret]
+    runtimes: bool = Field(description="An external runtime that drives the agent gets them too.")
 
 
 class AskArguments(Arguments):
@@ -71,7 +76,8 @@ class SecretOperations:
     @operation(YOU_AND_APPS, target="agent", reads=True)
     def secrets(self, caller: Caller, given: OneAgent) -> SecretList:
         """The names of an agent's secrets."""
-        return SecretList(secrets=self._secrets.of(self._roster.get(given.agent).agent))
+        agent = self._roster.get(given.agent).agent
+        return SecretList(secrets=self._secrets.of(agent), runtimes=self._secrets.go_to_runtimes(agent))
 
     @operation(ONLY_YOU, target="agent", receipt=False)
     async def set_secret(self, caller: Caller, given: SetSecret) -> Commit[SecretList]:
@@ -96,6 +102,12 @@ class SecretOperations:
     def remove_secret(self, caller: Caller, given: OneSecret) -> SecretList:
         """Remove a secret. A command that is already running keeps its copy."""
         self._secrets.remove(self._roster.get(given.agent).agent, given.name)
+        return self.secrets(caller, given)
+
+    @operation(ONLY_YOU, target="agent")
+    def set_runtime_secrets(self, caller: Caller, given: SetRuntimeSecrets) -> SecretList:
+        """Let an external runtime have an agent's secrets, from its next turn. Its model can then read them."""
+        self._secrets.give_to_runtimes(self._roster.get(given.agent).agent, given.on)
         return self.secrets(caller, given)
 
     def tools(self, chat: Chat) -> Iterator[Tool[Any]]:

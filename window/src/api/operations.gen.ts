@@ -2976,6 +2976,8 @@ export type Secret = {
 
 export type SecretList = {
   secrets: Secret[];
+  /** An external runtime that drives the agent gets them too. */
+  runtimes: boolean;
 };
 
 export type SectionList = {
@@ -3094,6 +3096,16 @@ export type SetPublicAddress = {
   address: string | null;
   /** First see that it reaches this host. */
   check?: boolean;
+};
+
+export type SetRuntimeSecrets = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  on: boolean;
 };
 
 export type SetSandbox = {
@@ -4133,6 +4145,8 @@ export type Operations = {
   set_photo: { input: SetPhoto; output: AgentRow };
   /** Name the HTTPS address that forwards to this host. The host then answers to it, and uses it in links. */
   set_public_address: { input: SetPublicAddress; output: Addresses };
+  /** Let an external runtime have an agent's secrets, from its next turn. Its model can then read them. */
+  set_runtime_secrets: { input: SetRuntimeSecrets; output: SecretList };
   /** Confine an agent's or a project's commands and file tools, from their next call. It is refused where no sandbox can be had. */
   set_sandbox: { input: SetSandbox; output: Sandbox };
   /** Add or replace a secret. That agent's commands get it as an environment variable; output shows `[secret:NAME]`. */

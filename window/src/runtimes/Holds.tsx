@@ -29,7 +29,7 @@ function features(modes: string): [string, keyof typeof TONES, string][] {
     ],
     ["Hooks", "Partly", "They run around Lookout's tools, not around its own edits and commands."],
     ["Approval of a project's files", "No", "It reads its own settings in the project, commands included."],
-    ["Secrets", "No", "Its commands get none of an agent's secrets."],
+    ["Secrets", "No", "It gets none until you allow it under an agent's Secrets. Then it can read them."],
     ["Sandbox", "No", "It can't be held to one, so a sandboxed chat is refused there."],
   ];
 }

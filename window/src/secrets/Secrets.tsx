@@ -7,6 +7,7 @@ import { call, useAction, useCall } from "../api";
 import type { NoticeEntry } from "../api/operations.gen";
 import { useChat } from "../chats/context";
 import {
+  attempt,
   Badge,
   Button,
   Card,
@@ -20,6 +21,7 @@ import {
   openDialog,
   Refusal,
   Row,
+  Switch,
 } from "../kit";
 
 const useSecrets = (agent: string | null) =>
@@ -47,7 +49,7 @@ export function Secrets({ agent: { agent } }: RowProps) {
         </Button>
       </div>
       <Loaded answer={useSecrets(agent)} rows={1}>
-        {({ secrets }) =>
+        {({ secrets, runtimes }) =>
           secrets.length ? (
             <Card>
               {secrets.map(({ name, missing }) => (
@@ -63,6 +65,15 @@ export function Secrets({ agent: { agent } }: RowProps) {
                   </Menu>
                 </Row>
               ))}
+              <Row
+                title="Give them to external runtimes"
+                description="A runtime such as Claude Code runs its own commands, so its model can read the values."
+              >
+                <Switch
+                  checked={runtimes}
+                  onChange={(on) => attempt(call("set_runtime_secrets", { agent, on }))}
+                />
+              </Row>
             </Card>
           ) : (
             <p className="muted">

@@ -53,6 +53,14 @@ def remove_secret(agent: Agent, name: Name) -> None:
     output.result(_call("remove_secret", agent=agent, name=name), f"Removed {name}.")
 
 
+@secret.command()
+def runtimes(agent: Agent, switch: Annotated[Switch, typer.Argument()]) -> None:
+    """Let an external runtime have them. Its model can then read them."""
+    changed = _call("set_runtime_secrets", agent=agent, on=switch == "on")
+    gets = "gets its secrets, unmasked" if changed["runtimes"] else "gets none of its secrets"
+    output.result(changed, f"From {agent}'s next turn, an external runtime {gets}.")
+
+
 @login.command("list")
 def list_logins(agent: Agent) -> None:
     """List them by site and username."""
