@@ -53,8 +53,9 @@ def test_ten_chats_overshoot_a_daily_limit_by_one_request_at_most(host, repo):
     host.advance(from_now(host, "2028-03-12T00:30:00-05:00"))  # The clocks go forward in this day.
     agent = new_agent(host, dayTokens=10_000)
     first = Hold(costing(1000))
-    host.model.script(first, *(costing(1000) for _ in range(9)), when="A job.")
-    host.model.script(costing(9400, starts(repo, 10)), costing(100), costing(100))
+    # The next day must have room for the other nine, and for the agent each time that it hears from one.
+    host.model.script(first, *(costing(100) for _ in range(9)), when="A job.")
+    host.model.script(costing(9400, starts(repo, 10)), *(costing(100) for _ in range(15)))
     host.call("steer", chat=agent["chat"], message="Start ten.")
     assert host.settled(agent["chat"])["state"] == "done"
     chats = started_in(host, repo)
@@ -72,7 +73,7 @@ def test_ten_chats_overshoot_a_daily_limit_by_one_request_at_most(host, repo):
     host.restart().advance(22 * HOUR)
     assert states(host, chats).count("held") == 9
     host.advance(HOUR / 2)
-    assert states(host, chats) == ["done"] * 10
+    eventually(lambda: states(host, chats) == ["done"] * 10, "midnight to let all of them go")
     assert [len(host.entries(chat, "reply")) for chat in chats] == [1] * 10
     assert host.refused("set_time_zone", zone="../etc/passwd")["code"] == "invalid_zone"
     assert host.call("set_time_zone", zone=None)["zone"] == "UTC"
