@@ -46,7 +46,9 @@ def wire_secrets(
 
     def gets_them(chat: Chat) -> bool:
         """Whoever doesn't is told of none, and asks for none."""
-        return not _runs_its_own_commands(parts, chat) or secrets.go_to_runtimes(chat.agent)
+        if not chat.agent:
+            return False
+        return secrets.go_to_runtimes(chat.agent) or not _runs_its_own_commands(parts, chat)
 
     seams.sections.append(lambda chat: secrets.sections(chat) if gets_them(chat) else ())
     seams.tools.append(lambda chat: operations.tools(chat) if gets_them(chat) else ())

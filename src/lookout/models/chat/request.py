@@ -3,6 +3,8 @@
 import base64
 import json
 
+import orjson
+
 from lookout.models.adapter import NO_OUTPUT, fitted_id
 from lookout.models.chat.dialect import Dialect
 from lookout.models.messages import Call, CallResult, Image, Message, Request, Text, Thinking
@@ -29,7 +31,10 @@ def encode(model: str, request: Request, dialect: Dialect, *, openrouter: bool) 
 
 
 def _dumped(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:  # Half a surrogate pair, or a number past 64 bits.
+        return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")
 
 
 def _joined(entries: list[Json], cache_mark: bool) -> bytes:

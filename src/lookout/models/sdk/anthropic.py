@@ -1,7 +1,11 @@
 """Anthropic's Messages API."""
 
+from contextlib import suppress
+from typing import Any
+
 import httpx2
-from anthropic import AsyncAnthropic
+import orjson
+from anthropic import AsyncAnthropic, NotGiven, Omit
 from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
 from pydantic_ai.profiles.anthropic import anthropic_model_profile
 from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -13,8 +17,20 @@ from lookout.models.sdk.vendors import NO_KEY
 from lookout.system.shapes import Json
 
 
+class _Client(AsyncAnthropic):
+    async def post(self, path: str, **given: Any) -> Any:
+        """The SDK copies a body value by value before it encodes it, which is a quarter of a long chat's
+        step. One that is plain JSON already needs no copy."""
+        body = given.get("body")
+        if isinstance(body, dict) and not given.get("options", {}).get("extra_json"):
+            with suppress(orjson.JSONEncodeError):
+                plain = {key: value for key, value in body.items() if not isinstance(value, NotGiven | Omit)}
+                given |= {"body": None, "content": orjson.dumps(plain)}
+        return await super().post(path, **given)
+
+
 def build(name: str, base_url: str, client: httpx2.AsyncClient) -> AnthropicModel:
-    sdk = AsyncAnthropic(api_key=NO_KEY, base_url=base_url, http_client=client, max_retries=0)
+    sdk = _Client(api_key=NO_KEY, base_url=base_url, http_client=client, max_retries=0)
     _ = sdk.beta.messages  # Imported on first use.
     return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=sdk))
 
