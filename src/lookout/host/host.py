@@ -7,6 +7,7 @@ from lookout.host.acp import AcpParts
 from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
+from lookout.host.connectors import ConnectorParts
 from lookout.host.doctor import Doctor
 from lookout.host.machines import wire_machines
 from lookout.host.memory import wire_memory
@@ -50,6 +51,7 @@ class Host:
         wire_secrets(base, self.chats, self.agents, self.notifications, self.acp.links)
         wire_browser(base, self.chats, self.agents, self.notifications)
         wire_sandbox(base, self.chats, self.agents, self.doctor)
+        self.connectors = ConnectorParts(base, self.chats, self.agents)
         self.upkeep = wire_upkeep(base, self.chats)
 
     async def start(self) -> None:
