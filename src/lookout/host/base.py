@@ -5,6 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
+from lookout.account.keys import AccountKeys
 from lookout.models.providers import PROVIDER_VARIABLES
 from lookout.models.registry import Models
 from lookout.operations.router import Machine, Router
@@ -43,6 +44,7 @@ class Base:
         self.table = Table(self.db, self.clock)
         self.router = Router(self.table, self.machine)
         self.vault = Vault(self.db, home, redactor)
+        self.account = AccountKeys(self.db, self.vault)
         self.environment = Environment(environ, PROVIDER_VARIABLES)
         self.processes = Processes(home, redactor, root)
         self.models = Models(self.db, self.settings, self.vault, self.events, self.clock, environ)

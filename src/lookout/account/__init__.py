@@ -1,0 +1,1 @@
+"""The key that a user's machines share."""
