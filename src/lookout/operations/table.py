@@ -4,7 +4,7 @@ import asyncio
 import difflib
 import inspect
 import logging
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, contextmanager, nullcontext
 from weakref import WeakValueDictionary
 
@@ -34,6 +34,8 @@ class Table:
         self._db = db
         self._receipts = Receipts(db, clock)
         self._in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.guards: list[Callable[[Operation, Caller, Input], None]] = []
+        """Each may refuse a change, before it runs."""
 
     def add(self, *groups: object) -> None:
         for group in groups:
@@ -76,6 +78,8 @@ class Table:
                     yield event.model_dump(mode="json")
 
     async def _run(self, operation: Operation, caller: Caller, given: Input, request: str | None) -> Json:
+        for guard in () if operation.reads else self.guards:
+            guard(operation, caller, given)
         slow = inspect.iscoroutinefunction(operation.run)
         outcome = await operation.run(caller, given) if slow else lambda: operation.run(caller, given)
         with nullcontext() if operation.reads else self._db.transaction():

@@ -14,12 +14,16 @@ SOURCE = Path(lookout.__file__).parent
 BACKUPS_KEPT = 3
 
 
-def open_database(path: Path, source: Path = SOURCE) -> Database:
-    """Open the store and bring it up to date, in one transaction."""
-    known = {
+def known_migrations(source: Path = SOURCE) -> dict[tuple[str, int], Path]:
+    return {
         (file.parents[1].name, int(file.name.partition("_")[0])): file
         for file in source.glob("*/sql/[0-9]*.sql")
     }
+
+
+def open_database(path: Path, source: Path = SOURCE) -> Database:
+    """Open the store and bring it up to date, in one transaction."""
+    known = known_migrations(source)
     db = Database(path)
     try:
         applied = _applied(db)
@@ -35,7 +39,7 @@ def open_database(path: Path, source: Path = SOURCE) -> Database:
         if pending := sorted(known.keys() - applied):
             if applied:
                 _back_up(db)
-            _apply(db, {key: known[key] for key in pending})
+            migrate(db, {key: known[key] for key in pending})
     except BaseException:
         db.close()
         raise
@@ -64,7 +68,7 @@ def _back_up(db: Database) -> None:
         old.unlink()
 
 
-def _apply(db: Database, files: dict[tuple[str, int], Path]) -> None:
+def migrate(db: Database, files: dict[tuple[str, int], Path]) -> None:
     with db.transaction():
         db.run("CREATE TABLE IF NOT EXISTS migrations ( -- scope: machine\n package TEXT, number INTEGER)")
         for (package, number), file in files.items():

@@ -2,7 +2,8 @@
 
 A table declares it in its own SQL: `CREATE TABLE entries ( -- scope: chat`. Rows scoped to a chat or
 an agent name their owner in a column called `chat` or `agent`, so deleting or exporting an owner
-finds every feature's rows without knowing the features.
+finds every feature's rows without knowing the features. Rows that are true on this machine only add
+`local`, as in `-- scope: chat, local`: they are deleted with their owner, and never travel with it.
 """
 
 import re
@@ -12,7 +13,7 @@ from typing import Literal
 from lookout.store.database import Database, Row
 
 Owner = Literal["chat", "agent"]
-SCOPES = {"machine", "account", "agent", "chat"}
+SCOPES = {"machine", "account", "agent", "chat", "local"}
 
 
 def declared_scopes(db: Database) -> dict[str, set[str]]:

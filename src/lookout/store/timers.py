@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import closing
+from itertools import filterfalse, islice
 
-from lookout.store.database import Database
+from lookout.store.database import Database, Row
 from lookout.system.clock import Clock
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,8 @@ class Timers:
         self._put_off: dict[tuple[str, str], float] = {}
         self._nap: asyncio.TimerHandle | None = None
         self._running = False
+        self.holds: list[Callable[[str, str | None, str | None], bool]] = []
+        """Given a timer's kind, agent and chat, each may keep it from firing. Call `review` when it lets go."""
         clock.on_jump.append(self._fire)
 
     def on(self, kind: str, handler: Callable[[str], object]) -> None:
@@ -52,23 +56,29 @@ class Timers:
         self._running = False
         self._arm()
 
+    def review(self) -> None:
+        self._db.after_commit(self._arm)
+
+    def _is_held(self, timer: Row) -> bool:
+        return any(holds(timer["kind"], timer["agent"], timer["chat"]) for holds in self.holds)
+
     def _arm(self) -> None:
         if self._nap:
             self._nap.cancel()
         if not self._running:
             return
-        soonest = self._db.all(
-            "SELECT kind, key, due FROM timers ORDER BY due LIMIT ?", len(self._put_off) + 1
-        )
-        if times := [max(due, self._put_off.get((kind, key), 0)) for kind, key, due in soonest]:
+        with closing(self._db.run("SELECT * FROM timers ORDER BY due")) as timers:
+            soonest = list(islice(filterfalse(self._is_held, timers), len(self._put_off) + 1))
+        if times := [max(each["due"], self._put_off.get((each["kind"], each["key"]), 0)) for each in soonest]:
             wait = min(max(min(times) - self._clock.now(), 0.001), LONGEST_NAP)
             self._nap = asyncio.get_running_loop().call_later(wait, self._fire)
 
     def _fire(self) -> None:
         now = self._clock.now()
         self._put_off = {timer: until for timer, until in self._put_off.items() if until > now}
-        for kind, key in self._db.all("SELECT kind, key FROM timers WHERE due <= ? ORDER BY due", now):
-            if not self._running or (kind, key) in self._put_off:
+        for timer in self._db.all("SELECT * FROM timers WHERE due <= ? ORDER BY due", now):
+            kind, key = timer["kind"], timer["key"]
+            if not self._running or (kind, key) in self._put_off or self._is_held(timer):
                 continue
             try:
                 with self._db.transaction():

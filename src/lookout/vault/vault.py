@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ class Vault:
         self._redactor = redactor
         self._cipher: AESGCM | None = None
         self._unlocking = asyncio.Lock()
+        self.on_changed: list[Callable[[], None]] = []
 
     async def start(self) -> None:
         """Teach the Redactor what is stored. A locked keyring doesn't stop the host."""
@@ -71,6 +73,7 @@ class Vault:
         sealed = nonce + self._cipher.encrypt(nonce, value.encode(), slot.encode())
         self._db.insert("vault", {"slot": slot, "name": name, "sealed": sealed, "agent": agent}, replace=True)
         self.mask(name, value)
+        self._changed()
 
     def get(self, slot: str) -> str | None:
         """The value; None if there is none, or if it was sealed with a key that is gone."""
@@ -89,3 +92,8 @@ class Vault:
 
     def remove(self, slot: str) -> None:
         self._db.run("DELETE FROM vault WHERE slot = ?", slot)
+        self._changed()
+
+    def _changed(self) -> None:
+        for listener in self.on_changed:
+            self._db.after_commit(listener)

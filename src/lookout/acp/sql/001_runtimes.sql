@@ -8,7 +8,7 @@ CREATE TABLE runtimes ( -- scope: machine
 );
 
 -- The conversation that a runtime keeps for a chat, and how much of the chat's log it has heard.
-CREATE TABLE runtime_sessions ( -- scope: chat
+CREATE TABLE runtime_sessions ( -- scope: chat, local
     chat TEXT PRIMARY KEY,
     runtime TEXT NOT NULL,
     session TEXT NOT NULL,

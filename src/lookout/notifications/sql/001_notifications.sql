@@ -1,4 +1,4 @@
-CREATE TABLE notifications ( -- scope: chat
+CREATE TABLE notifications ( -- scope: chat, local
     notification TEXT PRIMARY KEY,
     chat TEXT NOT NULL,
     key TEXT UNIQUE,
@@ -25,7 +25,7 @@ CREATE TABLE channels ( -- scope: machine
     problem TEXT
 );
 
-CREATE TABLE deliveries ( -- scope: chat
+CREATE TABLE deliveries ( -- scope: chat, local
     delivery TEXT PRIMARY KEY,
     chat TEXT NOT NULL,
     notification TEXT NOT NULL,

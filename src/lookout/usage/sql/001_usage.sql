@@ -31,7 +31,7 @@ CREATE TABLE plan_closures ( -- scope: machine
     PRIMARY KEY (account, model)
 );
 
-CREATE TABLE routes ( -- scope: chat
+CREATE TABLE routes ( -- scope: chat, local
     chat TEXT PRIMARY KEY,
     turn INTEGER NOT NULL,
     own TEXT NOT NULL,

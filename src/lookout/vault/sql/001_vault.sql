@@ -1,4 +1,4 @@
-CREATE TABLE vault ( -- scope: machine, agent
+CREATE TABLE vault ( -- scope: machine, agent, local
     slot TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     sealed BLOB NOT NULL,

@@ -1,4 +1,4 @@
-CREATE TABLE worktrees ( -- scope: chat
+CREATE TABLE worktrees ( -- scope: chat, local
     chat TEXT PRIMARY KEY,
     project TEXT NOT NULL,
     root TEXT NOT NULL,
