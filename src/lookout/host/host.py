@@ -3,6 +3,7 @@
 import logging
 
 from lookout.chats.recovery import recover
+from lookout.connectors.auth.returns import Returns
 from lookout.host.acp import AcpParts
 from lookout.host.agents import AgentParts
 from lookout.host.base import Base
@@ -31,7 +32,8 @@ class Host:
         self.base = base
         self.operations = HostOperations(base)
         self.doctor = Doctor(base)
-        base.table.add(self.operations, self.doctor, ModelOperations(base.models))
+        self.returns = Returns(base.settings, base.clock, base.timers, base.tasks)
+        base.table.add(self.operations, self.doctor, self.returns, ModelOperations(base.models))
         self.chats = ChatParts(base)
         self.worktrees = WorktreeParts(base, self.chats, self.doctor)
         self.notifications = wire_notifications(base, self.chats)

@@ -30,6 +30,7 @@ class Web:
         self._address = Address(base.settings)
         self._links = host.acp.links
         self._webhooks = host.routines.webhooks
+        self._returns = host.returns
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
         base.table.add(AccessOperations(base.events, self._credentials, self._address))
@@ -77,6 +78,7 @@ class Web:
         import uvicorn
 
         from lookout.web.api import Api
+        from lookout.web.returns import return_routes
         from lookout.web.runtime_tools import runtime_tools_route
         from lookout.web.webhooks import webhook_route
 
@@ -87,6 +89,7 @@ class Web:
                 [
                     webhook_route(self._webhooks),
                     runtime_tools_route(self._links),
+                    *return_routes(self._returns),
                     *self.mcp.routes(partial(origin_of, self._address)),
                 ]
             ),

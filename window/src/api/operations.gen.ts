@@ -1363,6 +1363,15 @@ export type Finding = {
   next: string | null;
 };
 
+export type FinishSignIn = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The whole address that the browser ended on, even if it didn't load. */
+  address: string;
+};
+
 export type Fleet = {
   /** Most recently active first. */
   chats: ChatRow[];
@@ -2164,6 +2173,14 @@ export type OneSection = {
   requestId?: string | null;
   /** The section's name or id. */
   section: string;
+};
+
+export type OneSignIn = {
+  /** The machine to run on, by name or id. This one by default. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  signIn: string;
 };
 
 export type OpenAddLink = {
@@ -3209,6 +3226,12 @@ export type SignInLink = {
   public: boolean;
 };
 
+export type SignInProgress = {
+  state: "waiting" | "done" | "failed";
+  message: string;
+  next: string;
+};
+
 export type SizeSignIn = {
   /** The machine to run on, by name or id. This one by default. */
   machine?: string | null;
@@ -3899,6 +3922,8 @@ export type Operations = {
   branch_status: { input: ReadBranch; output: BranchStatus };
   /** The folders within a folder of this machine. */
   browse_folders: { input: BrowseFolders; output: FolderList };
+  /** Stop waiting for a connector's sign-in. */
+  cancel_sign_in: { input: OneSignIn; output: Done };
   /** Stop a chat's subagents, or one of them. The chat itself goes on, and is told. */
   cancel_task: { input: CancelTask; output: Cancelled };
   /** How many chats run on this machine and in each project, and how many may. */
@@ -3987,6 +4012,8 @@ export type Operations = {
   find_local_servers: { input: Input; output: LocalServers };
   /** The files in a project's folder whose paths best match a few letters. */
   find_project_files: { input: FindProjectFiles; output: Paths };
+  /** Finish a connector's sign-in with the address that the browser ended on, when the browser can't reach this host. */
+  finish_sign_in: { input: FinishSignIn; output: SignInProgress };
   /** Every chat's state, last reply and error, in one read. Subagents are left out. */
   fleet: { input: ListChats; output: Fleet };
   /** Delete a memory's file. */
@@ -4220,6 +4247,8 @@ export type Watches = {
   watch_runtime_sign_in: { input: OneRuntime; output: TerminalUpdate };
   /** Agents, sections, projects and their chats as they stand, then whatever changes. */
   watch_sidebar: { input: Input; output: SidebarUpdate };
+  /** Follow a connector's sign-in until it ends. */
+  watch_sign_in_return: { input: OneSignIn; output: SignInProgress };
   /** What a chat's terminal has printed, then the rest as it comes. A watcher that falls behind skips ahead. */
   watch_terminal: { input: OneChat; output: TerminalUpdate };
   /** A run's progress: now, and again at each change. */

@@ -1,0 +1,1 @@
+"""How Lookout proves itself to a connector's server: browser sign-ins, its own client, and who calls."""

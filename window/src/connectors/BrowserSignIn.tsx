@@ -1,0 +1,127 @@
+/** A sign-in on another site's page, from the click to its end. It goes on while the user is on other screens. */
+
+import { useState } from "react";
+import { call, useAction, watch } from "../api";
+import {
+  attempt,
+  Button,
+  Card,
+  createStore,
+  Field,
+  Input,
+  type Problem,
+  problemOf,
+  Refusal,
+  Spinner,
+  toast,
+  useStore,
+} from "../kit";
+import "./connectors.css";
+
+interface SignInStarted {
+  signIn: string;
+  url: string;
+  returnsTo: string;
+}
+
+interface Going {
+  /** Left out until the host has found the page. */
+  started?: SignInStarted;
+  failed?: Problem;
+  stop?(): void;
+}
+
+const going = createStore<Record<string, Going | undefined>>({});
+const put = (subject: string, now?: Going) => going.set({ ...going.get(), [subject]: now });
+
+export const useSigningIn = (subject: string) => useStore(going)[subject];
+
+/** Call it straight from the click: a browser opens a tab only then. `start` is given the window's address. */
+export async function signInWithBrowser(subject: string, start: (origin: string) => Promise<SignInStarted>) {
+  going.get()[subject]?.stop?.();
+  put(subject, {});
+  const tab = window.open("", "_blank");
+  if (tab) tab.opener = null;
+  try {
+    const started = await start(location.origin);
+    tab?.location.replace(started.url);
+    put(subject, { started, stop: follow(subject, started) });
+  } catch (error) {
+    tab?.close();
+    put(subject, { failed: problemOf(error) });
+  }
+}
+
+function follow(subject: string, { signIn }: SignInStarted) {
+  return watch(
+    "watch_sign_in_return",
+    { signIn },
+    {
+      onEvent({ state, message, next }) {
+        if (state === "failed") put(subject, { failed: { code: "sign_in_failed", message, next } });
+        if (state !== "done") return;
+        put(subject);
+        toast(message);
+      },
+      onError: (failed) => put(subject, { failed }),
+    },
+  );
+}
+
+/** "Waiting for NAME", with Cancel and the way out for a browser that can't come back; or why it failed. */
+export function SignInProgress({ subject, name }: { subject: string; name: string }) {
+  const { started, failed, stop } = useSigningIn(subject) ?? {};
+  if (!started) return <Refusal error={failed} />;
+  function cancel(signIn: string) {
+    stop?.();
+    put(subject);
+    attempt(call("cancel_sign_in", { signIn }));
+  }
+  return (
+    <Card padded className="stack">
+      <div className="inline signing-in">
+        <Spinner />
+        <p role="status">
+          Waiting for {name}.{" "}
+          <a href={started.url} target="_blank" rel="noreferrer">
+            Open its page
+          </a>
+        </p>
+        <Button size="sm" onClick={() => cancel(started.signIn)}>
+          Cancel
+        </Button>
+      </div>
+      <details className="connector-fold">
+        <summary>Ended on a page that doesn't load?</summary>
+        <PasteBack returnsTo={started.returnsTo} />
+      </details>
+    </Card>
+  );
+}
+
+function PasteBack({ returnsTo }: { returnsTo: string }) {
+  const [address, setAddress] = useState("");
+  const finish = useAction(() => call("finish_sign_in", { address }));
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        finish.run();
+      }}
+    >
+      <Field
+        label="That page's address"
+        hint={`Copy all of it. It starts with ${new URL(returnsTo).origin}.`}
+      >
+        <Input value={address} spellCheck={false} onChange={(event) => setAddress(event.target.value)} />
+      </Field>
+      <Refusal error={finish.error} />
+      <div>
+        <Button type="submit" size="sm" busy={finish.busy} disabled={!address.trim()}>
+          Finish sign-in
+        </Button>
+      </div>
+    </form>
+  );
+}
