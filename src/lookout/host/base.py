@@ -10,6 +10,8 @@ from lookout.models.providers import PROVIDER_VARIABLES
 from lookout.models.registry import Models
 from lookout.operations.router import Machine, Router
 from lookout.operations.table import Table
+from lookout.plane.link import Link
+from lookout.plane.membership import Membership
 from lookout.projects.projects import Projects
 from lookout.store.events import Events
 from lookout.store.migrations import open_database
@@ -45,6 +47,8 @@ class Base:
         self.router = Router(self.table, self.machine)
         self.vault = Vault(self.db, home, redactor)
         self.account = AccountKeys(self.db, self.vault)
+        membership = Membership(self.db, self.settings, self.vault, self.account, self.machine)
+        self.link = Link(membership, self.account, self.events, self.tasks)
         self.environment = Environment(environ, PROVIDER_VARIABLES)
         self.processes = Processes(home, redactor, root)
         self.models = Models(self.db, self.settings, self.vault, self.events, self.clock, environ)

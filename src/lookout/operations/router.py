@@ -9,10 +9,11 @@ from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 
 
-@dataclass(frozen=True)
+@dataclass
 class Machine:
     id: str
     name: str
+    """It may change as the machine joins others, so don't keep it."""
 
 
 class Router:

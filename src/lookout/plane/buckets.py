@@ -184,7 +184,9 @@ class Bucket:
         line = self._connection.line
         if line and len(plain) > (most := line.client.max_payload - _ROOM_FOR_HEADERS):
             raise Refusal(
-                "too_large", f"The control plane takes at most {most >> 10} KB in one record.", "Make it smaller."
+                "too_large",
+                f"The control plane takes at most {most >> 10} KB in one record.",
+                "Make it smaller.",
             )
         return self._account.seal(f"{self._name} {self._slot(key)}", plain)
 

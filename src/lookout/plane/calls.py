@@ -142,7 +142,7 @@ class Calls:
         theirs, mine, sent, number, kind, opens = _HEAD.unpack_from(plain)
         before = self._received.get(theirs, 0)
         if mine != self._presence.session or sent <= before or not self._presence.hear(sender, theirs):
-            return
+            return None
         self._received[theirs] = sent
         if sent != before + 1:
             self.drop(sender)

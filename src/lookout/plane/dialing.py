@@ -17,7 +17,7 @@ from lookout.plane.subjects import replies_to
 from lookout.system.errors import Refusal
 
 if TYPE_CHECKING:
-    from nats.aio.client import Client
+    pass
 
 logger = logging.getLogger(__name__)
 Result = TypeVar("Result")

@@ -79,7 +79,7 @@ class Register:
                     place = self._membership.held()
                     after = edit(place.roster)
                     if after == place.roster and place.position:
-                        return
+                        return None
                     entry = self._written(place.roster, after)
                     expected = {"Nats-Expected-Last-Sequence": str(place.position)}
                     try:
@@ -119,13 +119,17 @@ class Register:
         membership = self._membership
         me, entry = membership.machine.id, self._verified(sealed)
         if entry is None:
-            logger.warning("Entry %d of the list of machines is not from one of them, and is ignored", position)
+            logger.warning(
+                "Entry %d of the list of machines is not from one of them, and is ignored", position
+            )
             membership.note(position=position)
         elif entry.roster.member(me):
             keys = [membership.identity.open(bytes.fromhex(entry.keys[me]))] if entry.keys else []
             membership.note(keys, position=position, roster=entry.roster)
         else:
-            membership.leave(None if entry.by == me else f"It was done on {membership.roster.named(entry.by).name}")
+            membership.leave(
+                None if entry.by == me else f"It was done on {membership.roster.named(entry.by).name}"
+            )
 
     def _verified(self, sealed: bytes) -> Entry | None:
         roster = self._membership.roster
