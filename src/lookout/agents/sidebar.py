@@ -131,7 +131,8 @@ class Sidebar:
         return {row[0] for row in rows}
 
     def _project_rows(self) -> dict[str, Shape]:
-        rows = self._db.all(f"SELECT project, count(*) FROM chats WHERE {_LISTED} GROUP BY project")
+        sql = f"SELECT project, count(*) FROM chats INDEXED BY listed_chats WHERE {_LISTED} GROUP BY project"
+        rows = self._db.all(sql)
         counts = {row[0]: row[1] for row in rows}
         return {
             each.project: ProjectRow(**dict(each), chats=counts.get(each.project, 0))

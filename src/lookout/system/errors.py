@@ -35,6 +35,8 @@ def explain(error: Exception) -> Refusal:
         return error
     if isinstance(error, OSError) and error.errno in DISK_FULL:
         return disk_full(error.strerror)
+    if isinstance(error, FileNotFoundError) and str(error.strerror).startswith("No usable temporary"):
+        return disk_full("no temporary folder takes a file")  # `tempfile` hides the cause.
     if isinstance(error, OSError) and error.filename:
         return Refusal(
             "file_error", f"{error.filename}: {error.strerror}.", "Check the path and its permissions."

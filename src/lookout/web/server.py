@@ -33,6 +33,7 @@ class Web:
         self._returns = host.returns
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
+        self._closing = asyncio.Event()
         base.table.add(AccessOperations(base.events, self._credentials, self._address))
         wire_window(host)
         self.mcp = McpParts(base)
@@ -50,6 +51,7 @@ class Web:
     async def close(self) -> None:
         if self._server:
             self._server.should_exit = self._server.force_exit = True
+            self._closing.set()
         elif self._serving:
             self._serving.cancel()
         if self._serving:
@@ -97,6 +99,7 @@ class Web:
             log_config=None,
             access_log=False,
             server_header=False,
+            date_header=False,
             proxy_headers=False,
             timeout_keep_alive=120,  # Longer than clients and proxies keep one, so none reuses it as it closes.
             ws="websockets-sansio",
@@ -104,4 +107,6 @@ class Web:
         config.load()
         server = uvicorn.Server(config)
         server.capture_signals = nullcontext  # type: ignore[method-assign, assignment]  # Signals are the host's.
+        # Its own loop wakes ten times a second, to set the date and see whether it should stop.
+        server.main_loop = self._closing.wait  # type: ignore[method-assign, assignment]
         return server
