@@ -107,7 +107,7 @@ class AgentOperations:
 
     @operation(ANYONE, reads=True)
     def agents(self, caller: Caller, given: ListAgents) -> AgentList:
-        """The agents, oldest first."""
+        """The agents of every machine, oldest first."""
         return AgentList(
             agents=[self.row(each) for each in self._roster.all() if each.archived == given.archived]
         )
@@ -122,15 +122,19 @@ class AgentOperations:
         """Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that
         is free, or one that Lookout picks."""
         tuned = await self._tuning.checked(given.named("model", "effort"))
-        places = await self._places(caller, given)
+        places, id = await self._places(caller, given), new_id()
+        self._roster.check_room()
+        if given.name is not None:
+            await self._roster.claim(given.name, id)
 
         def commit() -> AgentDetail:
+            self._roster.check_room()
             fields = self._fields(given, places, None) | tuned
             if "name" not in fields:
                 first = self._projects.ensure(places[0]).name if places else ""
                 usable = 0 < len(first) <= LONGEST_NAME and self._roster.is_free(first)
                 fields["name"] = first if usable else pick_name(self._roster.is_free)
-            agent = self._roster.add(Agent(agent=new_id(), chat=new_id(), **fields), Sender.of(caller))
+            agent = self._roster.add(Agent(agent=id, chat=new_id(), **fields), Sender.of(caller))
             if given.instructions:
                 self._roster.instruct(agent, given.instructions)
             return self._saved(agent, given)
@@ -155,10 +159,12 @@ class AgentOperations:
         instructions, base, theirs = given.instructions, given.instructions_base, self._instructions(agent)
         if instructions is not None and base is not None:
             instructions = await merged("instructions", base, instructions, theirs)
+        if given.name is not None:
+            await self._roster.claim(given.name, agent.agent)
 
         def commit() -> AgentDetail:
             if given.named("before"):
-                self._roster.move(agent, self._roster.get(given.before) if given.before else None)
+                self._roster.move(agent, given.before or None)
             before = self._roster.get(agent.agent)
             after = self._roster.change(before, **self._fields(given, places, before), **tuned)
             if instructions is not None:
@@ -188,6 +194,8 @@ class AgentOperations:
     async def archive_agent(self, caller: Caller, given: ArchiveAgent) -> Commit[AgentDetail]:
         """Stop an agent and put it away, or bring it back."""
         agent = self._roster.get(given.agent)
+        if given.restore and agent.archived:
+            self._roster.check_room()
         if not given.restore:
             await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
         return lambda: self._detail(

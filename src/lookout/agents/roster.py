@@ -1,11 +1,12 @@
 """The agents of this machine: their rows, their folders and their one chat each."""
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pydantic import Field
 
 from lookout.agents.names import LONGEST_NAME, RESERVED, key_of, one_line
-from lookout.agents.ordering import placed
+from lookout.agents.ordering import Placed, position_before
 from lookout.agents.sections import Sections
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
@@ -32,13 +33,27 @@ class Agent(Shape):
     effort: str | None = None
     projects: list[str] = Field(default_factory=list, description="The projects that it works on, by id.")
     section: str | None = None
-    position: int = Field(0, description="Agents are shown in this order.")
+    position: float = Field(0, description="Agents are shown in this order.")
     pinned: bool = False
     avatar: str | None = Field(None, description="Its character and colour. Null leaves them to the window.")
     photo: str | None = Field(None, description="The version of its photo, for `/photo/<agent>?v=`.")
     show_work: bool = Field(False, description="Its chat shows its steps between the messages.")
     archived: bool = False
     created: Time = 0
+
+
+class Neighbours:
+    """The agents on other machines, which share names, order and pins with these. A machine alone has none."""
+
+    def all(self) -> Iterator[Placed]:
+        return iter(())
+
+    def called(self, name: str) -> str | None:
+        """The id of the one with this name or id."""
+        return None
+
+    async def claim(self, name: str, agent: str) -> None:
+        """Refuses a name that one of them has, or is taking at this moment."""
 
 
 class Roster:
@@ -49,6 +64,9 @@ class Roster:
         self._folder = home / "agents"
         self._chats = chats
         self.sections = Sections(db, events, clock)
+        self.neighbours = Neighbours()
+        self.check_room: Callable[[], None] = lambda: None
+        """Refuses when this machine may not have one more agent."""
 
     def all(self) -> list[Agent]:
         return [Agent(**row) for row in self._db.all("SELECT * FROM agents ORDER BY created")]
@@ -71,19 +89,23 @@ class Roster:
         )
 
     def is_free(self, name: str) -> bool:
-        return key_of(name) not in RESERVED and self.find(name) is None
+        return key_of(name) not in RESERVED and self.find(name) is None and not self.neighbours.called(name)
 
     def checked_name(self, name: str, of: Agent | None = None) -> str:
         name = one_line(name, "name", LONGEST_NAME).lstrip("@ ")
         if not name:
             raise Refusal("invalid_name", "An agent's name can't be empty.", "Give it a name.")
-        if not self.is_free(name) and not (of and key_of(of.name) == key_of(name)):
+        if (key_of(name) in RESERVED or self.find(name)) and not (of and key_of(of.name) == key_of(name)):
             raise Refusal("name_taken", f"The name {name} is taken.", "Pick another.")
         return name
 
+    async def claim(self, name: str, agent: str) -> None:
+        """A name that is free here may be taken on another machine."""
+        await self.neighbours.claim(self.checked_name(name, self.find(agent)), agent)
+
     def add(self, agent: Agent, by: Sender) -> Agent:
         agent.created = self._clock.now()
-        agent.position = self._db.value("SELECT coalesce(max(position) + 1, 0) FROM agents")
+        agent.position = position_before((each.position for each in self._placed().values()), None)
         self.home_of(agent).mkdir(parents=True)
         self._db.insert("agents", {**dict(agent), "name_key": key_of(agent.name)})
         self._open_chat(agent, by)
@@ -119,14 +141,25 @@ class Roster:
         """Tell watchers that something shown with this agent is different."""
         self._events.changed("agent", agent.agent)
 
-    def move(self, agent: Agent, before: Agent | None) -> None:
-        agents = {each.agent: each for each in sorted(self.all(), key=lambda each: each.position)}
-        for position, id in enumerate(placed(list(agents), agent.agent, before.agent if before else None)):
-            if agents[id].position != position:
-                self.change(agents[id], position=position)
+    def move(self, agent: Agent, before: str | None) -> None:
+        """In front of an agent on any machine, by name or id; or to the end."""
+        others = self._placed()
+        next = before and (
+            (not self.find(before) and self.neighbours.called(before)) or self.get(before).agent
+        )
+        if next != agent.agent:
+            del others[agent.agent]
+            positions = [each.position for each in others.values()]
+            self.change(agent, position=position_before(positions, others[next].position if next else None))
+
+    def _placed(self) -> dict[str, Placed]:
+        here = (Placed(*row) for row in self._db.all("SELECT agent, position, pinned FROM agents"))
+        return {each.agent: each for each in (*self.neighbours.all(), *here)}
 
     def check_room_to_pin(self, agent: Agent | None) -> None:
-        others = [each for each in self.all() if each.pinned and not (agent and each.agent == agent.agent)]
+        others = [
+            id for id, each in self._placed().items() if each.pinned and not (agent and id == agent.agent)
+        ]
         if len(others) >= MOST_PINS:
             raise Refusal("too_many_pins", f"{MOST_PINS} agents are pinned already.", "Unpin one first.")
 

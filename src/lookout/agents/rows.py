@@ -27,6 +27,9 @@ class AgentRow(Agent):
     machine: str
     home: str
     state: State
+    last_state: State | None = Field(
+        None, description="While it is `unreachable`: what it was last known to be."
+    )
     unread: bool = Field(description="Any of its chats is unread.")
     status: str = Field(
         description="What it waits on or does, else the first line of what it last said to you."

@@ -13,7 +13,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.views import ChatRow, Views
 from lookout.operations.caller import YOU_AND_APPS, Caller
 from lookout.operations.definition import Input, operation
-from lookout.projects.projects import Project, Projects
+from lookout.projects.projects import ListedProject, Projects
 from lookout.store.database import Database
 from lookout.store.events import CHANGES, Change, Events, Subscription
 from lookout.system.errors import Refusal
@@ -28,8 +28,17 @@ _KINDS = ("agent", "chat", "project", "section")
 _LISTED = "archived = 0 AND parent IS NULL"
 
 
-class ProjectRow(Project):
+class ProjectRow(ListedProject):
     chats: int = Field(description="How many chats it has, archived ones aside. `fleet` pages through them.")
+
+
+class SidebarMachine(Shape):
+    machine: str
+    name: str
+    here: bool = Field(description="It is the one that you are connected to.")
+    online: bool
+    agents: bool = Field(description="It runs agents.")
+    takes_agents: bool = Field(description="It has room for one more.")
 
 
 class SidebarUpdate(Shape):
@@ -43,6 +52,7 @@ class SidebarUpdate(Shape):
     )
     projects: list[ProjectRow] = Field(default_factory=list)
     sections: list[AgentSection] = Field(default_factory=list)
+    machines: list[SidebarMachine] | None = Field(None, description="All of them, whenever any changes.")
     removed: list[str] = Field(default_factory=list, description="The ids of rows that are gone.")
     changed: list[str] = Field(
         default_factory=list, description="What else to read again, such as `models`, `devices` or `rules`."
@@ -70,7 +80,7 @@ class Sidebar:
 
     @operation(YOU_AND_APPS)
     async def watch_sidebar(self, caller: Caller, given: Input) -> AsyncIterator[SidebarUpdate]:
-        """Agents, sections, projects and their chats as they stand, then whatever changes."""
+        """Every machine's agents, sections, projects and their chats as they stand, then whatever changes."""
         await asyncio.to_thread(parser)
         while True:
             # Subscribing comes first, so whatever changes while the rows are read is read again.

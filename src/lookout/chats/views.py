@@ -61,6 +61,10 @@ class ChatRow(Shape):
     chat: str
     title: str
     state: State
+    last_state: State | None = Field(
+        None, description="While it is `unreachable`: what it was last known to be."
+    )
+    machine: str = Field("", description="The name of the machine that it runs on.")
     project: str | None
     agent: str | None
     parent: str | None

@@ -10,7 +10,7 @@ from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.host.connectors import ConnectorParts
 from lookout.host.doctor import Doctor
-from lookout.host.machines import wire_machines
+from lookout.host.machines import MachineParts
 from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
@@ -21,6 +21,7 @@ from lookout.host.upkeep import wire_upkeep
 from lookout.host.usage import UsageParts
 from lookout.host.workflows import wire_workflows
 from lookout.host.worktrees import WorktreeParts
+from lookout.machines.alone import Alone
 from lookout.models.operations import ModelOperations
 from lookout.operations.caller import USER, Caller
 
@@ -42,7 +43,9 @@ class Host:
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.teams.subagents.steps.append(self.worktrees.starting.subagent)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
-        wire_machines(base, self.chats, self.teams.capacity, self.doctor)
+        self.machines = MachineParts(
+            base, self.chats, self.agents, self.teams.capacity, self.notifications, self.doctor
+        )
         self.teams.subagents.steps.insert(0, self.usage.vetting.subagent)
         self.teams.messaging.on_handed.append(self.usage.holding.release)
         self.memory = wire_memory(base, self.chats, self.agents.roster, self.teams)
@@ -55,6 +58,8 @@ class Host:
         wire_sandbox(base, self.chats, self.agents, self.doctor)
         self.connectors = ConnectorParts(base, self.chats, self.agents)
         self.upkeep = wire_upkeep(base, self.chats)
+        if "install_line" not in base.table.operations:
+            base.table.add(Alone())
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

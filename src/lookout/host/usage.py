@@ -60,6 +60,7 @@ class UsageParts:
             HistoryOperations(settings, base.projects, roster, ledger),
             LimitOperations(
                 settings,
+                base.events,
                 models,
                 parts.tuning,
                 roster,

@@ -1,48 +1,32 @@
-"""Operations on machines. This one stands alone, so it is the only one that they know."""
+"""Listing machines, picking one, and setting what one takes on."""
 
-import os
-import platform
-import shutil
-from pathlib import Path
-
-import psutil
 from pydantic import Field
 
-import lookout
+from lookout.machines.cards import MachineCard, OwnCard
+from lookout.machines.directory import Directory
 from lookout.machines.drain import Drain
+from lookout.machines.hosting import Hosting
 from lookout.machines.picks import Picks
+from lookout.machines.reach import Reach
 from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
-from lookout.operations.definition import Done, Input, operation
+from lookout.operations.definition import Input, operation
 from lookout.operations.router import Machine
-from lookout.store.database import Database
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
 from lookout.teams.capacity import Capacity
 
 
-class MachineLoad(Shape):
-    running: int = Field(description="Project chats that run now.")
-    queued: int = Field(description="Chats that wait for a place.")
-    cores: int
-    load_average: float = Field(description="Over the last minute. Above `cores`, work waits for a core.")
-    free_memory: int = Field(description="Bytes.")
-    free_disk: int = Field(description="Bytes.")
+class MachineRow(MachineCard):
+    """The rest of an offline machine's row is what it last said."""
 
-
-class MachineRow(Shape):
     machine: str
     name: str
     here: bool = Field(description="It is the one that you are connected to.")
-    system: str
-    version: str
-    most: int = Field(description="How many project chats may run at once.")
-    takes_new_chats: bool
-    drained_by: str | None
-    load: MachineLoad
+    online: bool
 
 
 class MachineList(Shape):
-    machines: list[MachineRow]
+    machines: list[MachineRow] = Field(description="The one that you are connected to comes first.")
     in_use: str = Field(description="The id of the one that your calls run on.")
 
 
@@ -54,90 +38,94 @@ class ConfigureMachine(Input):
         description="How many project chats run at once; the others queue. Null goes by the machine's memory.",
     )
     drain: bool | None = Field(None, description="True refuses new chats until it is set to false.")
-
-
-class AskInstallLine(Input):
-    approve: bool = Field(False, description="The code carries the user's approval.")
-
-
-class InstallLine(Shape):
-    line: str
-    code: str
-
-
-class OpenAddLink(Input):
-    link: str | None = Field(None, max_length=2000, description="The link that the server printed.")
+    agents: bool | None = Field(
+        None, description="Whether it runs agents. Only the user sets this and the next two."
+    )
+    agents_only: bool | None = Field(
+        None, description="True refuses new chats but those that its agents start."
+    )
+    agents_max: int | None = Field(
+        None, ge=1, le=10_000, description="How many agents it may have. Null lifts it."
+    )
 
 
 class MachineOperations:
     def __init__(
-        self, db: Database, home: Path, machine: Machine, capacity: Capacity, drain: Drain, picks: Picks
+        self,
+        machine: Machine,
+        directory: Directory,
+        reach: Reach,
+        card: OwnCard,
+        capacity: Capacity,
+        drain: Drain,
+        hosting: Hosting,
+        picks: Picks,
     ) -> None:
-        self._db = db
-        self._home = home
         self._machine = machine
+        self._directory = directory
+        self._reach = reach
+        self._card = card
         self._capacity = capacity
         self._drain = drain
+        self._hosting = hosting
         self._picks = picks
 
     @operation(ANYONE, reads=True)
-    def machines(self, caller: Caller, given: Input) -> MachineList:
+    async def machines(self, caller: Caller, given: Input) -> MachineList:
         """Your machines, with their load and limits. Any other call runs on one when you pass its name as
         `machine`."""
-        return MachineList(machines=[self._row()], in_use=self._picks.of(caller) or self._machine.id)
+        if caller.machine:  # Another machine, putting its own list together.
+            return MachineList(machines=[self._row()], in_use=self._machine.id)
+        answers = await self._reach.from_others(caller, "machines", {})
+        others = [
+            MachineRow(**answers[peer.id]["machines"][0] | {"here": False, "name": peer.name})
+            if peer.id in answers
+            else self._last_row(peer.id, online=False)
+            for peer in self._directory.machines()
+        ]
+        return MachineList(machines=[self._row(), *others], in_use=self._picks.of(caller) or self._machine.id)
 
     @operation(YOU_AND_APPS)
     def use_machine(self, caller: Caller, given: Input) -> MachineRow:
         """Make `machine` the one that your later MCP calls run on when they name none. Leave it out to go back
-        to the one that you are connected to."""
-        self._picks.set(caller, self._machine.id if given.machine else None)
-        return self._row()
+        to the one that you are connected to. A chat or an agent is still found wherever it is."""
+        if given.machine is None or self._machine.is_called(given.machine):
+            self._picks.set(caller, given.machine and self._machine.id)
+            return self._row()
+        peer = self._directory.machine(given.machine)
+        self._picks.set(caller, peer.id)
+        return self._last_row(peer.id, online=peer.online)
 
     @operation(YOU_AND_APPS)
     def configure_machine(self, caller: Caller, given: ConfigureMachine) -> MachineRow:
-        """Set how many chats a machine runs at once, or drain it: new chats are then refused as
-        `machine_draining`, and those that it has go on. Both outlast a restart."""
+        """Set how many chats a machine runs at once, whether it runs agents, or drain it: new chats are then
+        refused as `machine_draining`, and those that it has go on. All of it outlasts a restart."""
+        if given.named("agents", "agents_only", "agents_max"):
+            if caller.kind != "user":
+                raise Refusal(
+                    "not_allowed",
+                    "Only the user can say whether a machine runs agents, and how many.",
+                    "Ask the user to do it, with `lookout capacity` or in Settings › Machines.",
+                )
+            self._hosting.configure(
+                on=given.agents,
+                only=self._hosting.only if given.agents_only is None else given.agents_only,
+                most=given.agents_max if given.named("agents_max") else self._hosting.most,
+            )
         if given.drain is not None:
             self._drain.set(caller, given.drain)
         if given.named("most"):
             self._capacity.set_machine_cap(given.most)
-        return self._row()
+        return self._row(here=caller.machine is None)
 
-    @operation(YOU_AND_APPS, receipt=False)
-    def install_line(self, caller: Caller, given: AskInstallLine) -> InstallLine:
-        """The line to run on a server to add it to your machines. A machine that stands alone has none, and
-        refuses with `stands_alone`."""
-        raise self._alone()
-
-    @operation(YOU_AND_APPS)
-    def open_add_link(self, caller: Caller, given: OpenAddLink) -> Done:
-        """Show a server's request to join in the window, for the user to approve. A machine that stands alone
-        gets no such request, and refuses with `stands_alone`."""
-        raise self._alone()
-
-    def _alone(self) -> Refusal:
-        return Refusal(
-            "stands_alone",
-            f"{self._machine.name} stands alone: this version of Lookout can't join machines together.",
-            "Install Lookout on the other machine, and connect to its own MCP server.",
-        )
-
-    def _row(self) -> MachineRow:
+    def _row(self, *, here: bool = True) -> MachineRow:
+        machine = self._machine
         return MachineRow(
-            machine=self._machine.id,
-            name=self._machine.name,
-            here=True,
-            system=platform.system(),
-            version=lookout.__version__,
-            most=self._capacity.machine_cap,
-            takes_new_chats=not self._drain.by,
-            drained_by=self._drain.by,
-            load=MachineLoad(
-                running=len(self._capacity.running()),
-                queued=self._db.value("SELECT count(*) FROM chats WHERE state = 'queued' AND NOT archived"),
-                cores=os.cpu_count() or 1,
-                load_average=round(os.getloadavg()[0], 2),
-                free_memory=psutil.virtual_memory().available,
-                free_disk=shutil.disk_usage(self._home).free,
-            ),
+            **dict(self._card.read()), machine=machine.id, name=machine.name, here=here, online=True
         )
+
+    def _last_row(self, id: str, *, online: bool) -> MachineRow:
+        peer = self._directory.machine(id)
+        row = MachineRow(**dict(peer.card), machine=id, name=peer.name, here=False, online=online)
+        row.takes_new_chats &= online
+        return row

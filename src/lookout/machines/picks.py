@@ -3,6 +3,8 @@
 from lookout.operations.caller import Caller
 from lookout.store.settings import Settings
 
+_PREFIX = "picked_machine"
+
 
 class Picks:
     def __init__(self, settings: Settings) -> None:
@@ -15,6 +17,10 @@ class Picks:
     def set(self, caller: Caller, machine: str | None) -> None:
         self._settings.set(_key(caller), machine)
 
+    def forget(self, machine: str) -> None:
+        """It has left the account."""
+        self._settings.forget(_PREFIX, machine)
+
 
 def _key(caller: Caller) -> str:
-    return f"picked_machine {caller.kind} {caller.name}"
+    return f"{_PREFIX} {caller.kind} {caller.name}"

@@ -33,7 +33,7 @@ class App(Shape):
 
     @property
     def caller(self) -> Caller:
-        return Caller(kind="app", name=self.name)
+        return Caller(kind="app", name=self.name, adds_projects=self.adds_projects)
 
 
 class AppAction(Shape):
@@ -128,7 +128,8 @@ class Apps:
 
     def guard_new_project(self, caller: Caller, what: str) -> None:
         app = self._one("name = ?", caller.name) if caller.kind == "app" else None
-        if caller.kind == "app" and not (app and app.adds_projects):
+        granted = caller.adds_projects if caller.machine else app and app.adds_projects
+        if caller.kind == "app" and not granted:
             raise Refusal(
                 "grant_needed",
                 f"{what} is not a project, and the user hasn't let {caller.name} add projects.",

@@ -93,7 +93,8 @@ class Gateway:
         if refusal := guest.refusal(tool):
             raise refusal
         given = {**offer.defaults, **arguments}
-        if offer.operation != "use_machine" and (picked := self._picks.of(guest.caller)):
+        found_anywhere = offer.operation == "use_machine" or any(map(given.get, ("chat", "chats", "agent")))
+        if not found_anywhere and (picked := self._picks.of(guest.caller)):
             given.setdefault("machine", picked)
         outcome: asyncio.Future[Json | Refusal] = asyncio.get_running_loop().create_future()
         running = self._tasks.spawn(self._run(guest.caller, offer, given, outcome))

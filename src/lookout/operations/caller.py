@@ -18,6 +18,10 @@ class Caller(Shape, frozen=True):
     name: str
     chat: str | None = None
     agent: str | None = None
+    machine: str | None = None
+    """The id of the machine that the call came from, when that is another."""
+    adds_projects: bool = False
+    """An app's grant, which only the machine that it connects to has on record."""
 
     @property
     def is_model(self) -> bool:

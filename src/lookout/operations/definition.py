@@ -29,9 +29,7 @@ Commit = Callable[[], Output]
 class Input(Shape):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    machine: str | None = Field(
-        None, description="The machine to run on, by name or id. This one by default."
-    )
+    machine: str | None = Field(None, description="The machine to run on, by name or id.")
     request_id: str | None = Field(
         None,
         max_length=200,

@@ -54,6 +54,13 @@ class Table:
             )
         return self.operations[name]
 
+    def permitted(self, caller: Caller, name: str) -> None:
+        _check_caller(self.find(name), caller)
+
+    def checked(self, caller: Caller, name: str, payload: object) -> Input:
+        """The input of a call that would be let through."""
+        return _checked(self.find(name), caller, payload)
+
     async def call(self, caller: Caller, name: str, payload: object) -> Json:
         """Run an operation. Whatever goes wrong is raised as a `Refusal`."""
         with _explained(name):
@@ -89,7 +96,7 @@ class Table:
         return answer
 
 
-def _checked(operation: Operation, caller: Caller, payload: object) -> Input:
+def _check_caller(operation: Operation, caller: Caller) -> None:
     if caller.kind not in operation.who:
         asker = {"app": "an app", "agent": "an agent"}.get(caller.kind, "a chat or its shell")
         raise Refusal(
@@ -97,6 +104,10 @@ def _checked(operation: Operation, caller: Caller, payload: object) -> Input:
             f"Only the user can call {operation.name}, and this call came from {asker}.",
             "Ask the user to do it, in their own terminal or in the window.",
         )
+
+
+def _checked(operation: Operation, caller: Caller, payload: object) -> Input:
+    _check_caller(operation, caller)
     try:
         return operation.input.model_validate(payload)
     except ValidationError as error:

@@ -37,6 +37,11 @@ class Project(Shape):
     created: Time
 
 
+class ListedProject(Project):
+    machine: str | None = Field(None, description="The name of its machine, in a list that spans several.")
+    offline: bool = Field(False, description="That machine is offline, and this is what it last said.")
+
+
 class Projects:
     def __init__(self, db: Database, events: Events, clock: Clock, home: Path) -> None:
         self._db = db

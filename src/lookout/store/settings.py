@@ -14,6 +14,10 @@ class Settings:
         stored = self._db.value("SELECT value FROM settings WHERE name = ?", name)
         return default if stored is None else json.loads(stored)
 
+    def forget(self, prefix: str, value: object) -> None:
+        """Remove each one whose name starts with `prefix` and which has this value."""
+        self._db.run("DELETE FROM settings WHERE instr(name, ?) = 1 AND value = ?", prefix, json.dumps(value))
+
     def set(self, name: str, value: object) -> None:
         """Store a JSON value; None removes it."""
         if value is None:

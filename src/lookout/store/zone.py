@@ -8,10 +8,17 @@ from lookout.store.settings import Settings
 from lookout.system.errors import Refusal
 
 SETTING = "time_zone"
+BORROWED = "time_zone_borrowed"
+"""On a server: the zone of the machine that the user sits at."""
 
 
 def user_zone(settings: Settings) -> ZoneInfo:
     name = settings.get(SETTING)
+    return ZoneInfo(name) if name else default_zone(settings)
+
+
+def default_zone(settings: Settings) -> ZoneInfo:
+    name = settings.get(BORROWED)
     return ZoneInfo(name) if name else machine_zone()
 
 

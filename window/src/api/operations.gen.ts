@@ -21,7 +21,7 @@ export type Activity = {
 };
 
 export type AddChannel = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -32,7 +32,7 @@ export type AddChannel = {
 };
 
 export type AddProvider = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -49,7 +49,7 @@ export type AddProvider = {
 };
 
 export type AddRuntime = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -87,7 +87,7 @@ export type Addresses = {
 };
 
 export type AdvanceClock = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -120,6 +120,8 @@ export type AgentDetail = {
   machine: string;
   home: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
   /** Any of its chats is unread. */
   unread: boolean;
   /** What it waits on or does, else the first line of what it last said to you. */
@@ -171,7 +173,7 @@ export type AgentList = {
 };
 
 export type AgentOrAll = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -180,7 +182,7 @@ export type AgentOrAll = {
 };
 
 export type AgentOrProject = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -214,6 +216,8 @@ export type AgentRow = {
   machine: string;
   home: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
   /** Any of its chats is unread. */
   unread: boolean;
   /** What it waits on or does, else the first line of what it last said to you. */
@@ -240,7 +244,7 @@ export type AgentSection = {
 };
 
 export type AgentsMemory = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -249,7 +253,7 @@ export type AgentsMemory = {
 };
 
 export type AnswerAppRequest = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -260,7 +264,7 @@ export type AnswerAppRequest = {
 };
 
 export type AnswerCard = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -329,7 +333,7 @@ export type AppRequest = {
 };
 
 export type Archive = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -342,7 +346,7 @@ export type Archive = {
 };
 
 export type ArchiveAgent = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -360,17 +364,8 @@ export type Archived = {
   archived: boolean;
 };
 
-export type AskInstallLine = {
-  /** The machine to run on, by name or id. This one by default. */
-  machine?: string | null;
-  /** Any id of yours. A repeat gets the first answer and changes nothing. */
-  requestId?: string | null;
-  /** The code carries the user's approval. */
-  approve?: boolean;
-};
-
 export type AskStatus = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -378,8 +373,19 @@ export type AskStatus = {
   wait?: number;
 };
 
+export type AskToAdd = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The code carries the user's approval. */
+  approve?: boolean;
+  /** The link that the server printed. */
+  link?: string | null;
+};
+
 export type AskUsage = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -423,7 +429,7 @@ export type BranchStatus = {
 };
 
 export type BrowseFolders = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -442,7 +448,7 @@ export type Call = {
 };
 
 export type CancelTask = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -471,7 +477,7 @@ export type Cause = {
 };
 
 export type ChangeMemory = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -531,6 +537,10 @@ export type ChatDetail = {
   chat: string;
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** The name of the machine that it runs on. */
+  machine: string;
   project: string | null;
   agent: string | null;
   parent: string | null;
@@ -585,6 +595,10 @@ export type ChatRow = {
   chat: string;
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** The name of the machine that it runs on. */
+  machine: string;
   project: string | null;
   agent: string | null;
   parent: string | null;
@@ -627,6 +641,10 @@ export type ChatUpdate = {
   chat: ChatDetail | null;
   entries: (EpochEntry | MessageEntry | NoticeEntry | ReplyEntry | StartedEntry | ResultEntry | SummaryEntry | RewindEntry | PauseEntry | EndedEntry)[];
   deltas: Delta[];
+  /** Set when a watch opens: the `seq` that `entries` follow. */
+  after: number | null;
+  /** Its machine is back, and `deltas` repeat all that has streamed. */
+  resumed: boolean;
   /** The chat was deleted. Nothing follows. */
   gone: boolean;
 };
@@ -656,7 +674,7 @@ export type ChatsProblem = {
 };
 
 export type Check = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -682,6 +700,10 @@ export type Checked = {
   chat: string;
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** The name of the machine that it runs on. */
+  machine: string;
   project: string | null;
   agent: string | null;
   parent: string | null;
@@ -769,7 +791,7 @@ export type Closed = {
 };
 
 export type CommitChanges = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -791,7 +813,7 @@ export type Compacted = {
 };
 
 export type Configure = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -815,7 +837,7 @@ export type Configure = {
 };
 
 export type ConfigureAgent = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -849,7 +871,7 @@ export type ConfigureAgent = {
 };
 
 export type ConfigureApp = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -865,7 +887,7 @@ export type ConfigureApp = {
 };
 
 export type ConfigureChannel = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -875,7 +897,7 @@ export type ConfigureChannel = {
 };
 
 export type ConfigureMachine = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -883,10 +905,16 @@ export type ConfigureMachine = {
   most?: number | null;
   /** True refuses new chats until it is set to false. */
   drain?: boolean | null;
+  /** Whether it runs agents. Only the user sets this and the next two. */
+  agents?: boolean | null;
+  /** True refuses new chats but those that its agents start. */
+  agentsOnly?: boolean | null;
+  /** How many agents it may have. Null lifts it. */
+  agentsMax?: number | null;
 };
 
 export type ConfigureMemory = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -899,7 +927,7 @@ export type ConfigureMemory = {
 };
 
 export type ConfigureModel = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -912,7 +940,7 @@ export type ConfigureModel = {
 };
 
 export type ConfigureModels = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -921,7 +949,7 @@ export type ConfigureModels = {
 };
 
 export type ConfigureProject = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -951,7 +979,7 @@ export type ConfigureProject = {
 };
 
 export type ConfigureRoutine = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -976,7 +1004,7 @@ export type ConfigureRoutine = {
 };
 
 export type ConfigureSection = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -996,6 +1024,10 @@ export type Configured = {
   chat: string;
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** The name of the machine that it runs on. */
+  machine: string;
   project: string | null;
   agent: string | null;
   parent: string | null;
@@ -1056,7 +1088,7 @@ export type ConfiguredModel = {
 };
 
 export type CreateProject = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1070,7 +1102,7 @@ export type CreateProject = {
 };
 
 export type CreateRoutine = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1091,7 +1123,7 @@ export type CreateRoutine = {
 };
 
 export type CreateSection = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1106,7 +1138,7 @@ export type DayShare = {
 };
 
 export type Delegate = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1162,7 +1194,7 @@ export type Delegated = {
 };
 
 export type DeleteThread = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1272,7 +1304,7 @@ export type Exchange = {
 };
 
 export type Export = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1336,7 +1368,7 @@ export type FileStats = {
 };
 
 export type FindFiles = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1347,13 +1379,24 @@ export type FindFiles = {
 };
 
 export type FindProjectFiles = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
   project: string;
   query?: string;
   limit?: number;
+};
+
+export type FindRepository = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A project's name, which counts when a remote is missing. */
+  name: string;
+  /** The address that it is cloned from. */
+  remote?: string | null;
 };
 
 export type Finding = {
@@ -1364,7 +1407,7 @@ export type Finding = {
 };
 
 export type FinishSignIn = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1413,7 +1456,7 @@ export type Forecast = {
 };
 
 export type FromClient = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1422,7 +1465,7 @@ export type FromClient = {
 };
 
 export type GetAttachment = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1432,7 +1475,7 @@ export type GetAttachment = {
 };
 
 export type GiveAnswer = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1456,7 +1499,7 @@ export type Handed = {
 };
 
 export type Handoff = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1483,10 +1526,14 @@ export type Hit = {
   /** The entry that matched; null when the title did. */
   seq: number | null;
   snippet: string;
+  /** Its name, when several machines were searched. */
+  machine: string | null;
 };
 
 export type Hits = {
   hits: Hit[];
+  /** The machines that are offline. */
+  unsearched: string[];
 };
 
 export type Holder = {
@@ -1523,7 +1570,7 @@ export type Hunk = {
 };
 
 export type InFolder = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1534,15 +1581,10 @@ export type InFolder = {
 };
 
 export type Input = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-};
-
-export type InstallLine = {
-  line: string;
-  code: string;
 };
 
 export type Line = {
@@ -1553,7 +1595,7 @@ export type Line = {
 };
 
 export type ListActivity = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1563,7 +1605,7 @@ export type ListActivity = {
 };
 
 export type ListAgents = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1572,7 +1614,7 @@ export type ListAgents = {
 };
 
 export type ListAppActions = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1582,7 +1624,7 @@ export type ListAppActions = {
 };
 
 export type ListCards = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1591,7 +1633,7 @@ export type ListCards = {
 };
 
 export type ListChats = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1604,7 +1646,7 @@ export type ListChats = {
 };
 
 export type ListMemories = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1620,7 +1662,7 @@ export type ListMemories = {
 };
 
 export type ListMessages = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1633,7 +1675,7 @@ export type ListMessages = {
 };
 
 export type ListModels = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1646,7 +1688,7 @@ export type ListModels = {
 };
 
 export type ListNotifications = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1654,7 +1696,7 @@ export type ListNotifications = {
 };
 
 export type ListOperations = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1663,7 +1705,7 @@ export type ListOperations = {
 };
 
 export type ListProjects = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1676,7 +1718,7 @@ export type ListProjects = {
 };
 
 export type ListTasks = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1691,7 +1733,7 @@ export type ListTasks = {
 };
 
 export type ListWorkflows = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1700,7 +1742,7 @@ export type ListWorkflows = {
 };
 
 export type ListWorktrees = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1768,7 +1810,7 @@ export type LocalUsage = {
 };
 
 export type LockAgent = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1801,6 +1843,7 @@ export type MachineCapacity = {
 };
 
 export type MachineList = {
+  /** The one that you are connected to comes first. */
   machines: MachineRow[];
   /** The id of the one that your calls run on. */
   inUse: string;
@@ -1820,18 +1863,28 @@ export type MachineLoad = {
   freeDisk: number;
 };
 
+/** The rest of an offline machine's row is what it last said. */
 export type MachineRow = {
-  machine: string;
-  name: string;
-  /** It is the one that you are connected to. */
-  here: boolean;
   system: string;
   version: string;
   /** How many project chats may run at once. */
   most: number;
   takesNewChats: boolean;
   drainedBy: string | null;
+  /** It runs agents. */
+  agents: boolean;
+  /** It takes no new chat but those that its own agents start. */
+  agentsOnly: boolean;
+  /** How many agents it may have. */
+  agentsMax: number | null;
+  /** How many it has, archived ones aside. */
+  agentCount: number;
   load: MachineLoad;
+  machine: string;
+  name: string;
+  /** It is the one that you are connected to. */
+  here: boolean;
+  online: boolean;
 };
 
 export type Mailed = {
@@ -1853,7 +1906,7 @@ export type Mailed = {
 };
 
 export type MakeBackup = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1862,7 +1915,7 @@ export type MakeBackup = {
 };
 
 export type MarkRead = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1870,6 +1923,29 @@ export type MarkRead = {
   chats: string[];
   /** Mark them unread instead. */
   unread?: boolean;
+};
+
+export type Match = {
+  /** The project on that machine. Null when it has none. */
+  project: Project | null;
+  /** Where it can be cloned from. */
+  remote: string | null;
+  cloned: boolean;
+  /** What to do when it is missing. */
+  next: string | null;
+};
+
+export type MatchProject = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The project's name, id or folder, on the machine that has it. */
+  project: string;
+  /** The machine to find it on, by name or id. */
+  to: string;
+  /** Clone it there if it is missing. Not for agents and chats. */
+  clone?: boolean;
 };
 
 export type Memory = {
@@ -1966,7 +2042,7 @@ export type ModelList = {
 };
 
 export type NewChatDraft = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1975,7 +2051,7 @@ export type NewChatDraft = {
 };
 
 export type NewLink = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -1986,7 +2062,7 @@ export type NewLink = {
 };
 
 export type NewToken = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2033,7 +2109,7 @@ export type OfferedTool = {
 };
 
 export type OneAgent = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2042,7 +2118,7 @@ export type OneAgent = {
 };
 
 export type OneApp = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2051,7 +2127,7 @@ export type OneApp = {
 };
 
 export type OneAppRequest = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2060,7 +2136,7 @@ export type OneAppRequest = {
 };
 
 export type OneChannel = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2069,7 +2145,7 @@ export type OneChannel = {
 };
 
 export type OneChat = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2078,7 +2154,7 @@ export type OneChat = {
 };
 
 export type OneConversation = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2086,7 +2162,7 @@ export type OneConversation = {
 };
 
 export type OneDevice = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2095,7 +2171,7 @@ export type OneDevice = {
 };
 
 export type OneLogin = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2103,7 +2179,7 @@ export type OneLogin = {
 };
 
 export type OneMemory = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2118,7 +2194,7 @@ export type OneMemory = {
 };
 
 export type OneProject = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2127,7 +2203,7 @@ export type OneProject = {
 };
 
 export type OneRoutine = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2140,7 +2216,7 @@ export type OneRoutine = {
 };
 
 export type OneRun = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2148,7 +2224,7 @@ export type OneRun = {
 };
 
 export type OneRuntime = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2156,7 +2232,7 @@ export type OneRuntime = {
 };
 
 export type OneSecret = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2167,7 +2243,7 @@ export type OneSecret = {
 };
 
 export type OneSection = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2176,24 +2252,15 @@ export type OneSection = {
 };
 
 export type OneSignIn = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
   signIn: string;
 };
 
-export type OpenAddLink = {
-  /** The machine to run on, by name or id. This one by default. */
-  machine?: string | null;
-  /** Any id of yours. A repeat gets the first answer and changes nothing. */
-  requestId?: string | null;
-  /** The link that the server printed. */
-  link?: string | null;
-};
-
 export type OpenPullRequest = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2265,7 +2332,7 @@ export type PlanWindow = {
 };
 
 export type PreviewSchedule = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2294,7 +2361,7 @@ export type Problem = {
 };
 
 export type Profile = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2365,6 +2432,10 @@ export type ProjectDetail = {
   /** Its new chats get a worktree unless they say no. */
   worktreeByDefault: boolean;
   created: string;
+  /** The name of its machine, in a list that spans several. */
+  machine: string | null;
+  /** That machine is offline, and this is what it last said. */
+  offline: boolean;
   worktree: WorktreeSettings;
   hooks: HookSettings;
 };
@@ -2392,6 +2463,10 @@ export type ProjectRow = {
   /** Its new chats get a worktree unless they say no. */
   worktreeByDefault: boolean;
   created: string;
+  /** The name of its machine, in a list that spans several. */
+  machine: string | null;
+  /** That machine is offline, and this is what it last said. */
+  offline: boolean;
   /** How many chats it has, archived ones aside. `fleet` pages through them. */
   chats: number;
 };
@@ -2472,7 +2547,7 @@ export type Queued = {
 };
 
 export type ReadBranch = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2485,7 +2560,7 @@ export type ReadBranch = {
 };
 
 export type ReadChanges = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2508,7 +2583,7 @@ export type ReadChanges = {
 };
 
 export type ReadLog = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2520,7 +2595,7 @@ export type ReadLog = {
 };
 
 export type ReadTask = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2532,7 +2607,7 @@ export type ReadTask = {
 };
 
 export type RecheckPlans = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2541,7 +2616,7 @@ export type RecheckPlans = {
 };
 
 export type RelayCall = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2564,7 +2639,7 @@ export type Released = {
 };
 
 export type RemoveProvider = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2588,7 +2663,7 @@ export type ReplyEntry = {
 };
 
 export type Restart = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2597,7 +2672,7 @@ export type Restart = {
 };
 
 export type Restore = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2657,7 +2732,7 @@ export type Retried = {
 };
 
 export type Retry = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2678,7 +2753,7 @@ export type Retry = {
 };
 
 export type Reveal = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2691,7 +2766,7 @@ export type Reveal = {
 };
 
 export type Rewind = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2763,7 +2838,7 @@ export type RoutineList = {
 };
 
 export type RoutineOwner = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2833,7 +2908,7 @@ export type Run = {
 };
 
 export type RunWorkflow = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2880,7 +2955,7 @@ export type Sandbox = {
 };
 
 export type SaveDraft = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2890,7 +2965,7 @@ export type SaveDraft = {
 };
 
 export type SaveLogin = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2903,7 +2978,7 @@ export type SaveLogin = {
 };
 
 export type SaveMemory = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2919,7 +2994,7 @@ export type SaveMemory = {
 };
 
 export type SaveNewChatDraft = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2929,7 +3004,7 @@ export type SaveNewChatDraft = {
 };
 
 export type SaveRules = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2957,7 +3032,7 @@ export type SchedulePreview = {
 };
 
 export type ScheduleWorkflow = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -2972,7 +3047,7 @@ export type ScheduleWorkflow = {
 };
 
 export type Search = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3002,7 +3077,7 @@ export type SectionList = {
 };
 
 export type SendMessage = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3014,7 +3089,7 @@ export type SendMessage = {
 };
 
 export type SendTest = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3039,7 +3114,7 @@ export type Sent = {
 };
 
 export type SetAllowance = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3047,7 +3122,7 @@ export type SetAllowance = {
 };
 
 export type SetAllowedModels = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3058,7 +3133,7 @@ export type SetAllowedModels = {
 };
 
 export type SetAutoFill = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3067,7 +3142,7 @@ export type SetAutoFill = {
 };
 
 export type SetCapacity = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3085,7 +3160,7 @@ export type SetLimits = {
   dayDollars?: number | null;
   /** Turns that it starts by itself in any hour. */
   hourTurns?: number | null;
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3094,7 +3169,7 @@ export type SetLimits = {
 };
 
 export type SetPhoto = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3105,7 +3180,7 @@ export type SetPhoto = {
 };
 
 export type SetPublicAddress = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3116,7 +3191,7 @@ export type SetPublicAddress = {
 };
 
 export type SetRuntimeSecrets = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3126,7 +3201,7 @@ export type SetRuntimeSecrets = {
 };
 
 export type SetSandbox = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3138,7 +3213,7 @@ export type SetSandbox = {
 };
 
 export type SetSecret = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3150,7 +3225,7 @@ export type SetSecret = {
 };
 
 export type SetTimeZone = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3159,7 +3234,7 @@ export type SetTimeZone = {
 };
 
 export type SetWakefulness = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3193,12 +3268,24 @@ export type ShownCard = {
 };
 
 export type ShutDown = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
   /** Seconds to wait for each turn to finish the step that it is in. */
   wait?: number;
+};
+
+export type SidebarMachine = {
+  machine: string;
+  name: string;
+  /** It is the one that you are connected to. */
+  here: boolean;
+  online: boolean;
+  /** It runs agents. */
+  agents: boolean;
+  /** It has room for one more. */
+  takesAgents: boolean;
 };
 
 /** Each row replaces the one with its id. */
@@ -3211,6 +3298,8 @@ export type SidebarUpdate = {
   chats: ChatRow[];
   projects: ProjectRow[];
   sections: AgentSection[];
+  /** All of them, whenever any changes. */
+  machines: SidebarMachine[] | null;
   /** The ids of rows that are gone. */
   removed: string[];
   /** What else to read again, such as `models`, `devices` or `rules`. */
@@ -3233,7 +3322,7 @@ export type SignInProgress = {
 };
 
 export type SizeSignIn = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3243,7 +3332,7 @@ export type SizeSignIn = {
 };
 
 export type SizeTerminal = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3295,7 +3384,7 @@ export type Status = {
 };
 
 export type Steer = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3335,7 +3424,7 @@ export type Stopped = {
 };
 
 export type SubscribePush = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3384,6 +3473,10 @@ export type TaskRow = {
   chat: string;
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** The name of the machine that it runs on. */
+  machine: string;
   project: string | null;
   agent: string | null;
   parent: string | null;
@@ -3426,6 +3519,10 @@ export type TaskTranscript = {
   chat: string;
   title: string;
   state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** The name of the machine that it runs on. */
+  machine: string;
   project: string | null;
   agent: string | null;
   parent: string | null;
@@ -3587,7 +3684,7 @@ export type TriedCheck = {
 };
 
 export type TryCheck = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3610,7 +3707,7 @@ export type TurnCheckpoint = {
 };
 
 export type TypeInSignIn = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3619,7 +3716,7 @@ export type TypeInSignIn = {
 };
 
 export type TypeInTerminal = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3629,7 +3726,7 @@ export type TypeInTerminal = {
 };
 
 export type Unqueue = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3719,7 +3816,7 @@ export type Wakefulness = {
 };
 
 export type WatchChat = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3753,7 +3850,7 @@ export type WebhookSchedule = {
 };
 
 export type Whose = {
-  /** The machine to run on, by name or id. This one by default. */
+  /** The machine to run on, by name or id. */
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
@@ -3896,7 +3993,7 @@ export type Operations = {
   agent_activity: { input: ListActivity; output: Activity };
   /** The messages of one conversation, or those that a chat sent and received. */
   agent_messages: { input: ListMessages; output: MessageList };
-  /** The agents, oldest first. */
+  /** The agents of every machine, oldest first. */
   agents: { input: ListAgents; output: AgentList };
   /** Answer the question that a chat waits on, or allow or deny the call that waits for approval. */
   answer: { input: GiveAnswer; output: Done };
@@ -3956,7 +4053,7 @@ export type Operations = {
   configure_app: { input: ConfigureApp; output: App };
   /** Turn a channel on or off. */
   configure_channel: { input: ConfigureChannel; output: Channel };
-  /** Set how many chats a machine runs at once, or drain it: new chats are then refused as `machine_draining`, and those that it has go on. Both outlast a restart. */
+  /** Set how many chats a machine runs at once, whether it runs agents, or drain it: new chats are then refused as `machine_draining`, and those that it has go on. All of it outlasts a restart. */
   configure_machine: { input: ConfigureMachine; output: MachineRow };
   /** Set an agent's two memory switches. What is said while learning is off is never learnt. */
   configure_memory: { input: ConfigureMemory; output: MemorySwitches };
@@ -4012,6 +4109,8 @@ export type Operations = {
   find_local_servers: { input: Input; output: LocalServers };
   /** The files in a project's folder whose paths best match a few letters. */
   find_project_files: { input: FindProjectFiles; output: Paths };
+  /** This machine's project for a repository: the one with that remote, else the one with that name. */
+  find_repository: { input: FindRepository; output: Match };
   /** Finish a connector's sign-in with the address that the browser ended on, when the browser can't reach this host. */
   finish_sign_in: { input: FinishSignIn; output: SignInProgress };
   /** Every chat's state, last reply and error, in one read. Subagents are left out. */
@@ -4020,8 +4119,8 @@ export type Operations = {
   forget_memory: { input: OneMemory; output: Done };
   /** Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on. */
   handoff: { input: Handoff; output: Handed };
-  /** The line to run on a server to add it to your machines. A machine that stands alone has none, and refuses with `stands_alone`. */
-  install_line: { input: AskInstallLine; output: InstallLine };
+  /** The line to run on a server to add it to your machines. */
+  install_line: { input: AskToAdd; output: Done };
   /** Install or update a preset with npm, into the state folder, and add it. */
   install_runtime: { input: OneRuntime; output: AddedRuntime };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
@@ -4038,6 +4137,8 @@ export type Operations = {
   mark_agent_read: { input: OneAgent; output: Done };
   /** Clear the unread mark of chats. */
   mark_read: { input: MarkRead; output: Done };
+  /** Find a project's repository on another machine, by its remote or else its name, and clone it there if asked to. */
+  match_project: { input: MatchProject; output: Match };
   /** For `lookout mcp`: the tools that its client may call. */
   mcp_tools: { input: FromClient; output: ToolList };
   /** What an agent or a project remembers, with the Everywhere memory: newest first, or by best match. */
@@ -4058,8 +4159,8 @@ export type Operations = {
   new_webhook_secret: { input: OneRoutine; output: RoutineRow };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
-  /** Show a server's request to join in the window, for the user to approve. A machine that stands alone gets no such request, and refuses with `stands_alone`. */
-  open_add_link: { input: OpenAddLink; output: Done };
+  /** Show a server's request to join in the window. */
+  open_add_link: { input: AskToAdd; output: Done };
   /** Push a chat's branch and open a pull request for it with `gh`. Without `gh`, the answer has the link that opens one. */
   open_pull_request: { input: OpenPullRequest; output: Proposed };
   /** Start a runtime's own sign-in on a terminal, unless it runs already; and set its size. */
@@ -4224,7 +4325,7 @@ export type Operations = {
   usage: { input: Input; output: PlanUsage };
   /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
   usage_local: { input: AskUsage; output: LocalUsage };
-  /** Make `machine` the one that your later MCP calls run on when they name none. Leave it out to go back to the one that you are connected to. */
+  /** Make `machine` the one that your later MCP calls run on when they name none. Leave it out to go back to the one that you are connected to. A chat or an agent is still found wherever it is. */
   use_machine: { input: Input; output: MachineRow };
   /** Whether the host keeps this machine from sleeping, and for how long after the last turn. */
   wakefulness: { input: Input; output: Wakefulness };
@@ -4245,7 +4346,7 @@ export type Watches = {
   watch_checkpoints: { input: OneChat; output: CheckpointList };
   /** What a runtime's sign-in has printed, then the rest as it comes. */
   watch_runtime_sign_in: { input: OneRuntime; output: TerminalUpdate };
-  /** Agents, sections, projects and their chats as they stand, then whatever changes. */
+  /** Every machine's agents, sections, projects and their chats as they stand, then whatever changes. */
   watch_sidebar: { input: Input; output: SidebarUpdate };
   /** Follow a connector's sign-in until it ends. */
   watch_sign_in_return: { input: OneSignIn; output: SignInProgress };

@@ -8,7 +8,7 @@ CREATE TABLE agents ( -- scope: agent
     effort TEXT,
     projects JSON TEXT NOT NULL,
     section TEXT,
-    position INTEGER NOT NULL,
+    position REAL NOT NULL,
     pinned INTEGER NOT NULL,
     avatar TEXT,
     photo TEXT,

@@ -14,7 +14,7 @@ from lookout.operations.paging import Paged, Partial
 from lookout.projects.commands import Commands, Hook, install_command
 from lookout.projects.files import Standing
 from lookout.projects.places import clone, full_path, has_commits, place_of, repository_name
-from lookout.projects.projects import SCRATCH, Mode, Project, Projects
+from lookout.projects.projects import SCRATCH, ListedProject, Mode, Project, Projects
 from lookout.system.errors import Refusal
 
 
@@ -41,7 +41,7 @@ class HookSettings(Standing):
     after: list[Hook]
 
 
-class ProjectDetail(Project):
+class ProjectDetail(ListedProject):
     worktree: WorktreeSettings
     hooks: HookSettings
 

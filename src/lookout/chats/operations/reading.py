@@ -77,6 +77,10 @@ class ChatUpdate(Shape):
     chat: ChatDetail | None = Field(None, description="Set in the first update, and whenever it changes.")
     entries: list[Entry] = Field(default_factory=list)
     deltas: list[Delta] = Field(default_factory=list)
+    after: int | None = Field(None, description="Set when a watch opens: the `seq` that `entries` follow.")
+    resumed: bool = Field(
+        False, description="Its machine is back, and `deltas` repeat all that has streamed."
+    )
     gone: bool = Field(False, description="The chat was deleted. Nothing follows.")
 
 
@@ -164,6 +168,7 @@ class ReadingOperations:
             yield ChatUpdate(
                 chat=self._views.detail(self._chats.get(id)),
                 entries=[for_people(entry) for entry in self._log.after(id, after)],
+                after=after,
                 deltas=live.stream.so_far() if live else [],
             )
             while not (update := self._update(id, await events.batch())).gone:

@@ -34,10 +34,12 @@ class Hit(Shape):
     updated: Time
     seq: int | None = Field(None, description="The entry that matched; null when the title did.")
     snippet: str = ""
+    machine: str | None = Field(None, description="Its name, when several machines were searched.")
 
 
 class Hits(Shape):
     hits: list[Hit]
+    unsearched: list[str] = Field(default_factory=list, description="The machines that are offline.")
 
 
 class Export(OneChat):

@@ -13,6 +13,7 @@ from lookout.models.registry import Models
 from lookout.operations.caller import ANYONE, ONLY_YOU, Caller
 from lookout.operations.definition import Commit, Input, operation
 from lookout.store import zone
+from lookout.store.events import Events
 from lookout.store.settings import Settings
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
@@ -64,6 +65,7 @@ class LimitOperations:
     def __init__(
         self,
         settings: Settings,
+        events: Events,
         models: Models,
         tuning: Tuning,
         roster: Roster,
@@ -76,6 +78,7 @@ class LimitOperations:
         holding: Holding,
     ) -> None:
         self._settings = settings
+        self._events = events
         self._models = models
         self._tuning = tuning
         self._roster = roster
@@ -130,7 +133,7 @@ class LimitOperations:
         """The user's time zone, which decides where a day begins."""
         return TimeZone(
             zone=zone.user_zone(self._settings).key,
-            machine_zone=zone.machine_zone().key,
+            machine_zone=zone.default_zone(self._settings).key,
             chosen=bool(self._settings.get(zone.SETTING)),
         )
 
@@ -138,6 +141,7 @@ class LimitOperations:
     def set_time_zone(self, caller: Caller, given: SetTimeZone) -> TimeZone:
         """Set the user's time zone. What was already spent keeps the day that it was entered under."""
         self._settings.set(zone.SETTING, None if given.zone is None else zone.zone_named(given.zone).key)
+        self._events.changed("zone")
         for agent in self._allowances.agents():
             self._holding.release(agent)
         return self.time_zone(caller, given)
