@@ -1,0 +1,1 @@
+"""Skills: playbooks that a model is offered by description, and reads when a task fits."""
