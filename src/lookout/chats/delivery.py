@@ -8,6 +8,7 @@ from lookout.chats.entries import Attachment, Entry, MessageEntry
 from lookout.chats.inbox import Envelope, Inbox
 from lookout.chats.log import Log
 from lookout.chats.records import Chat
+from lookout.chats.seams import Seams
 from lookout.system.clock import Clock
 from lookout.system.text import decode
 
@@ -16,7 +17,8 @@ _STALE_TIME = 300
 
 
 class Delivery:
-    def __init__(self, chats: Chats, log: Log, inbox: Inbox, clock: Clock) -> None:
+    def __init__(self, chats: Chats, log: Log, inbox: Inbox, clock: Clock, seams: Seams) -> None:
+        self._seams = seams
         self._chats = chats
         self._log = log
         self._inbox = inbox
@@ -26,6 +28,8 @@ class Delivery:
         entries: list[Entry] = []
         for envelope in envelopes:
             entry = envelope.notice or self._message(chat, envelope)
+            if envelope.notice and envelope.sender.kind == "routine":
+                entry.text = "\n\n".join([entry.text, *self._with(chat, entry.text)])
             entry.labels = sorted({*entry.labels, *envelope.labels})
             self._log.append(chat.chat, turn, entry)
             self._inbox.remove(envelope)
@@ -44,6 +48,7 @@ class Delivery:
             plain = f"This message is from the {sender.kind} {sender.name!r}, not from the user."
             notes.append(envelope.preface or plain)
         notes += [self._attached(chat, attachment) for attachment in envelope.attachments]
+        notes += self._with(chat, envelope.text)
         return MessageEntry(
             envelope=envelope.id,
             sender=sender,
@@ -52,6 +57,9 @@ class Delivery:
             note=envelope.note,
             preface="\n".join(notes),
         )
+
+    def _with(self, chat: Chat, text: str) -> list[str]:
+        return [note for source in self._seams.with_message for note in source(chat, text)]
 
     def _attached(self, chat: Chat, attachment: Attachment) -> str:
         _, data = self._log.blob(chat.chat, attachment.blob)

@@ -89,6 +89,8 @@ class Seams:
     """A section is left out unless all agree."""
     admit: list[Callable[[Chat, Envelope], Hold | Refusal | None]] = field(default_factory=list)
     """A refusal turns a new envelope away, and holds one that was already accepted."""
+    with_message: list[Callable[[Chat, str], Iterable[str]]] = field(default_factory=list)
+    """Given a message or a routine's prompt as it is delivered: what else the model reads with it."""
     started: list[Callable[[Chat, Turn], None]] = field(default_factory=list)
     """In the transaction that begins a turn. One may park it there, and then nothing runs."""
     prepare: list[Callable[[Chat, Turn], Awaitable[None]]] = field(default_factory=list)

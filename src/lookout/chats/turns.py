@@ -55,7 +55,7 @@ class Turns:
         self._log = log
         self._inbox = inbox
         self._seams = seams
-        self._delivery = Delivery(chats, log, inbox, clock)
+        self._delivery = Delivery(chats, log, inbox, clock, seams)
         self._gathering: set[str] = set()
         self.on_runnable: list[Callable[[str], None]] = []
         timers.on(RESUME, self.resume)

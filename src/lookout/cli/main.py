@@ -29,6 +29,7 @@ COMMANDS = {
     "teams": "handoff tasks activity pause resume capacity",
     "memory": "memory",
     "secrets": "secret login sandbox",
+    "skills": "skill",
     "projects": "project",
     "models": "provider models",
     "runtimes": "runtime",

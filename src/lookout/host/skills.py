@@ -28,3 +28,13 @@ class SkillParts:
         base.projects.on_deleted.append(switches.forget_project)
         agents.activity.words["Skill"] = "Reading a skill"
         base.table.add(SkillOperations(base.events, base.projects, chats, roster, library, switches))
+
+
+def wire_plugins(base: Base, skills: SkillParts, connectors: ConnectorParts) -> Plugins:
+    copies = Copies(base.home / "plugins")
+    plugins = Plugins(base.db, base.events, copies)
+    skills.library.sources.append(plugins.shelves)
+    connectors.seams.sources.append(plugins.connectors)
+    base.on_start.append(copies.recover)
+    base.table.add(PluginOperations(plugins, copies))
+    return plugins

@@ -70,7 +70,7 @@ def wire_browser(base: Base, parts: ChatParts, agents: AgentParts, notifications
     base.table.add(LoginOperations(base.vault, chats, parts.questions, roster, logins, cards))
 
 
-def wire_sandbox(base: Base, parts: ChatParts, agents: AgentParts, doctor: Doctor) -> None:
+def wire_sandbox(base: Base, parts: ChatParts, agents: AgentParts, doctor: Doctor) -> Sandboxes:
     sandboxes = Sandboxes(
         base.db, base.home, base.projects, parts.chats, agents.roster, partial(_runs_its_own_commands, parts)
     )
@@ -83,3 +83,4 @@ def wire_sandbox(base: Base, parts: ChatParts, agents: AgentParts, doctor: Docto
     parts.starting.steps.append(sandboxes.start)
     doctor.checks["Sandbox"] = operations.findings
     base.table.add(operations)
+    return sandboxes

@@ -14,14 +14,18 @@ LONGEST = 64 * 1024
 def rules_in(folder: Path) -> tuple[Path, str] | None:
     """A folder's rules file and its text."""
     for name in NAMES:
-        path = folder / name
-        try:
-            found = path.stat()
-            if stat.S_ISREG(found.st_mode) and (text := _read(path, found.st_ctime_ns, found.st_size)):
-                return path, text
-        except OSError:
-            continue
+        if text := rules_at(path := folder / name):
+            return path, text
     return None
+
+
+def rules_at(path: Path) -> str:
+    """Empty when there is no such file."""
+    try:
+        found = path.stat()
+        return _read(path, found.st_ctime_ns, found.st_size) if stat.S_ISREG(found.st_mode) else ""
+    except OSError:
+        return ""
 
 
 def down_to(folder: Path, stop_at: Path) -> list[Path]:

@@ -4,7 +4,8 @@ A chat is sandboxed when its project is, its agent is, or the agent that directs
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lookout.agents.presence import ProfileArguments
@@ -44,6 +45,8 @@ class Sandboxes:
         self._chats = chats
         self._roster = roster
         self._runs_its_own_commands = runs_its_own_commands
+        self.readable: list[Callable[[Chat], Iterable[Path]]] = []
+        """Real folders that a chat may read although they lie in a hidden one."""
 
     def network_of(self, chat: Chat) -> bool | None:
         """Whether its sandbox has the network; None when it has no sandbox. The strictest switch holds."""
@@ -74,7 +77,8 @@ class Sandboxes:
         read_only += [top] if own and (top := unmoved(Path(own.folder), self._home)) not in writable else []
         hidden = [self._home, *map(real, SHARED), *(real(Path.home() / each) for each in KEYS)]
         bounds = Bounds(tuple(writable), tuple(read_only), tuple(dict.fromkeys(hidden)), scratch, network)
-        return bounds.guarding(guarded)
+        shown = [each for more in self.readable for each in more(chat) if bounds.standing(each) == "hidden"]
+        return replace(bounds, read_only=(*read_only, *shown)).guarding(guarded)
 
     def confine(self, id: str, argv: Sequence[str], folder: Path, env: dict[str, str]) -> Sequence[str]:
         """Every process of a chat passes here: its commands, checks, hooks and setup."""

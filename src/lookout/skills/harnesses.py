@@ -42,7 +42,12 @@ class Harnesses:
                 seen.add(text)
                 room -= len(text)
                 title = f"# The user's rules for every project, kept for {harness} ({path})"
-                yield Section(f"the rules file {path}", f"{title}\n\n{text}", f"Told that {path.name} changed", file=path)
+                yield Section(
+                    f"the rules file {path}",
+                    f"{title}\n\n{text}",
+                    f"Told that {path.name} changed",
+                    file=path,
+                )
 
     def _rules_files(self) -> list[tuple[Path, str]]:
         override = self._codex / "AGENTS.override.md"

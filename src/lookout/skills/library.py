@@ -57,7 +57,9 @@ class Search:
             for found in skills_on(shelf):
                 key = (shelf.source, shelf.harness, shelf.plugin, found.name)
                 if key not in listed:
-                    listed[key] = each = Listed(found, (switch, found.name) not in self.off, winners.get(found.name))
+                    listed[key] = each = Listed(
+                        found, (switch, found.name) not in self.off, winners.get(found.name)
+                    )
                     if each.usable:
                         winners[found.name] = found
         return list(listed.values())
@@ -92,7 +94,10 @@ class Library:
         places = self._places(scope)
         shelves = [Shelf(folder / OURS, source, within=top) for folder, source, top in places]
         shelves = [each for each in shelves if each.folder != self._home / "skills"]
-        shelves += [Shelf(self._home / "skills", "everywhere"), *(each for more in self.sources for each in more())]
+        shelves += [
+            Shelf(self._home / "skills", "everywhere"),
+            *(each for more in self.sources for each in more()),
+        ]
         if self._switches.harnesses:
             shelves += [each for place in places for each in self._harnesses.shelves_in(*place)]
             shelves += self._harnesses.shelves()

@@ -77,7 +77,9 @@ class Offering:
         for marked, word, command in dict.fromkeys(named):
             name = command or word.rstrip(".")
             if name in usable and (
-                marked or command or not (self._roster.find(name) or (scope.folder and (scope.folder / name).exists()))
+                marked
+                or command
+                or not (self._roster.find(name) or (scope.folder and (scope.folder / name).exists()))
             ):
                 sent[name] = usable[name]
             elif marked:
@@ -105,14 +107,21 @@ def _list(usable: Iterable[Found]) -> Iterator[Section]:
     if not said:
         return
     width = next(
-        (width for width in _WIDTHS if sum(len(name) + 5 + min(len(text), width) for name, text in said.items()) <= LONGEST_LIST),
+        (
+            width
+            for width in _WIDTHS
+            if sum(len(name) + 5 + min(len(text), width) for name, text in said.items()) <= LONGEST_LIST
+        ),
         _WIDTHS[-1],
     )
-    lines, room = {}, LONGEST_LIST
+    lines: dict[str, str] = {}
+    room = LONGEST_LIST
     for name, text in said.items():
         line = f"- {name}: {text if len(text) <= width else opening_words(text, width - 1) + '…'}"
         if (room := room - len(line) - 1) < 0:
-            lines["(more)"] = f"{len(said) - len(lines)} more are not listed. Give Skill a few words as `name` to search them."
+            lines["(more)"] = (
+                f"{len(said) - len(lines)} more are not listed. Give Skill a few words as `name` to search them."
+            )
             break
         lines[name] = line
     text = "\n".join([prompt(__package__, "skills"), *lines.values()])

@@ -35,7 +35,9 @@ class ListSkills(InScope):
 
 class OneSkill(InScope):
     name: str = Field(max_length=255)
-    path: str | None = Field(None, description="Picks among those with one name. The one that wins by default.")
+    path: str | None = Field(
+        None, description="Picks among those with one name. The one that wins by default."
+    )
 
 
 class CreateSkill(InScope):
@@ -222,7 +224,9 @@ def _shown(listed: Listed) -> Skill:
 
 
 def _whose(shelf: Shelf) -> str:
-    whose = {"project": "the project's", "agent": "the agent's", "plugin": f"{shelf.plugin}'s"}.get(shelf.source, "yours")
+    whose = {"project": "the project's", "agent": "the agent's", "plugin": f"{shelf.plugin}'s"}.get(
+        shelf.source, "yours"
+    )
     return f"{whose}, from {shelf.harness}" if shelf.harness else whose
 
 

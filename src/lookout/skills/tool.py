@@ -87,7 +87,11 @@ def _beside(folder: Path, own: str) -> str:
 
 
 def _matches(words: str, usable: dict[str, Found]) -> str:
-    offered = {name: each.head.description for name, each in usable.items() if each.head and not each.head.only_on_request}
+    offered = {
+        name: each.head.description
+        for name, each in usable.items()
+        if each.head and not each.head.only_on_request
+    }
     wanted = set(re.findall(r"[^\W_]{2,}", words.casefold()))
     near = difflib.get_close_matches(words, offered, cutoff=0.8)
 

@@ -11,10 +11,14 @@ from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.cli.tables import listing
 
-skill = typer.Typer(help="Playbooks that a model reads when a task fits.", no_args_is_help=True, rich_markup_mode=None)
+skill = typer.Typer(
+    help="Playbooks that a model reads when a task fits.", no_args_is_help=True, rich_markup_mode=None
+)
 
 Name = Annotated[str, typer.Argument(help="The skill's name.")]
-OfAgent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="An agent, in place of a project.")]
+OfAgent = Annotated[
+    str | None, typer.Option("--agent", metavar="NAME", help="An agent, in place of a project.")
+]
 _SOURCES = {"everywhere": "Everywhere", "project": "Project", "agent": "Agent", "built_in": "Built in"}
 
 
@@ -38,7 +42,10 @@ def _state(each: Json) -> str:
 def list_skills(project: Project = None, agent: OfAgent = None) -> None:
     """List those that apply everywhere, and a project's or an agent's."""
     found = _call("skills", project, agent=agent)
-    rows = [(each["name"], _source(each), _state(each), each["error"] or each["description"]) for each in found["skills"]]
+    rows = [
+        (each["name"], _source(each), _state(each), each["error"] or each["description"])
+        for each in found["skills"]
+    ]
     listing(found, ("NAME", "SOURCE", "STATE", "WHEN TO USE IT"), rows, "There are none.")
 
 
@@ -58,7 +65,14 @@ def new(
     agent: OfAgent = None,
 ) -> None:
     """Write a new SKILL.md, and print its path."""
-    made = _call("create_skill", project, agent=agent, name=name, description=when, steps=steps and text_or_stdin(steps))
+    made = _call(
+        "create_skill",
+        project,
+        agent=agent,
+        name=name,
+        description=when,
+        steps=steps and text_or_stdin(steps),
+    )
     output.result(made, made["path"])
 
 
