@@ -30,6 +30,7 @@ COMMANDS = {
     "memory": "memory",
     "secrets": "secret login sandbox",
     "skills": "skill",
+    "plugins": "plugin",
     "projects": "project",
     "models": "provider models",
     "runtimes": "runtime",

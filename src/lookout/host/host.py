@@ -15,7 +15,7 @@ from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.host.routines import RoutineParts
-from lookout.host.skills import SkillParts
+from lookout.host.skills import SkillParts, wire_plugins
 from lookout.host.teams import TeamParts
 from lookout.host.trust import wire_browser, wire_sandbox, wire_secrets
 from lookout.host.upkeep import wire_upkeep
@@ -55,11 +55,12 @@ class Host:
         )
         wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
         wire_secrets(base, self.chats, self.agents, self.notifications, self.acp.links)
-        wire_browser(base, self.chats, self.agents, self.notifications)
+        wire_browser(base, self.chats, self.agents, self.notifications, lambda: self.plugins.browser_is_on())
         self.sandboxes = wire_sandbox(base, self.chats, self.agents, self.doctor)
         self.skills = SkillParts(base, self.chats, self.agents)
         self.sandboxes.readable.append(self.skills.offering.folders)
         self.connectors = ConnectorParts(base, self.chats, self.agents)
+        self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.upkeep = wire_upkeep(base, self.chats)
         if "install_line" not in base.table.operations:
             base.table.add(Alone())

@@ -1,5 +1,6 @@
 """Wires what an agent uses without reading it, and what bounds it: secrets, the browser with its logins, the sandbox."""
 
+from collections.abc import Callable
 from functools import partial
 
 from lookout.acp.links import Links
@@ -56,13 +57,15 @@ def wire_secrets(
     base.table.add(operations)
 
 
-def wire_browser(base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications) -> None:
+def wire_browser(
+    base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications, is_on: Callable[[], bool]
+) -> None:
     db, clock, timers, chats, roster = base.db, base.clock, base.timers, parts.chats, agents.roster
     logins = Logins(db, base.events, base.vault)
     cards = Cards(db, base.events, clock, timers, chats, parts.questions, roster, notifications, logins)
     browsers = Browsers(base.environ, base.environment, base.settings, clock, timers, base.tasks, chats)
     tools = [BrowserTool(base.redactor, chats, browsers, cards).tool]
-    parts.seams.tools.append(lambda _: tools)
+    parts.seams.tools.append(lambda _: tools if is_on() else ())
     parts.seams.stopping.append(browsers.stopping)
     agents.activity.words["Browser"] = "Using the browser"
     base.on_start.append(cards.recover)

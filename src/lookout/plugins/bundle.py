@@ -53,11 +53,17 @@ def read_bundle(folder: Path) -> Bundle:
         if (room := room - len(data)) < 0:
             raise Refusal("plugin_too_large", "The plugin has more than 1 MB, which is the limit.", _SLIM)
         if len(files) > MOST_FILES:
-            raise Refusal("plugin_too_large", f"The plugin has more than {MOST_FILES} files, which is the limit.", _SLIM)
+            raise Refusal(
+                "plugin_too_large", f"The plugin has more than {MOST_FILES} files, which is the limit.", _SLIM
+            )
     manifest = read_manifest(files.get)
     for path in manifest.skills:
         if (skill := files.get(f"{path}/{FILE}")) is None:
-            raise Refusal("invalid_plugin", f"The plugin has no file {path[:200]}/{FILE}.", f"Add it, or take it out of {MANIFEST}.")
+            raise Refusal(
+                "invalid_plugin",
+                f"The plugin has no file {path[:200]}/{FILE}.",
+                f"Add it, or take it out of {MANIFEST}.",
+            )
         try:
             check_name(path.rpartition("/")[2])
             read_head(checked_text(skill))
@@ -99,10 +105,16 @@ def _walk(top: Path) -> Iterator[tuple[str, Path]]:
             elif folder.is_relative_to(path):
                 raise _bad_link(name, "to a folder that holds it")
             elif (folders := folders + 1) > _MOST_FOLDERS:
-                raise Refusal("plugin_too_large", f"The plugin has more than {_MOST_FOLDERS:,} folders.", _SLIM)
+                raise Refusal(
+                    "plugin_too_large", f"The plugin has more than {_MOST_FOLDERS:,} folders.", _SLIM
+                )
             else:
                 waiting.append((f"{name}/", path))
 
 
 def _bad_link(name: str, what: str) -> Refusal:
-    return Refusal("invalid_plugin", f"{printable(name)} is a link {what}.", "Remove the link, or put a copy in its place.")
+    return Refusal(
+        "invalid_plugin",
+        f"{printable(name)} is a link {what}.",
+        "Remove the link, or put a copy in its place.",
+    )

@@ -47,7 +47,9 @@ class Manifest:
 class _File:
     def __init__(self, name: str, read: Read) -> None:
         if (data := read(name)) is None:
-            raise Refusal("invalid_plugin", f"The plugin has no file {name}.", f"Add it, or take it out of {MANIFEST}.")
+            raise Refusal(
+                "invalid_plugin", f"The plugin has no file {name}.", f"Add it, or take it out of {MANIFEST}."
+            )
         self.name = name
         self._text = decode(data)
         self.fields: Json = jsonc.parse(self._text, name)
@@ -59,12 +61,18 @@ class _File:
     def text(self, key: str, longest: int) -> str:
         value = self.fields.get(key)
         if value is not None and (not isinstance(value, str) or len(value) > longest or "\0" in value):
-            raise self.wrong(key, f"`{key}` must be text of at most {longest:,} characters", "Shorten it, or put it in quotes.")
+            raise self.wrong(
+                key,
+                f"`{key}` must be text of at most {longest:,} characters",
+                "Shorten it, or put it in quotes.",
+            )
         return value or ""
 
     def texts(self, key: str) -> list[str]:
         value = self.fields.get(key)
-        if value is not None and not (isinstance(value, list) and all(isinstance(each, str) and "\0" not in each for each in value)):
+        if value is not None and not (
+            isinstance(value, list) and all(isinstance(each, str) and "\0" not in each for each in value)
+        ):
             raise self.wrong(key, f"`{key}` must be a list of texts", 'Write it as ["one", "another"].')
         return value or []
 
@@ -72,12 +80,16 @@ class _File:
 def read_manifest(read: Read) -> Manifest:
     file = _File(MANIFEST, read)
     if not NAME.fullmatch(name := file.text("name", 1000)):
-        raise file.wrong("name", "`name` must be 1 to 40 lowercase letters, digits and -", "Use a name such as team-kit.")
+        raise file.wrong(
+            "name", "`name` must be 1 to 40 lowercase letters, digits and -", "Use a name such as team-kit."
+        )
     version = file.fields.get("version")
     if not (isinstance(version, str) and _VERSION.fullmatch(version)):
         raise file.wrong("version", "`version` must be three numbers", 'Write it as "1.2.3".')
     if not isinstance(enabled := file.fields.get("enabledByDefault", True), bool):
-        raise file.wrong("enabledByDefault", "`enabledByDefault` must be true or false", "Leave out the quotes.")
+        raise file.wrong(
+            "enabledByDefault", "`enabledByDefault` must be true or false", "Leave out the quotes."
+        )
     if isinstance(author := file.fields.get("author"), dict):
         file.fields["author"] = author.get("name")
     skills = tuple(path.removesuffix("/SKILL.md") for path in _paths(file, "skills"))
@@ -122,17 +134,27 @@ def _server(file: _File) -> Server:
     for key in ("env", "headers"):
         if key in file.fields:
             cause = f"a plugin's connector can't carry `{key}`"
-            raise file.wrong(key, cause, "Take it out, and give the connector a key on its page once it is installed.")
+            raise file.wrong(
+                key, cause, "Take it out, and give the connector a key on its page once it is installed."
+            )
     url, command = file.text("url", 4000), file.text("command", 4000)
     transport = file.text("transport", 100) or ("http" if url else "stdio")
     if transport == "sse":
-        raise file.wrong("transport", "the older SSE transport can't connect", "Use the server's Streamable HTTP address.")
+        raise file.wrong(
+            "transport", "the older SSE transport can't connect", "Use the server's Streamable HTTP address."
+        )
     if transport not in ("http", "stdio"):
-        raise file.wrong("transport", "`transport` must be http or stdio", "Use http for a URL, stdio for a command.")
+        raise file.wrong(
+            "transport", "`transport` must be http or stdio", "Use http for a URL, stdio for a command."
+        )
     if transport == "http" and (command or not _is_plain_url(url)):
-        raise file.wrong("url", "http takes a `url` with no password in it, and no `command`", "Give an https:// address.")
+        raise file.wrong(
+            "url", "http takes a `url` with no password in it, and no `command`", "Give an https:// address."
+        )
     if transport == "stdio" and (url or not command.strip()):
-        raise file.wrong("command", "stdio takes a `command`, and no `url`", "Name the program, and list its `args`.")
+        raise file.wrong(
+            "command", "stdio takes a `command`, and no `url`", "Name the program, and list its `args`."
+        )
     entry = Entry(url=url) if url else Entry(command=command, args=file.texts("args"))
     return Server(id, one_line(file.text("name", 80)) or id, entry)
 
@@ -140,6 +162,11 @@ def _server(file: _File) -> Server:
 def _is_plain_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and "@" not in parts.netloc and parts.port != 0
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and "@" not in parts.netloc
+            and parts.port != 0
+        )
     except ValueError:
         return False

@@ -99,7 +99,9 @@ class PluginOperations:
     def uninstall_plugin(self, caller: Caller, given: OnePlugin) -> Done:
         """Remove a plugin, with its skills, its connectors and their keys. The folder that it came from stays."""
         if (name := self._get(given.name).name) == BROWSER.name:
-            raise Refusal("built_in", "Browser is built in, so it can't be uninstalled.", "Turn it off instead.")
+            raise Refusal(
+                "built_in", "Browser is built in, so it can't be uninstalled.", "Turn it off instead."
+            )
         self._plugins.remove(name)
         return Done()
 
@@ -107,7 +109,9 @@ class PluginOperations:
         if record := self._plugins.all().get(name.lower()):
             return record
         names = ", ".join(self._plugins.all())
-        raise Refusal("unknown_plugin", f"There is no plugin called {name[:100]!r}.", f"Give one of: {names}.")
+        raise Refusal(
+            "unknown_plugin", f"There is no plugin called {name[:100]!r}.", f"Give one of: {names}."
+        )
 
     def _listed(self, record: Record) -> Plugin:
         known = record.model_dump(exclude={"enabled"}, by_alias=False) | {"on": record.enabled}
@@ -116,7 +120,9 @@ class PluginOperations:
         manifest = self._copies.manifest(record.name, afresh=True)
         if isinstance(manifest, Manifest):
             return _shown(manifest, record.enabled).model_copy(update={"name": record.name})
-        return Plugin(**known, state="broken" if manifest else "missing", error=manifest.message if manifest else None)
+        return Plugin(
+            **known, state="broken" if manifest else "missing", error=manifest.message if manifest else None
+        )
 
     def _installed(self, manifest: Manifest) -> Installed:
         before = self._plugins.all().get(manifest.name)
@@ -128,7 +134,11 @@ class PluginOperations:
 async def _read(folder: str) -> Bundle:
     bundle = await asyncio.to_thread(read_bundle, full_path(folder))
     if BROWSER.name in (bundle.manifest.name, bundle.manifest.display_name.casefold()):
-        raise Refusal("name_taken", "Browser is the name of a built-in plugin.", "Give yours another name in plugin.json.")
+        raise Refusal(
+            "name_taken",
+            "Browser is the name of a built-in plugin.",
+            "Give yours another name in plugin.json.",
+        )
     return bundle
 
 
@@ -145,7 +155,11 @@ def _shown(manifest: Manifest, on: bool) -> Plugin:
         homepage=manifest.homepage,
         skills=[posixpath.basename(path) for path in manifest.skills],
         connectors=[
-            Brought(id=each.id, name=each.name, address=Connector("", each.id, each.name, "plugin", each.entry).address)
+            Brought(
+                id=each.id,
+                name=each.name,
+                address=Connector("", each.id, each.name, "plugin", each.entry).address,
+            )
             for each in manifest.servers
         ],
     )

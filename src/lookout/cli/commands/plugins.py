@@ -11,7 +11,9 @@ from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.cli.tables import listing
 
-plugin = typer.Typer(help="Folders that bundle skills and connectors.", no_args_is_help=True, rich_markup_mode=None)
+plugin = typer.Typer(
+    help="Folders that bundle skills and connectors.", no_args_is_help=True, rich_markup_mode=None
+)
 
 Name = Annotated[str, typer.Argument(help="The plugin's name.")]
 Folder = Annotated[str, typer.Argument(help="The folder that holds plugin.json.")]
@@ -25,7 +27,9 @@ def _call(operation: str, **fields: object) -> Json:
 
 def _contents(found: Json) -> str:
     skills = [f"\n  Skill {name}" for name in found["skills"]]
-    return "".join(skills + [f"\n  Connector {each['id']}: {each['address']}" for each in found["connectors"]])
+    return "".join(
+        skills + [f"\n  Connector {each['id']}: {each['address']}" for each in found["connectors"]]
+    )
 
 
 @plugin.command("list")
@@ -55,7 +59,11 @@ def check(folder: Folder) -> None:
 def install(folder: Folder) -> None:
     """Copy a plugin from its folder. Do it again to update it."""
     found = _call("install_plugin", folder=absolute(folder))
-    did = f"Updated {found['name']} from {found['replaces']} to" if found["replaces"] else f"Installed {found['name']}"
+    did = (
+        f"Updated {found['name']} from {found['replaces']} to"
+        if found["replaces"]
+        else f"Installed {found['name']}"
+    )
     off = "" if found["on"] else f" It is off until `lookout plugin on {found['name']}`."
     output.result(found, f"{did} {found['version']}.{off}{_contents(found)}")
 
@@ -75,6 +83,8 @@ def off(name: Name) -> None:
 @plugin.command()
 def uninstall(name: Name, yes: Yes = False) -> None:
     """Remove it, with its skills, its connectors and their keys."""
-    if any(each["name"] == name.lower() and each["state"] != "built_in" for each in _call("plugins")["plugins"]):
+    if any(
+        each["name"] == name.lower() and each["state"] != "built_in" for each in _call("plugins")["plugins"]
+    ):
         confirm(f"This removes {name}, with its skills, its connectors and their keys.", yes)
     output.result(_call("uninstall_plugin", name=name), f"Uninstalled {name}.")

@@ -1,6 +1,6 @@
 /** The text of the message box, with its suggestions. Enter sends, except on a phone or while composing. */
 
-import { type KeyboardEvent, type RefObject, useLayoutEffect, useState } from "react";
+import { Fragment, type KeyboardEvent, type RefObject, useLayoutEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { attempt, useListbox } from "../../kit";
 import { type FolderOf, type SlashCommand, type Suggestion, useSuggestions } from "./suggestions";
@@ -66,11 +66,18 @@ export function TextArea({ field, text, placeholder, commands, folderOf, onChang
         // biome-ignore lint/a11y/useAriaPropsSupportedByRole: its role comes with the list's other props
         <div className="floating menu suggestions" aria-label="Suggestions" {...listbox.list}>
           {offered.map((each, at) => (
-            <div key={each.label + each.hint} className="menu-item" {...listbox.option(each, at)}>
-              <each.icon aria-hidden />
-              <span className="truncate">{each.label}</span>
-              <span className="menu-hint truncate">{each.hint}</span>
-            </div>
+            <Fragment key={`${each.group} ${each.label} ${each.hint}`}>
+              {each.group !== offered[at - 1]?.group && (
+                <div className="menu-heading" aria-hidden>
+                  {each.group}
+                </div>
+              )}
+              <div className="menu-item" {...listbox.option(each, at)}>
+                <each.icon aria-hidden />
+                <span className="truncate">{each.label}</span>
+                <span className="menu-hint truncate">{each.hint}</span>
+              </div>
+            </Fragment>
           ))}
         </div>
       )}

@@ -2,6 +2,7 @@
 
 import {
   AppWindow,
+  BookOpen,
   Brain,
   Eye,
   FilePen,
@@ -35,6 +36,11 @@ const toolKinds: Record<string, ToolKind> = {
   Grep: { icon: Search, verbs: ["Searching for", "Searched for", "search for"], subject: ["pattern"] },
   Glob: { icon: FolderSearch, verbs: ["Looking for", "Looked for", "look for"], subject: ["pattern"] },
   Browser: { icon: AppWindow, verbs: ["Browsing:", "Browsed:", "browse:"], subject: ["url", "action"] },
+  Skill: {
+    icon: BookOpen,
+    verbs: ["Reading the skill", "Read the skill", "read the skill"],
+    subject: ["name"],
+  },
   AskSecret: { icon: KeyRound, verbs: ["Asking for", "Asked for", "ask for"], subject: ["name"] },
   Fetch: { icon: Globe, verbs: ["Fetching", "Fetched", "fetch"], subject: ["url"] },
   Watch: {

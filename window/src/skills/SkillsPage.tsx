@@ -1,0 +1,158 @@
+/** Settings › Skills: what applies in the chosen scope, by where it comes from. */
+
+import { BookOpen, Ellipsis, Plus } from "lucide-react";
+import { useState } from "react";
+import { call, type OutputOf, useCall } from "../api";
+import {
+  attempt,
+  Badge,
+  Button,
+  Card,
+  confirm,
+  copy,
+  Empty,
+  Group,
+  IconButton,
+  Input,
+  Loaded,
+  Menu,
+  matches,
+  openDialog,
+  Row,
+  SettingsPage,
+  Switch,
+  Words,
+} from "../kit";
+import { type Scope, ScopeMenu, useScope } from "../settings/ScopeMenu";
+import { NewSkill } from "./NewSkill";
+import { openSkill } from "./SkillEditor";
+import "./skills.css";
+
+type Skill = OutputOf<"skills">["skills"][number];
+
+const FILTER_FROM = 12;
+const ORDER = ["project", "agent", "everywhere", "plugin", "built_in"];
+
+function groupOf({ source, plugin }: Skill, scope: Scope): string {
+  if (source === "plugin") return `From ${plugin}`;
+  return source === "built_in" ? "Built in" : source === "everywhere" ? "Everywhere" : `In ${scope.name}`;
+}
+
+export function SkillsPage() {
+  const scope = useScope();
+  const answer = useCall("skills", scope.owner, { refreshOn: ["skills"] });
+  const create = () => openDialog((close) => <NewSkill {...{ scope, close }} />);
+  return (
+    <SettingsPage
+      title="Skills"
+      description="Playbooks. A model sees when to use each, and reads one when a task fits. Type @ in a message to send one."
+    >
+      <div className="skills-bar">
+        <ScopeMenu page="skills" />
+        <Button variant="primary" icon={Plus} onClick={create}>
+          New skill
+        </Button>
+      </div>
+      <Loaded answer={answer} rows={4}>
+        {({ skills, harnesses }) => (
+          <>
+            <Skills {...{ skills, scope }} />
+            <Card>
+              <Row
+                title="Read other agents' skills and rules"
+                description="The skills kept for Claude Code, for Codex and in .agents, and their global rules files. Lookout never changes them."
+              >
+                <Switch checked={harnesses} onChange={(on) => attempt(call("set_harness_skills", { on }))} />
+              </Row>
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </SettingsPage>
+  );
+}
+
+function Skills({ skills, scope }: { skills: Skill[]; scope: Scope }) {
+  const [typed, setTyped] = useState("");
+  const filter = skills.length >= FILTER_FROM ? typed : "";
+  const shown = skills
+    .filter((skill) => matches(filter, `${skill.name} ${skill.description} ${skill.harness ?? ""}`))
+    .sort((a, b) => ORDER.indexOf(a.source) - ORDER.indexOf(b.source));
+  const groups = [...new Set(shown.map((skill) => groupOf(skill, scope)))];
+  const own = scope.owner.project ? "project" : scope.owner.agent ? "agent" : "everywhere";
+  return (
+    <>
+      {skills.length >= FILTER_FROM && (
+        <Input
+          type="search"
+          aria-label="Find a skill"
+          placeholder="Find a skill"
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      )}
+      {!skills.some((skill) => skill.source === own) && !filter && (
+        <Card>
+          <Empty
+            icon={BookOpen}
+            title={own === "everywhere" ? "No skills of your own yet" : `No skills in ${scope.name} yet`}
+          >
+            Write down once how a release, a review or a report is done here.
+          </Empty>
+        </Card>
+      )}
+      {!shown.length && <Empty title="No skill matches" />}
+      {groups.map((group) => (
+        <Group key={group} title={group}>
+          <Card>
+            {shown
+              .filter((skill) => groupOf(skill, scope) === group)
+              .map((skill) => (
+                <SkillRow key={skill.path} {...{ skill, scope }} />
+              ))}
+          </Card>
+        </Group>
+      ))}
+    </>
+  );
+}
+
+function SkillRow({ skill, scope }: { skill: Skill; scope: Scope }) {
+  const { name, path, error, overriddenBy } = skill;
+  const which = { ...scope.owner, name, path };
+  async function remove() {
+    const body = `This deletes ${path.slice(0, path.lastIndexOf("/"))} and all that is in it.`;
+    if (await confirm({ title: `Delete ${name}?`, body, action: "Delete", danger: true })) {
+      await call("delete_skill", which);
+    }
+  }
+  const title = (
+    <>
+      <button type="button" className="skill-name" onClick={() => openSkill(which)}>
+        {name}
+      </button>
+      {skill.harness && <Badge>{skill.harness}</Badge>}
+      {skill.onlyOnRequest && <Badge>Only with @</Badge>}
+      {overriddenBy && <Badge tone="warning">Overridden</Badge>}
+      {error && <Badge tone="danger">Can't be read</Badge>}
+    </>
+  );
+  const words = error ?? (overriddenBy ? `Used in its place: ${overriddenBy}.` : null);
+  return (
+    <Row
+      title={title}
+      description={words ? <Words text={words} /> : <span className="skill-when">{skill.description}</span>}
+    >
+      <Switch checked={skill.on} onChange={(on) => attempt(call("set_skill", { ...which, on }))} />
+      <Menu
+        items={[
+          { label: skill.editable ? "Edit" : "View", onSelect: () => openSkill(which) },
+          { label: "Copy path", onSelect: () => copy(path) },
+          skill.editable && { label: "Delete", danger: true, onSelect: remove },
+        ]}
+      >
+        <IconButton icon={Ellipsis} label={`More for ${name}`} />
+      </Menu>
+    </Row>
+  );
+}
