@@ -1,6 +1,7 @@
 """What a model is told of skills: the list in its prompt, and the ones that a message names."""
 
 import asyncio
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ MOST_SENT = 10
 LONGEST_SENT = 50_000
 _WIDTHS = (1024, 300, 150, 80)
 """For a description. The widest with which all fit is used."""
-_NAMED = re.compile(r"(?<![^\s(\[\"'])(?:@(skill:)?(\w[\w.-]*)|/(visualize)(?![\w-]|\.\w))(?![\w./-]*/)")
+_NAMED = re.compile(r"(?<![^\s(\[\"'])(?:@(skill:)?(\w[\w.-]{0,64}+)|/(visualize)(?!-|\.\w))(?![\w/])")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Offering:
             if name in usable and (
                 marked
                 or command
-                or not (self._roster.find(name) or (scope.folder and (scope.folder / name).exists()))
+                or not (self._roster.find(name) or (scope.folder and os.path.lexists(scope.folder / name)))
             ):
                 sent[name] = usable[name]
             elif marked:

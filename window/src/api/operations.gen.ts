@@ -428,6 +428,13 @@ export type BranchStatus = {
   unreachable: boolean;
 };
 
+export type Brought = {
+  id: string;
+  name: string;
+  /** The exact URL or command line. */
+  address: string;
+};
+
 export type BrowseFolders = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -1131,6 +1138,23 @@ export type CreateSection = {
   name: string;
 };
 
+export type CreateSkill = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A project's id, name or folder. Left out: Everywhere. */
+  project?: string | null;
+  /** In place of `project`, an agent's name or id. */
+  agent?: string | null;
+  /** Up to 64 lowercase letters, digits, - and _. */
+  name: string;
+  /** When to use it. */
+  description: string;
+  /** The Markdown under its title. */
+  steps?: string;
+};
+
 export type DayShare = {
   id: string | null;
   tokens: number;
@@ -1464,6 +1488,15 @@ export type FromClient = {
   client: string;
 };
 
+export type FromFolder = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The full path, on the host, of the folder that holds plugin.json. */
+  folder: string;
+};
+
 export type GetAttachment = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -1585,6 +1618,24 @@ export type Input = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
+};
+
+export type Installed = {
+  name: string;
+  version: string;
+  displayName: string;
+  description: string;
+  on: boolean;
+  /** `missing`: it is on your list, and this machine has no copy. */
+  state: "built_in" | "installed" | "missing" | "broken";
+  error: string | null;
+  author: string;
+  license: string;
+  homepage: string;
+  skills: string[];
+  connectors: Brought[];
+  /** The version that this machine had. */
+  replaces: string | null;
 };
 
 export type Line = {
@@ -1715,6 +1766,19 @@ export type ListProjects = {
   offset?: number;
   /** Only this one: its name, id or folder. */
   project?: string | null;
+};
+
+export type ListSkills = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A project's id, name or folder. Left out: Everywhere. */
+  project?: string | null;
+  /** In place of `project`, an agent's name or id. */
+  agent?: string | null;
+  /** In place of both: what that chat has. */
+  chat?: string | null;
 };
 
 export type ListTasks = {
@@ -2193,6 +2257,14 @@ export type OneMemory = {
   memory: string;
 };
 
+export type OnePlugin = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  name: string;
+};
+
 export type OneProject = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -2257,6 +2329,20 @@ export type OneSignIn = {
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
   signIn: string;
+};
+
+export type OneSkill = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A project's id, name or folder. Left out: Everywhere. */
+  project?: string | null;
+  /** In place of `project`, an agent's name or id. */
+  agent?: string | null;
+  name: string;
+  /** Picks among those with one name. The one that wins by default. */
+  path?: string | null;
 };
 
 export type OpenPullRequest = {
@@ -2329,6 +2415,26 @@ export type PlanWindow = {
   ratePerHour: number | null;
   /** Null if its reset comes first. */
   emptyAt: string | null;
+};
+
+export type Plugin = {
+  name: string;
+  version: string;
+  displayName: string;
+  description: string;
+  on: boolean;
+  /** `missing`: it is on your list, and this machine has no copy. */
+  state: "built_in" | "installed" | "missing" | "broken";
+  error: string | null;
+  author: string;
+  license: string;
+  homepage: string;
+  skills: string[];
+  connectors: Brought[];
+};
+
+export type PluginList = {
+  plugins: Plugin[];
 };
 
 export type PreviewSchedule = {
@@ -3013,6 +3119,24 @@ export type SaveRules = {
   base?: string | null;
 };
 
+export type SaveSkill = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A project's id, name or folder. Left out: Everywhere. */
+  project?: string | null;
+  /** In place of `project`, an agent's name or id. */
+  agent?: string | null;
+  name: string;
+  /** Picks among those with one name. The one that wins by default. */
+  path?: string | null;
+  /** The whole SKILL.md. */
+  text: string;
+  /** The text that was edited. Refused if the file now differs. */
+  base?: string | null;
+};
+
 /** One of `{at, zone?}`, `{everyMinutes}`, `{cron, zone?}` or `{webhook: {publicKey?}}`. */
 export type Schedule = {
   /** Once: `2027-01-31T17:00`, with or without an offset, or the next `17:00`. */
@@ -3152,6 +3276,14 @@ export type SetCapacity = {
   most: number | null;
 };
 
+export type SetHarnesses = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  on: boolean;
+};
+
 export type SetLimits = {
   turnTokens?: number | null;
   turnDollars?: number | null;
@@ -3177,6 +3309,15 @@ export type SetPhoto = {
   agent: string;
   /** A PNG, JPEG, GIF or WebP image, in base64. Null removes the photo. */
   data: string | null;
+};
+
+export type SetPlugin = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  name: string;
+  on: boolean;
 };
 
 export type SetPublicAddress = {
@@ -3222,6 +3363,21 @@ export type SetSecret = {
   /** The environment variable's name. */
   name: string;
   value: string;
+};
+
+export type SetSkill = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A project's id, name or folder. Left out: Everywhere. */
+  project?: string | null;
+  /** In place of `project`, an agent's name or id. */
+  agent?: string | null;
+  name: string;
+  /** Picks among those with one name. The one that wins by default. */
+  path?: string | null;
+  on: boolean;
 };
 
 export type SetTimeZone = {
@@ -3340,6 +3496,55 @@ export type SizeTerminal = {
   chat: string;
   columns?: number;
   rows?: number;
+};
+
+export type Skill = {
+  name: string;
+  description: string;
+  /** Why it can't be used. */
+  error: string | null;
+  /** Its SKILL.md. */
+  path: string;
+  source: "project" | "agent" | "everywhere" | "plugin" | "built_in";
+  /** The other agent that it is kept for. */
+  harness: string | null;
+  plugin: string | null;
+  on: boolean;
+  /** Whose skill of the same name is used in its place. */
+  overriddenBy: string | null;
+  /** It is on, readable and not overridden. */
+  offered: boolean;
+  /** It is used only when a message names it. */
+  onlyOnRequest: boolean;
+  editable: boolean;
+};
+
+export type SkillList = {
+  skills: Skill[];
+  /** Other agents' skills and global rules are read. */
+  harnesses: boolean;
+};
+
+export type SkillText = {
+  name: string;
+  description: string;
+  /** Why it can't be used. */
+  error: string | null;
+  /** Its SKILL.md. */
+  path: string;
+  source: "project" | "agent" | "everywhere" | "plugin" | "built_in";
+  /** The other agent that it is kept for. */
+  harness: string | null;
+  plugin: string | null;
+  on: boolean;
+  /** Whose skill of the same name is used in its place. */
+  overriddenBy: string | null;
+  /** It is on, readable and not overridden. */
+  offered: boolean;
+  /** It is used only when a message names it. */
+  onlyOnRequest: boolean;
+  editable: boolean;
+  text: string;
 };
 
 export type Span = {
@@ -4075,6 +4280,8 @@ export type Operations = {
   create_routine: { input: CreateRoutine; output: RoutineRow };
   /** Add an empty section, after the others. */
   create_section: { input: CreateSection; output: AgentSection };
+  /** Write a new skill's SKILL.md: for everywhere, in a project's folder, or in an agent's home. */
+  create_skill: { input: CreateSkill; output: SkillText };
   /** Start a chat in a project and send it a prompt. It answers at once; follow it with `check`. */
   delegate: { input: Delegate; output: Delegated };
   /** Delete an agent, its conversation and its folder for good. The projects that it works on stay. */
@@ -4085,6 +4292,8 @@ export type Operations = {
   delete_routine: { input: OneRoutine; output: Done };
   /** Remove a section. Its agents stay, in no section. */
   delete_section: { input: OneSection; output: Done };
+  /** Delete one of Lookout's own skills, with the files beside it. Of a link, only the link goes. */
+  delete_skill: { input: OneSkill; output: Done };
   /** Delete a chat and its transcript for good. The files that it worked on stay; its worktree goes only when all its work is committed, and merged or pushed. */
   delete_thread: { input: DeleteThread; output: Released };
   /** Whether files can be shown on the screen that the caller sits at. */
@@ -4121,6 +4330,8 @@ export type Operations = {
   handoff: { input: Handoff; output: Handed };
   /** The line to run on a server to add it to your machines. */
   install_line: { input: AskToAdd; output: Done };
+  /** Copy a plugin from its folder, or update the one of that name. If a check fails, nothing changes. */
+  install_plugin: { input: FromFolder; output: Installed };
   /** Install or update a preset with npm, into the state folder, and add it. */
   install_runtime: { input: OneRuntime; output: AddedRuntime };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
@@ -4173,6 +4384,10 @@ export type Operations = {
   pause: { input: AgentOrAll; output: TeamControls };
   /** The bytes of an agent's photo. */
   photo: { input: OneAgent; output: Blob };
+  /** Your plugins, after the built-in Browser. */
+  plugins: { input: Input; output: PluginList };
+  /** Check a plugin's folder, and say what installing it would bring. */
+  preview_plugin: { input: FromFolder; output: Installed };
   /** A schedule in words, with its next times. Nothing is saved. */
   preview_schedule: { input: PreviewSchedule; output: SchedulePreview };
   /** Every project, or one, with what its worktree file and its hooks ask to run, and their `trust`. */
@@ -4249,6 +4464,8 @@ export type Operations = {
   save_new_chat_draft: { input: SaveNewChatDraft; output: Draft };
   /** Replace your rules; chats hear at their next step. A clash with changes made since `base` is refused as `rules_conflict`, with the present text in `theirs`. */
   save_rules: { input: SaveRules; output: Rules };
+  /** Replace the SKILL.md of one of Lookout's own skills. */
+  save_skill: { input: SaveSkill; output: SkillText };
   /** Run a workflow on a schedule, or stop doing so. A time that passes while Lookout is off is not made up. */
   schedule_workflow: { input: ScheduleWorkflow; output: WorkflowRow };
   /** Search the titles, messages and replies of every chat, archived ones included. */
@@ -4267,10 +4484,14 @@ export type Operations = {
   set_auto_fill: { input: SetAutoFill; output: Login };
   /** Set how many chats run at once; the others wait in line. An agent may set it for its own projects. */
   set_capacity: { input: SetCapacity; output: MachineCapacity };
+  /** Whether the skills and global rules kept for Claude Code, Codex and in `~/.agents` are read. */
+  set_harness_skills: { input: SetHarnesses; output: Done };
   /** Set what an agent may spend in a turn or a day, and how many turns it may start by itself in an hour. A field left out keeps its value; null removes that limit. */
   set_limits: { input: SetLimits; output: AgentLimits };
   /** Show a photo in place of an agent's character. It is cropped to a square. */
   set_photo: { input: SetPhoto; output: AgentRow };
+  /** Turn all of a plugin's skills and connectors on or off. */
+  set_plugin: { input: SetPlugin; output: Plugin };
   /** Name the HTTPS address that forwards to this host. The host then answers to it, and uses it in links. */
   set_public_address: { input: SetPublicAddress; output: Addresses };
   /** Let an external runtime have an agent's secrets, from its next turn. Its model can then read them. */
@@ -4279,6 +4500,8 @@ export type Operations = {
   set_sandbox: { input: SetSandbox; output: Sandbox };
   /** Add or replace a secret. That agent's commands get it as an environment variable; output shows `[secret:NAME]`. */
   set_secret: { input: SetSecret; output: SecretList };
+  /** Turn a skill on or off: one of yours in every project, a project's or an agent's own only there. */
+  set_skill: { input: SetSkill; output: Skill };
   /** Set the user's time zone. What was already spent keeps the day that it was entered under. */
   set_time_zone: { input: SetTimeZone; output: TimeZone };
   /** Set how long this machine stays awake after the last turn, so that you can reply. */
@@ -4287,6 +4510,10 @@ export type Operations = {
   shut_down: { input: ShutDown; output: GoingDown };
   /** Make a link that signs one browser in. It works once, within ten minutes. */
   sign_in_link: { input: NewLink; output: SignInLink };
+  /** A skill with the text of its SKILL.md. */
+  skill: { input: OneSkill; output: SkillText };
+  /** The skills that apply everywhere, and those of a project, an agent or a chat. One that can't be read has an `error`. */
+  skills: { input: ListSkills; output: SkillList };
   /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
   start_over: { input: OneAgent; output: AgentDetail };
   /** The host at a glance: the models that can run now, plan usage, projects and chat counts. */
@@ -4317,6 +4544,8 @@ export type Operations = {
   type_in_runtime_sign_in: { input: TypeInSignIn; output: Done };
   /** Send keystrokes to a chat's terminal. */
   type_in_terminal: { input: TypeInTerminal; output: Done };
+  /** Remove a plugin, with its skills, its connectors and their keys. The folder that it came from stays. */
+  uninstall_plugin: { input: OnePlugin; output: Done };
   /** Take back a queued message, or have it read now. */
   unqueue: { input: Unqueue; output: Done };
   /** Fetch the branch that the project's checkout tracks, and merge it. A refusal leaves the checkout as it was. */

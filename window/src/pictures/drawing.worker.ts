@@ -100,7 +100,7 @@ async function chart({ code, dark, width }: Job): Promise<string> {
   const view = new vega.View(vega.parse(compiled, null, { ast: true }), {
     renderer: "none",
     expr: expressionInterpreter,
-    loader: { load: refuse, sanitize: refuse },
+    loader: { load: refuse, sanitize: async () => ({ href: "" }) },
     logger,
   });
   try {

@@ -45,7 +45,7 @@ export function SkillsPage() {
   return (
     <SettingsPage
       title="Skills"
-      description="Playbooks. A model sees when to use each, and reads one when a task fits. Type @ in a message to send one."
+      description="Playbooks that a model reads when a task fits. Type @ in a message to send one."
     >
       <div className="skills-bar">
         <ScopeMenu page="skills" />
