@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.host import Host, make_repository
+from tests.support.machines import several_machines
 from tests.support.model_server import ModelServer
 
 settings.register_profile(
@@ -68,6 +69,13 @@ def new_host(tmp_path_factory):
         if host.model:
             host.model.close()
     assert [violation for host in hosts if host.model for violation in host.model.violations] == []
+
+
+@pytest.fixture
+def machines(tmp_path_factory):
+    """Makes hosts that meet on a real control plane."""
+    with several_machines(tmp_path_factory) as made:
+        yield made
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from lookout.system.home import PROTOCOL, socket_path
+from lookout.system.plane_process import end_plane
 
 PATIENCE = 60
 MODEL = "openai/scripted"
@@ -120,12 +121,13 @@ class Host:
             **env,
         }
         self.env = {name: value for name, value in env.items() if value is not None}
+        self.arguments = []
         self.process = None
 
     def start(self):
         read, write = os.pipe()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "lookout.daemon", "--ready-fd", str(write)],
+            [sys.executable, "-P", "-m", "lookout.daemon", "--ready-fd", str(write), *self.arguments],
             env=self.env,
             stdin=subprocess.DEVNULL,
             pass_fds=[write],
@@ -159,6 +161,7 @@ class Host:
             eventually(lambda: not is_alive(pid), "the host to end")
         if self.process:
             self.process.wait(PATIENCE)
+        end_plane(self.home)
 
     def watch(self, operation, /, **given):
         connection = socket.socket(socket.AF_UNIX)

@@ -28,7 +28,7 @@ def main() -> int:
                     waiting = None
                     pipe.write(json.dumps(line) + "\n")
 
-    root = arguments.root or fork_under_reaper()
+    root = arguments.root or fork_under_reaper(home)
     try:
         from lookout.daemon.serving import serve
 

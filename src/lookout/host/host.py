@@ -14,6 +14,7 @@ from lookout.host.machines import MachineParts
 from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
+from lookout.host.plane import wire_plane
 from lookout.host.routines import RoutineParts
 from lookout.host.skills import SkillParts, wire_plugins
 from lookout.host.teams import TeamParts
@@ -62,6 +63,7 @@ class Host:
         self.connectors = ConnectorParts(base, self.chats, self.agents)
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.upkeep = wire_upkeep(base, self.chats)
+        wire_plane(base, lambda: self.upkeep.comes_back)
         if "install_line" not in base.table.operations:
             base.table.add(Alone())
 

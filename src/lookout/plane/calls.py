@@ -138,11 +138,12 @@ class Calls:
                 await self._register.read()
             plain = self._membership.open_from(sender, "call", message.data)
         except Refusal as refusal:
-            return logger.info("A message from the machine %s was dropped: %s", sender, refusal.message)
+            logger.info("A message from the machine %s was dropped: %s", sender, refusal.message)
+            return
         theirs, mine, sent, number, kind, opens = _HEAD.unpack_from(plain)
         before = self._received.get(theirs, 0)
         if mine != self._presence.session or sent <= before or not self._presence.hear(sender, theirs):
-            return None
+            return
         self._received[theirs] = sent
         if sent != before + 1:
             self.drop(sender)
@@ -170,7 +171,8 @@ class Calls:
     async def _answer(self, sender: str, topic: str, body: bytes, channel: Channel) -> None:
         here = self._membership.machine.name
         if handler := self.handlers.get(topic):
-            return await channel.write(await handler(sender, body), last=True)
+            await channel.write(await handler(sender, body), last=True)
+            return
         if topic not in self.stream_handlers:
             raise Refusal(
                 "incompatible_version",

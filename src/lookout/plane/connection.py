@@ -120,7 +120,8 @@ class Connection:
                 refused = refused + 1 if problem.code == NOT_ADMITTED else 0
             place, away = self._membership.held(), time.monotonic() - lost_at
             if refused >= _REFUSALS_THAT_MEAN_REMOVED and place.admitted and place.roster.plane.pin:
-                return self._membership.leave("The control plane no longer lets it in")
+                self._membership.leave("The control plane no longer lets it in")
+                return
             if away >= GRACE and not self._given_up:
                 self._given_up = True
                 self._catch_up()
@@ -169,7 +170,8 @@ class Connection:
         except Exception as error:
             self.problem = explain(error)
             logger.warning("%s", self.problem.message, exc_info=self.problem.code == "internal")
-            return line.ended.set()
+            line.ended.set()
+            return
         logger.info("Connected to the control plane at %s", line.address)
         self._awake_at = time.time()
         self.connected, self.problem, self._given_up, self._caught_up = True, None, False, False
@@ -190,7 +192,8 @@ class Connection:
                 await step()
         except Exception as error:
             if not isinstance(error, Refusal) or error.code != PLANE_UNREACHABLE:
-                return logger.exception("%s failed on the link", step)
+                logger.exception("%s failed on the link", step)
+                return
             logger.warning("%s", error.message)
             await asyncio.sleep(1)
             line.ended.set()

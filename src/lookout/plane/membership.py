@@ -21,6 +21,8 @@ _SEED, _CREDENTIALS = "plane/seed", "plane/credentials"
 
 class Place(Shape, frozen=True):
     roster: Roster
+    log: str | None = None
+    """When the roster's log was made, which tells it from one made anew."""
     position: int = 0
     """The last entry of the roster's log that has been read."""
     via: str | None = None
@@ -101,6 +103,7 @@ class Membership:
             if credentials:
                 self._vault.put(_CREDENTIALS, "NATS_CREDENTIALS", credentials)
             self._settings.set(_REMOVED, None)
+            self._take_name(place.roster)
             self._keep(place, keys)
 
     def note(self, keys: Sequence[bytes] = (), **changes: object) -> None:
@@ -118,10 +121,13 @@ class Membership:
 
     def take_name(self) -> None:
         """Go by the name that the roster has, which no other machine does."""
-        me = self.roster.member(self.machine.id)
+        self._take_name(self.roster)
+
+    def _take_name(self, roster: Roster) -> None:
+        me = roster.member(self.machine.id)
         if me and me.name != self.machine.name:
             self._settings.set("machine", {"id": me.id, "name": me.name})
-            self.machine.name = me.name
+            self._db.after_commit(lambda: setattr(self.machine, "name", me.name))
             self._announce()
 
     def seal_to(self, machine: str, purpose: str, plain: bytes) -> bytes:

@@ -56,7 +56,6 @@ class Presence:
         self._awaited: set[str] = set()
         self._all_answered = asyncio.Event()
         self._beating: asyncio.Task[None] | None = None
-        self._told = 0
         self.session = b""
         self.on_online: list[Callable[[str], None]] = []
         self.on_offline: list[Callable[[str], None]] = []
@@ -69,7 +68,7 @@ class Presence:
         """Call the roll, so that it is known who is there before anything is asked of them."""
         assert self._connection.line
         client, roster = self._connection.line.client, self._membership.roster
-        self.session, self._told = os.urandom(SESSION_BYTES), roster.generation
+        self.session = os.urandom(SESSION_BYTES)
         await client.subscribe(subject("here", EVERYONE), cb=self._on_beat)
         await client.subscribe(subject("here", self._me), cb=self._on_beat)
         await client.subscribe(subject("gone", self._me), cb=self._on_no_taker)
@@ -93,14 +92,11 @@ class Presence:
         self._peers.clear()
 
     def follow_roster(self) -> None:
-        """Drop whoever was removed, and let the others know that there is a change to read."""
+        """Drop whoever was removed."""
         place = self._membership.place
-        if place and self._beating and place.roster.generation != self._told:
-            self._told = place.roster.generation
-            for machine in list(self._peers):
-                if not place.roster.member(machine):
-                    self._lose(machine)
-            self._tasks.spawn(self._beat(EVERYONE))
+        for machine in list(self._peers):
+            if not place or not place.roster.member(machine):
+                self._lose(machine)
 
     def hear(self, machine: str, session: bytes) -> bool:
         """Take note of a sign of life. False if it comes from a connection that has since been replaced."""

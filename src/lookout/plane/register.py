@@ -7,6 +7,8 @@ An entry that removes a machine carries a new account key, sealed for each machi
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -16,9 +18,12 @@ from lookout.plane.errors import plane_errors, plane_unreachable
 from lookout.plane.identity import is_signed_by, seal_for
 from lookout.plane.membership import Membership
 from lookout.plane.roster import Roster
-from lookout.plane.subjects import ROSTER
+from lookout.plane.subjects import EVERYONE, ROSTER, subject
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
+
+if TYPE_CHECKING:
+    from nats.js import JetStreamContext
 
 logger = logging.getLogger(__name__)
 STREAM = "lookout-roster"
@@ -34,6 +39,19 @@ class Entry(Shape):
     keys: dict[str, str]
 
 
+async def open_log(jetstream: "JetStreamContext", replicas: int) -> int:
+    """Make it if it is missing. Returns how many entries it has."""
+    from nats.js.errors import NotFoundError
+
+    try:
+        found = await jetstream.stream_info(STREAM)
+    except NotFoundError:
+        found = await jetstream.add_stream(
+            name=STREAM, subjects=[ROSTER], num_replicas=replicas, deny_delete=True, deny_purge=True
+        )
+    return found.state.messages
+
+
 class Register:
     def __init__(self, membership: Membership, account: AccountKeys, connection: Connection) -> None:
         self._membership = membership
@@ -43,16 +61,10 @@ class Register:
 
     async def open(self) -> None:
         """On each new line: read what was missed, and tell of this machine's name or version if it has changed."""
-        from nats.js.errors import NotFoundError
-
-        membership, jetstream = self._membership, self._connection.jetstream
-        try:
-            await jetstream.stream_info(STREAM)
-        except NotFoundError:
-            replicas = membership.roster.plane.replicas
-            await jetstream.add_stream(
-                name=STREAM, subjects=[ROSTER], num_replicas=replicas, deny_delete=True, deny_purge=True
-            )
+        membership, line = self._membership, self._connection.line
+        assert line
+        await open_log(self._connection.jetstream, membership.roster.plane.replicas)
+        await line.client.subscribe(subject("changed", EVERYONE), cb=self._on_changed)
         await self.change(lambda roster: roster.with_member(membership.described(membership.identity)))
         membership.take_name()
         if not membership.held().admitted:
@@ -88,16 +100,27 @@ class Register:
                         if error.err_code not in WRONG_SEQUENCE:
                             raise
                     else:
+                        await self._tell_the_others()
                         return self._follow(stored.seq, entry)
         raise plane_unreachable("other machines kept changing the list of machines")
+
+    async def _tell_the_others(self) -> None:
+        """One that misses this reads the change when it connects, or when a machine that has it says it is there."""
+        if line := self._connection.line:
+            await line.client.publish(subject("changed", EVERYONE, self._membership.machine.id))
+
+    async def _on_changed(self, message: object) -> None:
+        with suppress(Refusal):
+            await self.read()
 
     async def _read(self) -> None:
         from nats.js.errors import NotFoundError
 
         jetstream = self._connection.jetstream
-        last = (await jetstream.stream_info(STREAM)).state.last_seq
-        if last < self._membership.held().position:  # The plane was put back from a copy.
-            self._membership.note(position=0)
+        log, place = await jetstream.stream_info(STREAM), self._membership.held()
+        last, made = log.state.last_seq, str(log.created)
+        if last < place.position or made != place.log:  # The plane lost its store, or was put back from a copy.
+            self._membership.note(position=0, log=made)
         for position in range(self._membership.held().position + 1, last + 1):
             try:
                 sealed = (await jetstream.get_msg(STREAM, position)).data
@@ -119,9 +142,7 @@ class Register:
         membership = self._membership
         me, entry = membership.machine.id, self._verified(sealed)
         if entry is None:
-            logger.warning(
-                "Entry %d of the list of machines is not from one of them, and is ignored", position
-            )
+            logger.info("Entry %d of the list of machines is old or not from one of them", position)
             membership.note(position=position)
         elif entry.roster.member(me):
             keys = [membership.identity.open(bytes.fromhex(entry.keys[me]))] if entry.keys else []

@@ -1,0 +1,1 @@
+"""Adding a machine to the account, and taking one out."""
