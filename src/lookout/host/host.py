@@ -23,7 +23,6 @@ from lookout.host.upkeep import wire_upkeep
 from lookout.host.usage import UsageParts
 from lookout.host.workflows import wire_workflows
 from lookout.host.worktrees import WorktreeParts
-from lookout.machines.alone import Alone
 from lookout.models.operations import ModelOperations
 from lookout.operations.caller import USER, Caller
 
@@ -64,8 +63,6 @@ class Host:
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.upkeep = wire_upkeep(base, self.chats)
         wire_plane(base, lambda: self.upkeep.comes_back)
-        if "install_line" not in base.table.operations:
-            base.table.add(Alone())
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

@@ -83,5 +83,7 @@ def guessed(scheme: str, listen: Socket) -> list[str]:
         if each.family == socket.AF_INET and not name.startswith(("docker", "br-", "veth", "virbr"))
     ]
     usable = [ip for ip in own if not ip.is_link_local and not ip.is_loopback]
-    hosts = [str(ip) for ip in sorted(usable, key=lambda ip: not ip.is_global)][:_MOST_GUESSES] or ["127.0.0.1"]
+    hosts = [str(ip) for ip in sorted(usable, key=lambda ip: not ip.is_global)][:_MOST_GUESSES] or [
+        "127.0.0.1"
+    ]
     return [f"{scheme}://{Socket(host, listen.port)}" for host in (*hosts, socket.gethostname())]

@@ -18,7 +18,7 @@ _JETSTREAM = ["$JS.API.>", "$JS.ACK.>", "$JS.FC.>", "$KV.>", "$O.>"]
 class Serving(Shape, frozen=True):
     listen: str
     websocket: str | None = None
-    advertise: list[str] = []
+    advertise: list[str]
     wanted: bool = True
     """False from `plane down` to the next `plane up`."""
 
@@ -59,7 +59,9 @@ def configuration(folder: Path, serving: Serving, roster: Roster, version: tuple
         said["jetstream"]["sync_interval"] = "always"
     if serving.websocket:
         behind_a_proxy = any(each.startswith("https://") for each in serving.advertise)
-        said["websocket"] = {"listen": serving.websocket} | ({"no_tls": True} if behind_a_proxy else {"tls": tls})
+        said["websocket"] = {"listen": serving.websocket} | (
+            {"no_tls": True} if behind_a_proxy else {"tls": tls}
+        )
     return json.dumps(said, indent=2, ensure_ascii=False).encode() + b"\n"
 
 

@@ -91,7 +91,9 @@ class Founding:
             await self._server.stop()
             return True
 
-    async def use_own(self, urls: list[str], replicas: int, credentials: str | None, authority: str | None) -> None:
+    async def use_own(
+        self, urls: list[str], replicas: int, credentials: str | None, authority: str | None
+    ) -> None:
         async with self.changing:
             self.check_alone()
             addresses = [own_address(url) for url in urls]
@@ -201,7 +203,11 @@ async def _settled(
     serving = Serving(
         listen=await picked(listen, before.listen if before else None) or f"0.0.0.0:{PORT}",
         websocket=await picked(websocket, before.websocket if before else None),
-        advertise=list(filter(None, advertise)) if advertise is not None else before.advertise if before else [],
+        advertise=list(filter(None, advertise))
+        if advertise is not None
+        else before.advertise
+        if before
+        else [],
     )
     if not serving.websocket and not all(each.startswith("tls://") for each in serving.addresses()):
         raise Refusal(

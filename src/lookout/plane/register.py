@@ -119,7 +119,9 @@ class Register:
         jetstream = self._connection.jetstream
         log, place = await jetstream.stream_info(STREAM), self._membership.held()
         last, made = log.state.last_seq, str(log.created)
-        if last < place.position or made != place.log:  # The plane lost its store, or was put back from a copy.
+        if (
+            last < place.position or made != place.log
+        ):  # The plane lost its store, or was put back from a copy.
             self._membership.note(position=0, log=made)
         for position in range(self._membership.held().position + 1, last + 1):
             try:

@@ -110,7 +110,9 @@ class Server:
         else:
             found = shutil.which("nats-server", path=f"{self._environ.get('PATH', '')}:{_ALSO_IN}")
         if not found:
-            install = "brew install nats-server" if sys.platform == "darwin" else "sudo apt install nats-server"
+            install = (
+                "brew install nats-server" if sys.platform == "darwin" else "sudo apt install nats-server"
+            )
             raise Refusal(
                 "nats_missing",
                 f"A control plane is a nats-server, and {named or 'it'} isn't installed here.",
@@ -126,7 +128,7 @@ class Server:
             stale.unlink()
         self._configure()
         with (self.folder / "stderr.log").open("wb") as errors:
-            child = subprocess.Popen(  # noqa: ASYNC220
+            child = subprocess.Popen(
                 [program, "-c", str(self.folder / "nats.conf")],
                 cwd=self.folder,
                 env={},

@@ -278,6 +278,16 @@ export type AnswerCard = {
   autoFill?: boolean;
 };
 
+export type AnswerJoin = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Its number, its link or its id. */
+  request: string;
+  approve: boolean;
+};
+
 export type App = {
   app: string;
   name: string;
@@ -364,6 +374,19 @@ export type Archived = {
   archived: boolean;
 };
 
+export type AskInstallLine = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The code carries the user's approval. Only the user can ask for that, never an app. */
+  approve?: boolean;
+  /** What the new machine is to be called. */
+  name?: string | null;
+  /** It is to run agents. Only the user can ask for that. */
+  agentsHost?: boolean;
+};
+
 export type AskStatus = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -371,17 +394,6 @@ export type AskStatus = {
   requestId?: string | null;
   /** Seconds to give a provider that has not yet listed its models. */
   wait?: number;
-};
-
-export type AskToAdd = {
-  /** The machine to run on, by name or id. */
-  machine?: string | null;
-  /** Any id of yours. A repeat gets the first answer and changes nothing. */
-  requestId?: string | null;
-  /** The code carries the user's approval. */
-  approve?: boolean;
-  /** The link that the server printed. */
-  link?: string | null;
 };
 
 export type AskUsage = {
@@ -1620,6 +1632,14 @@ export type Input = {
   requestId?: string | null;
 };
 
+export type InstallLine = {
+  line: string;
+  code: string;
+  /** If false, the machine waits until the user approves it. */
+  approved: boolean;
+  expires: string;
+};
+
 export type Installed = {
   name: string;
   version: string;
@@ -1636,6 +1656,45 @@ export type Installed = {
   connectors: Brought[];
   /** The version that this machine had. */
   replaces: string | null;
+};
+
+export type JoinPlane = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** For a NATS of your own: the text of a .creds file, an nkey seed, user:password, or a token. */
+  credentials?: string | null;
+  /** For a NATS of your own: the certificate, as PEM, of the authority that signed its own. */
+  authority?: string | null;
+  /** The code, or the whole line that it came in. */
+  code: string;
+  /** This machine's name. One that is taken gets a number. */
+  name?: string | null;
+  /** Run agents here. A machine that has some always does. */
+  agentsHost?: boolean;
+  /** Reach the plane here, in place of the code's addresses. */
+  via?: string | null;
+};
+
+export type JoinRequest = {
+  request: string;
+  name: string;
+  version: string;
+  /** The machine that asks shows the same one. */
+  number: string;
+  /** Who made the code. */
+  invitedBy: string;
+  expires: string;
+};
+
+export type LeavePlane = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Even if the plane can't be told, or this machine runs it for others. */
+  force?: boolean;
 };
 
 export type Line = {
@@ -2345,6 +2404,15 @@ export type OneSkill = {
   path?: string | null;
 };
 
+export type OpenAddLink = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The link that the server printed. Not needed when only one asks. */
+  link?: string | null;
+};
+
 export type OpenPullRequest = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -2415,6 +2483,46 @@ export type PlanWindow = {
   ratePerHour: number | null;
   /** Null if its reset comes first. */
   emptyAt: string | null;
+};
+
+export type PlaneMember = {
+  machine: string;
+  name: string;
+  here: boolean;
+  online: boolean;
+  version: string;
+  runsThePlane: boolean;
+  /** Set when its version is too far from this machine's. */
+  problem: Trouble | null;
+};
+
+export type PlaneServer = {
+  state: "running" | "stopped" | "failing";
+  pid: number | null;
+  listen: string;
+  websocket: string | null;
+  version: string | null;
+  syncsEveryWrite: boolean;
+};
+
+export type PlaneStatus = {
+  /** `waiting`: for approval to join. `removed`: it was taken out of the account, and stands alone. */
+  state: "alone" | "waiting" | "connected" | "disconnected" | "removed";
+  /** This machine's. */
+  name: string;
+  /** Where machines reach the plane. */
+  addresses: string[];
+  /** The address that this machine uses in their place. */
+  via: string | null;
+  ownNats: boolean;
+  replicas: number;
+  /** Set on the machine that runs the plane. */
+  server: PlaneServer | null;
+  members: PlaneMember[];
+  /** Machines that wait for your approval. */
+  requests: JoinRequest[];
+  waiting: Waiting | null;
+  problem: Trouble | null;
 };
 
 export type Plugin = {
@@ -2652,6 +2760,15 @@ export type Queued = {
   kept: boolean;
 };
 
+export type ReachPlane = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Null goes back to the addresses that the plane gives. */
+  via: string | null;
+};
+
 export type ReadBranch = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -2721,6 +2838,10 @@ export type RecheckPlans = {
   provider?: string | null;
 };
 
+export type RecoveryKey = {
+  recoveryKey: string;
+};
+
 export type RelayCall = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -2744,6 +2865,15 @@ export type Released = {
   checking: boolean;
 };
 
+export type RemoveMachine = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The machine to remove, by name or id. */
+  name: string;
+};
+
 export type RemoveProvider = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -2752,6 +2882,13 @@ export type RemoveProvider = {
   name: string;
   /** Only the account with this label. */
   account?: string | null;
+};
+
+export type RemovedMachine = {
+  name: string;
+  /** The plane itself has dropped it. Your machines refuse it either way. */
+  shutOut: boolean;
+  next: string;
 };
 
 export type ReplyEntry = {
@@ -2766,6 +2903,11 @@ export type ReplyEntry = {
   parts: (Text | Thinking | Call)[];
   stop: "end" | "length" | "refusal" | "interrupted";
   usage: Usage;
+};
+
+export type RequestToShow = {
+  /** Null in the first event. */
+  show: string | null;
 };
 
 export type Restart = {
@@ -3408,6 +3550,13 @@ export type Shell = {
   watching: string | null;
 };
 
+export type Shown = {
+  request: JoinRequest;
+  /** False if no window is open on this machine. */
+  shown: boolean;
+  next: string;
+};
+
 export type ShownCard = {
   card: string;
   chat: string;
@@ -3551,6 +3700,27 @@ export type Span = {
   start: string;
   end: string;
   readings: number;
+};
+
+export type StartPlane = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** For a NATS of your own: the text of a .creds file, an nkey seed, user:password, or a token. */
+  credentials?: string | null;
+  /** For a NATS of your own: the certificate, as PEM, of the authority that signed its own. */
+  authority?: string | null;
+  /** HOST:PORT. 0.0.0.0:7464 at first; port 0 takes a free one. */
+  listen?: string | null;
+  /** HOST:PORT to take WebSockets on too. Empty turns it off. */
+  websocket?: string | null;
+  /** Where other machines reach it. This machine's own addresses by default. */
+  advertise?: string[] | null;
+  /** The URLs of your own NATS, to use in its place. */
+  nats?: string[];
+  /** How many of that cluster's servers keep each record. */
+  replicas?: number;
 };
 
 /** Written before a call runs, so that a restart knows what may have happened. */
@@ -3888,6 +4058,12 @@ export type TriedCheck = {
   passes: boolean;
 };
 
+export type Trouble = {
+  code: string;
+  message: string;
+  next: string;
+};
+
 export type TryCheck = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -4009,6 +4185,13 @@ export type UsageGroup = {
   name: string;
   /** By agent or account: about how much of each account's week went here. */
   weekPercent: Record<string, number> | null;
+};
+
+export type Waiting = {
+  /** The approving machine shows the same one. */
+  number: string;
+  /** For `open_add_link`. */
+  link: string;
 };
 
 export type Wakefulness = {
@@ -4204,6 +4387,8 @@ export type Operations = {
   answer: { input: GiveAnswer; output: Done };
   /** Let an app in, or turn it away. */
   answer_app_request: { input: AnswerAppRequest; output: WayBack };
+  /** Approve a machine's request to join, or turn it down. An approved machine gets the account key. */
+  answer_join: { input: AnswerJoin; output: JoinRequest };
   /** Answer a login card. */
   answer_login: { input: AnswerCard; output: Done };
   /** What apps have changed, or tried to. Reads are not recorded. */
@@ -4218,6 +4403,8 @@ export type Operations = {
   archive_agent: { input: ArchiveAgent; output: AgentDetail };
   /** The bytes of a message's attachment, or of an image in a tool's result. */
   attachment: { input: GetAttachment; output: Blob };
+  /** Wait until this machine's request to join has been approved, turned down or has expired. */
+  await_join: { input: Input; output: PlaneStatus };
   /** Write the running host's state to one file, keys included. Worktrees and logs are left out. */
   backup: { input: MakeBackup; output: Backup };
   /** A chat's or a project's branch: what is uncommitted, and how far ahead and behind it is. */
@@ -4328,12 +4515,16 @@ export type Operations = {
   forget_memory: { input: OneMemory; output: Done };
   /** Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on. */
   handoff: { input: Handoff; output: Handed };
-  /** The line to run on a server to add it to your machines. */
-  install_line: { input: AskToAdd; output: Done };
+  /** The line to run on a server to add it to your machines. Its code works once, within 15 minutes. The server then prints a link and a number, and waits for the user's approval: see `open_add_link`. Without a control plane this is refused as `stands_alone`. */
+  install_line: { input: AskInstallLine; output: InstallLine };
   /** Copy a plugin from its folder, or update the one of that name. If a check fails, nothing changes. */
   install_plugin: { input: FromFolder; output: Installed };
   /** Install or update a preset with npm, into the state folder, and add it. */
   install_runtime: { input: OneRuntime; output: AddedRuntime };
+  /** Add this machine to your others, with a code from `install_line`. It keeps its agents, chats and secrets. Unless the code carries approval, it is then `waiting`, and joins once you approve. */
+  join_plane: { input: JoinPlane; output: PlaneStatus };
+  /** Take this machine out of the account, or withdraw its request to join. It keeps its own agents and chats. Its key changes, and so does the others'. */
+  leave_plane: { input: LeavePlane; output: PlaneStatus };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
   limits: { input: OneAgent; output: AgentLimits };
   /** Only you edit it: no agent, itself included, may change its profile or its routines. */
@@ -4370,8 +4561,8 @@ export type Operations = {
   new_webhook_secret: { input: OneRoutine; output: RoutineRow };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
-  /** Show a server's request to join in the window. */
-  open_add_link: { input: AskToAdd; output: Done };
+  /** Show a server's request to join in the window, for the user to compare its number and approve it. It approves nothing. */
+  open_add_link: { input: OpenAddLink; output: Shown };
   /** Push a chat's branch and open a pull request for it with `gh`. Without `gh`, the answer has the link that opens one. */
   open_pull_request: { input: OpenPullRequest; output: Proposed };
   /** Start a runtime's own sign-in on a terminal, unless it runs already; and set its size. */
@@ -4384,6 +4575,8 @@ export type Operations = {
   pause: { input: AgentOrAll; output: TeamControls };
   /** The bytes of an agent's photo. */
   photo: { input: OneAgent; output: Blob };
+  /** This machine's link to the control plane, the machines on it, and those that ask to join. */
+  plane: { input: Input; output: PlaneStatus };
   /** Your plugins, after the built-in Browser. */
   plugins: { input: Input; output: PluginList };
   /** Check a plugin's folder, and say what installing it would bring. */
@@ -4404,12 +4597,18 @@ export type Operations = {
   push_project: { input: OneProject; output: Pushed };
   /** Push a chat's branch to the project's remote, under the same name. It never forces. */
   push_worktree: { input: OneChat; output: Pushed };
+  /** Have this machine reach the plane at another address, such as a tunnel's, or its new one. */
+  reach_plane: { input: ReachPlane; output: PlaneStatus };
   /** Forget which accounts were spent, as after adding credit. The chats that wait try again now. */
   recheck_plans: { input: RecheckPlans; output: PlanUsage };
+  /** The key that opens your exported agents when no machine of yours is left. It changes when a machine is removed, and when this one joins others. */
+  recovery_key: { input: Input; output: RecoveryKey };
   /** Remove a channel, and its address from the vault. */
   remove_channel: { input: OneChannel; output: Done };
   /** Forget a login. The browser may still be signed in to the site. */
   remove_login: { input: OneLogin; output: Done };
+  /** Cut a machine off, and change the account key and with it the recovery key. Exports and join codes made before no longer work. The machine keeps what it has, and goes on alone. */
+  remove_machine: { input: RemoveMachine; output: RemovedMachine };
   /** Remove one account; or a provider with its keys and overrides, and its models as the default or the helper. */
   remove_provider: { input: RemoveProvider; output: Done };
   /** Remove a runtime, and its models as the default or the helper. Its program and its sign-in stay. */
@@ -4516,6 +4715,8 @@ export type Operations = {
   skills: { input: ListSkills; output: SkillList };
   /** Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay. */
   start_over: { input: OneAgent; output: AgentDetail };
+  /** Run a control plane on this machine, or make one on your own NATS, and join it. On the machine that runs one, start it again; what is left out stays as it was. */
+  start_plane: { input: StartPlane; output: PlaneStatus };
   /** The host at a glance: the models that can run now, plan usage, projects and chat counts. */
   status: { input: AskStatus; output: Status };
   /** Send a message to a chat. An idle chat starts a turn; a running one reads it at its next step. */
@@ -4524,6 +4725,8 @@ export type Operations = {
   stop: { input: OneChat; output: Stopped };
   /** Stop every turn of a conversation, in its agents' chats and in the chats that it started. Nothing more is sent in it unless it is resumed. */
   stop_conversation: { input: OneConversation; output: Exchange };
+  /** Stop the control plane that this machine runs, until `start_plane`. It keeps what it stores, and each machine goes on with its own work. */
+  stop_plane: { input: Input; output: PlaneStatus };
   /** Stop a run and its subagents. Its finished steps are kept. */
   stop_workflow: { input: OneRun; output: WorkflowRun };
   /** Send notifications to the signed-in device that calls this, until it is revoked. */
@@ -4569,6 +4772,8 @@ export type Operations = {
 export type Watches = {
   /** For `lookout mcp`: one tool call, with its progress. It can do no more than the caller could directly. */
   mcp_call: { input: RelayCall; output: Relayed };
+  /** Each request that `open_add_link` asks to have shown. */
+  watch_add_links: { input: Input; output: RequestToShow };
   /** A chat as it stands, then each change. Pass `after` to go on with no gap and no repeat. */
   watch_chat: { input: WatchChat; output: ChatUpdate };
   /** A chat's checkpoints, and again whenever they change. */

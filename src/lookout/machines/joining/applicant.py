@@ -216,7 +216,9 @@ async def _knock(line: Line, attempt: _Attempt, *, holds: bool) -> Answer:
 
     code, member = attempt.code, attempt.member
     sealed = seal(code.secret, KNOCK, member.model_dump_json().encode()).hex()
-    knock = Knock(code=code.id, protocol=member.protocol, member=sealed, holds=holds).model_dump_json().encode()
+    knock = (
+        Knock(code=code.id, protocol=member.protocol, member=sealed, holds=holds).model_dump_json().encode()
+    )
     for to in (code.issuer, EVERYONE, EVERYONE):
         with plane_errors(), suppress(NoRespondersError, TimeoutError):
             asked = line.client.request(subject("join", to, GUEST), knock, PATIENCE + LONGEST_HOLD * holds)

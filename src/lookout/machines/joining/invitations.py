@@ -95,7 +95,10 @@ class Invitations:
 
     async def refresh(self) -> None:
         self._known.update(
-            {id: Invitation.model_validate_json(value) for id, (value, _) in (await self._bucket.items()).items()}
+            {
+                id: Invitation.model_validate_json(value)
+                for id, (value, _) in (await self._bucket.items()).items()
+            }
         )
 
     async def decide(self, id: str, *, approve: bool) -> None:
@@ -117,7 +120,9 @@ class Invitations:
 
     async def _get(self, id: str) -> tuple[Invitation, int]:
         if not (found := await self._bucket.get(id)):
-            raise Refusal("code_expired", "That code has expired, or its control plane no longer has it.", _ANOTHER)
+            raise Refusal(
+                "code_expired", "That code has expired, or its control plane no longer has it.", _ANOTHER
+            )
         return Invitation.model_validate_json(found[0]), found[1]
 
     async def _listen(self) -> None:
@@ -221,7 +226,9 @@ class Invitations:
             return
         if invitation.member and invitation.decision:
             raise _used()
-        raise Refusal("code_withdrawn", "That code ended when a machine was removed from the account.", _ANOTHER)
+        raise Refusal(
+            "code_withdrawn", "That code ended when a machine was removed from the account.", _ANOTHER
+        )
 
     def _check_fresh(self, invitation: Invitation) -> None:
         if invitation.expires <= self._clock.now():

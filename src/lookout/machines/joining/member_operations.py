@@ -22,7 +22,8 @@ _SHOW = "add_links"
 
 class AskInstallLine(Input):
     approve: bool = Field(
-        False, description="The code carries the user's approval. Only the user can ask for that, never an app."
+        False,
+        description="The code carries the user's approval. Only the user can ask for that, never an app.",
     )
     name: MachineName | None = Field(None, description="What the new machine is to be called.")
     agents_host: bool = Field(False, description="It is to run agents. Only the user can ask for that.")
@@ -96,7 +97,9 @@ class MemberOperations:
         approves nothing."""
         request = await self._find(given.link)
         self._events.publish(_SHOW, request.request)
-        where = "in the window" if self._windows else "in Settings › Machines, or with `lookout machines approve`"
+        where = (
+            "in the window" if self._windows else "in Settings › Machines, or with `lookout machines approve`"
+        )
         return Shown(
             request=request,
             shown=bool(self._windows),
@@ -127,9 +130,14 @@ class MemberOperations:
         """Cut a machine off, and change the account key and with it the recovery key. Exports and join codes made
         before no longer work. The machine keeps what it has, and goes on alone."""
         member, shut_out = await self._removal.remove(given.name)
-        plane, steps = self._link.membership.roster.plane, ["Save the new recovery key, and export your agents again."]
+        plane, steps = (
+            self._link.membership.roster.plane,
+            ["Save the new recovery key, and export your agents again."],
+        )
         if not plane.keeper:
-            steps.insert(0, f"Revoke the NATS user of {member.name} too: Lookout can't do that on your own NATS.")
+            steps.insert(
+                0, f"Revoke the NATS user of {member.name} too: Lookout can't do that on your own NATS."
+            )
         elif not shut_out:
             keeper = self._link.membership.roster.named(plane.keeper).name
             steps.insert(0, f"Run `lookout up` on {keeper}: until then the plane still takes its connection.")

@@ -32,7 +32,9 @@ def _certificates(text: str) -> str:
 
 MachineName = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f\x7f]+$"),
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f\x7f]+$"
+    ),
 ]
 Address = Annotated[str, Field(max_length=300)]
 Authority = Annotated[str, Field(max_length=1 << 20), AfterValidator(_certificates)]
@@ -45,23 +47,34 @@ class OwnNats(Input):
         description="For a NATS of your own: the text of a .creds file, an nkey seed, user:password, or a token.",
     )
     authority: Authority | None = Field(
-        None, description="For a NATS of your own: the certificate, as PEM, of the authority that signed its own."
+        None,
+        description="For a NATS of your own: the certificate, as PEM, of the authority that signed its own.",
     )
 
 
 class StartPlane(OwnNats):
-    listen: Address | None = Field(None, description="HOST:PORT. 0.0.0.0:7464 at first; port 0 takes a free one.")
-    websocket: Address | None = Field(None, description="HOST:PORT to take WebSockets on too. Empty turns it off.")
-    advertise: list[Address] | None = Field(
-        None, max_length=8, description="Where other machines reach it. This machine's own addresses by default."
+    listen: Address | None = Field(
+        None, description="HOST:PORT. 0.0.0.0:7464 at first; port 0 takes a free one."
     )
-    nats: list[Address] = Field([], max_length=8, description="The URLs of your own NATS, to use in its place.")
+    websocket: Address | None = Field(
+        None, description="HOST:PORT to take WebSockets on too. Empty turns it off."
+    )
+    advertise: list[Address] | None = Field(
+        None,
+        max_length=8,
+        description="Where other machines reach it. This machine's own addresses by default.",
+    )
+    nats: list[Address] = Field(
+        [], max_length=8, description="The URLs of your own NATS, to use in its place."
+    )
     replicas: int = Field(1, ge=1, le=5, description="How many of that cluster's servers keep each record.")
 
 
 class JoinPlane(OwnNats):
     code: str = Field(max_length=5000, description="The code, or the whole line that it came in.")
-    name: MachineName | None = Field(None, description="This machine's name. One that is taken gets a number.")
+    name: MachineName | None = Field(
+        None, description="This machine's name. One that is taken gets a number."
+    )
     agents_host: bool = Field(False, description="Run agents here. A machine that has some always does.")
     via: Address | None = Field(None, description="Reach the plane here, in place of the code's addresses.")
 
@@ -71,7 +84,9 @@ class ReachPlane(Input):
 
 
 class LeavePlane(Input):
-    force: bool = Field(False, description="Even if the plane can't be told, or this machine runs it for others.")
+    force: bool = Field(
+        False, description="Even if the plane can't be told, or this machine runs it for others."
+    )
 
 
 class RecoveryKey(Shape):
@@ -124,7 +139,9 @@ class PlaneOperations:
         """Stop the control plane that this machine runs, until `start_plane`. It keeps what it stores, and each
         machine goes on with its own work."""
         if not await self._founding.stop_serving():
-            runner = next((each.name for each in self._standing.status().members if each.runs_the_plane), None)
+            runner = next(
+                (each.name for each in self._standing.status().members if each.runs_the_plane), None
+            )
             raise Refusal(
                 "no_plane_here",
                 f"{self._link.membership.machine.name} runs no control plane.",

@@ -66,7 +66,9 @@ class Removal:
                 await (link.register.change(lambda now: now.without(me.id)) if others else self._clear())
             except Refusal as refusal:
                 if link.joined and not force:
-                    refusal.next = "Try again when it is back. Or add --force, and remove this machine on another."
+                    refusal.next = (
+                        "Try again when it is back. Or add --force, and remove this machine on another."
+                    )
                     raise
         if link.joined:
             membership.leave()
