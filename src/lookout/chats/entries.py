@@ -10,6 +10,8 @@ from lookout.chats.records import Ending, Problem
 from lookout.models.messages import Call, Said, Stop, Text, ToolSpec, Usage
 from lookout.system.shapes import Json, Shape, Time
 
+UNTRUSTED, MAIL = "untrusted", "mail"
+
 
 class Attachment(Shape):
     blob: str = Field(description="Fetch its bytes with the `attachment` operation.")

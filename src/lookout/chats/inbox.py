@@ -39,6 +39,11 @@ class Envelope(Shape):
     """It was waiting when the chat was stopped. It starts nothing, and a person's waits for their next one."""
 
     @property
+    def carried(self) -> set[str]:
+        """Its labels and its notice's."""
+        return {*self.labels, *(self.notice.labels if self.notice else ())}
+
+    @property
     def wakes(self) -> bool:
         return self.timing != "aside" and not self.kept
 

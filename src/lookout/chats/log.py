@@ -1,7 +1,7 @@
 """A chat is an append-only log. The model's context and every view are derived from it."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from lookout.chats.entries import (
@@ -14,6 +14,7 @@ from lookout.chats.entries import (
     RewindEntry,
     SummaryEntry,
 )
+from lookout.operations.caller import Caller
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.system.clock import Clock
@@ -41,7 +42,27 @@ class Log:
         self._db.insert(
             "entries", {"chat": chat, "seq": entry.seq, "kind": entry.kind, "words": words, "entry": entry}
         )
+        self.mark(chat, entry.labels)
         self._events.publish(chat, entry)
+
+    def mark(self, chat: str, labels: Iterable[str], *, read: bool = True) -> None:
+        """For good. With `read` off, they are on a row that people see and the chat's own model doesn't."""
+        sql = "INSERT INTO chat_labels VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET read = 1 WHERE ?3 > read"
+        for label in labels:
+            self._db.run(sql, chat, label, read)
+
+    def labels(self, chat: str) -> frozenset[str]:
+        """What a chat has read marks whatever it hands on."""
+        return frozenset(
+            row[0] for row in self._db.all("SELECT label FROM chat_labels WHERE chat = ? AND read", chat)
+        )
+
+    def labels_of(self, caller: Caller) -> frozenset[str]:
+        return self.labels(caller.chat or "").union(caller.labels)
+
+    def showing(self, label: str) -> set[str]:
+        """The chats in which a reader would find it."""
+        return {row[0] for row in self._db.all("SELECT chat FROM chat_labels WHERE label = ?", label)}
 
     def length(self, chat: str) -> int:
         return self._db.value("SELECT max(seq) FROM entries WHERE chat = ?", chat) or 0

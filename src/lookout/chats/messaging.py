@@ -34,6 +34,7 @@ class Messaging:
             timing="step" if joins else "turn",
             text=text,
             attachments=[self._log.keep(chat.chat, *file) for file in files],
+            labels=sorted(self._log.labels_of(caller)),
             changes=changes,
         )
         for route in self.routes if caller.is_model else ():

@@ -87,6 +87,8 @@ class Seams:
     """Like `tools`, asked before every step, so they must be quick."""
     may_show: list[Callable[[Chat, Section], bool]] = field(default_factory=list)
     """A section is left out unless all agree."""
+    screen: list[Callable[[Chat, Envelope], Envelope]] = field(default_factory=list)
+    """Each gives what a chat may have of a new envelope, or raises a `Refusal`."""
     admit: list[Callable[[Chat, Envelope], Hold | Refusal | None]] = field(default_factory=list)
     """A refusal turns a new envelope away, and holds one that was already accepted."""
     with_message: list[Callable[[Chat, str], Iterable[str]]] = field(default_factory=list)

@@ -48,7 +48,7 @@ class Titles:
         text = f"<request>\n{head_and_tail(first.text, 3000)}\n</request>"
         if turn.reply and first.turn == turn.number:
             text += f"\n<reply>\n{head_and_tail(turn.reply, 1000)}\n</reply>"
-        labels = frozenset(label for entry in self._log.in_context(chat.chat) for label in entry.labels)
+        labels = self._log.labels(chat.chat)
         try:
             model = await self._asking.helper_of(chat)
             reply = await self._asking.job(

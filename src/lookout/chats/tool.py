@@ -83,12 +83,12 @@ class Tool(Generic[Given]):
 
     @cached_property
     def spec(self) -> ToolSpec:
-        parameters = self.parameters or _schema_of(self.arguments)
+        parameters = self.parameters or schema_of(self.arguments)
         return ToolSpec(name=self.name, description=self.description, parameters=parameters)
 
 
 @cache
-def _schema_of(arguments: type[BaseModel]) -> Json:
+def schema_of(arguments: type[BaseModel]) -> Json:
     schema = arguments.model_json_schema()
     lean: Json = _lean(schema, schema.pop("$defs", {}))
     return lean

@@ -70,13 +70,18 @@ class Turns:
         """Drop an envelope in its chat's inbox, and start a turn if it can have one now."""
         with self._db.transaction():
             chat = self._chats.get(envelope.chat)
+            for screen in self._seams.screen:
+                envelope = screen(chat, envelope)
             verdict = self._verdict(chat, envelope) if envelope.wakes else None
             if isinstance(verdict, Refusal):
                 raise verdict
             envelope.text = self._redactor.text(envelope.text)
             if envelope.notice:
                 envelope.notice = NoticeEntry(**self._redactor.json(envelope.notice.model_dump()))
-            if not self._inbox.add(envelope) or not envelope.wakes:
+            if not self._inbox.add(envelope):
+                return "waiting"
+            self._log.mark(chat.chat, envelope.carried)
+            if not envelope.wakes:
                 return "waiting"
             awake = {} if envelope.notice else {"archived": False}
             self._chats.change(chat.chat, updated=self._clock.now(), **awake)

@@ -31,6 +31,7 @@ COMMANDS = {
     "secrets": "secret login sandbox",
     "skills": "skill",
     "plugins": "plugin",
+    "gmail": "gmail training",
     "projects": "project",
     "models": "provider models",
     "runtimes": "runtime",

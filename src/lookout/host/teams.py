@@ -58,7 +58,16 @@ class TeamParts:
         agents.rows.first += [status.obstacle, status.Told(db)]
         agents.rows.when_silent.append(status.waiting)
         self.messaging = MessagingOperations(
-            base.redactor, chats, turns, parts.messaging, roster, mail, news, self._directing, self._telling
+            base.redactor,
+            chats,
+            log,
+            turns,
+            parts.messaging,
+            roster,
+            mail,
+            news,
+            self._directing,
+            self._telling,
         )
         self.messaging.on_handed.append(lambda _: pausing.release())
         self._fill_seams(base, parts)

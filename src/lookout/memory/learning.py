@@ -159,9 +159,7 @@ class Learning:
         entries = [entry for entry in unread if entry.seq <= until][::-1]
         said, taken = next_piece(entries, room)
         end = entries[taken - 1].seq if taken < len(entries) else until
-        labels = frozenset(
-            label for entry in (*entries, *self._log.in_context(chat.chat)) for label in entry.labels
-        )
+        labels = self._log.labels(chat.chat)
         lessons: Lessons | None = Lessons()
         known = await _related(shelf, labels, " ".join(each["text"] for each in said), room // 2)
         if said:

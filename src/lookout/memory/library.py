@@ -43,6 +43,9 @@ class Library:
     def of_project(self, project: str) -> Shelf:
         return self._shelf("project", project, f"memory/projects/{project}")
 
+    def opened(self) -> list[Shelf]:
+        return [self.everywhere, *self._shelves.values()]
+
     def own(self, chat: Chat) -> Shelf | None:
         """A subagent shares its parent's."""
         if chat.parent and (parent := self._chats.find(chat.parent)):

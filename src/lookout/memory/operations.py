@@ -85,6 +85,7 @@ class MemoryList(Shape):
 class MemoryFile(Shape):
     name: str
     content: str
+    labels: list[str]
     problem: str | None
 
 
@@ -155,7 +156,12 @@ class MemoryOperations:
                     applies=shelf.applies,
                     folder=str(shelf.folder),
                     files=[
-                        MemoryFile(name=mask(kept.path.name), content=mask(kept.source), problem=kept.problem)
+                        MemoryFile(
+                            name=mask(kept.path.name),
+                            content=mask(kept.source),
+                            labels=sorted(kept.note.labels),
+                            problem=kept.problem,
+                        )
                         for kept in sorted(shelf.files.values(), key=lambda kept: kept.path)
                     ],
                 )
@@ -168,7 +174,7 @@ class MemoryOperations:
         """Remember something. Words that are already there are not saved twice."""
         own = (await self._reach(caller, given)).own
         shelf = _writable(caller, own if own and not given.everywhere else self._library.everywhere)
-        note = Note(given.text, by=caller.name, labels=self._labels_of(caller))
+        note = Note(given.text, by=caller.name, labels=self._log.labels_of(caller))
         return lambda: self._shown(shelf, self._library.save(shelf, note))
 
     @operation(ANYONE)
@@ -187,7 +193,7 @@ class MemoryOperations:
                 )
             _writable(caller, target)
             if given.text is not None:
-                labels = kept.note.labels | self._labels_of(caller)
+                labels = kept.note.labels | self._log.labels_of(caller)
                 if caller.kind == "user":  # They have read it, and the words are now theirs.
                     labels -= {UNTRUSTED}
                 kept = self._library.reword(shelf, kept, given.text, caller.name, labels)
@@ -246,10 +252,6 @@ class MemoryOperations:
         if given.project is not None:
             return self._library.of_project((await self._projects.get(given.project)).project)
         return None if given.chat is None else self._library.own(self._chats.get(given.chat))
-
-    def _labels_of(self, caller: Caller) -> frozenset[str]:
-        entries = self._log.in_context(caller.chat) if caller.chat else []
-        return frozenset(label for entry in entries for label in entry.labels)
 
     def _name_of(self, shelf: Shelf | None) -> str | None:
         owner = shelf and (self._roster if shelf.applies == "agent" else self._projects).find(shelf.owner)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
@@ -45,7 +46,8 @@ class Recall:
     ) -> None:
         self._router = router
         self._redactor = redactor
-        self._agents = home.resolve() / "agents"
+        self._home = home.resolve()
+        self._agents = self._home / "agents"
         self._chats = chats
         self._library = library
         self._indexes: WeakKeyDictionary[Shelf, tuple[dict[str, Kept], Section]] = WeakKeyDictionary()
@@ -74,7 +76,7 @@ class Recall:
             yield self._indexes[shelf][1]
 
     async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
-        """Keeps a file tool that is aimed at another agent's memory out of it."""
+        """Keeps a file tool out of another agent's memory. What it reads of any other has that memory's labels."""
         access = pending.tool.access and pending.tool.access(pending.given, pending.use.folder)
         if access and access.path and access.path.is_relative_to(self._agents):
             parts = access.path.relative_to(self._agents).parts
@@ -85,7 +87,22 @@ class Recall:
                     "That is another agent's memory, which is private to it.",
                     "Ask that agent.",
                 )
-        return await proceed()
+        outcome = await proceed()
+        if access and access.path and not access.writes and (labels := self._labels_at(access.path)):
+            return replace(outcome, labels=tuple(sorted({*outcome.labels, *labels})))
+        return outcome
+
+    def _labels_at(self, path: Path) -> set[str]:
+        if not path.is_relative_to(self._home):
+            return set()
+        return {
+            label
+            for shelf in self._library.opened()
+            if path.is_relative_to(folder := shelf.folder.resolve()) or folder.is_relative_to(path)
+            for kept in shelf.memories
+            if (folder / kept.path.relative_to(shelf.folder)).is_relative_to(path)
+            for label in kept.note.labels
+        }
 
     def _index(self, shelf: Shelf) -> Section:
         """A prompt passes no gate as labelled text does, so of the labelled memories it lists only the

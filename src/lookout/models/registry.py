@@ -13,6 +13,7 @@ from lookout.models.providers import HOW_TO_ADD, PRESETS, Provider, Providers
 from lookout.models.report import Report
 from lookout.models.served import ServedModel
 from lookout.models.source import Source
+from lookout.models.training import Training
 from lookout.models.workshop import Workshop
 from lookout.store.database import Database
 from lookout.store.events import Events
@@ -56,6 +57,7 @@ class Models:
         stall_seconds: float = STALL_SECONDS,
     ) -> None:
         self.providers = Providers(db, vault, environ)
+        self.training = Training(db, self.providers)
         self._db = db
         self._settings = settings
         self._events = events

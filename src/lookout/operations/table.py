@@ -36,6 +36,8 @@ class Table:
         self._in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.guards: list[Callable[[Operation, Caller, Input], None]] = []
         """Each may refuse a change, before it runs."""
+        self.screens: list[Callable[[Caller, Operation, Input, Json], Json]] = []
+        """Each gives what a caller may see of an answer, or of a watch's event."""
 
     def add(self, *groups: object) -> None:
         for group in groups:
@@ -70,19 +72,28 @@ class Table:
                     "is_a_watch", f"{name} is a watch: it has no single answer.", "Open it as a stream."
                 )
             given = _checked(operation, caller, payload)
-            if operation.reads or not operation.receipt or given.request_id is None:
-                return await self._run(operation, caller, given, None)
-            request = f"{name} {caller.kind} {caller.chat or caller.name} {given.request_id}"
-            async with self._in_flight.setdefault(request, asyncio.Lock()):
-                earlier = self._receipts.find(request, given)
-                return await self._run(operation, caller, given, request) if earlier is None else earlier
+            return self._screened(caller, operation, given, await self._once(operation, caller, given))
 
     async def watch(self, caller: Caller, name: str, payload: object) -> AsyncGenerator[Json, None]:
         with _explained(name):
             operation = self.find(name)
-            async with aclosing(operation.run(caller, _checked(operation, caller, payload))) as events:
+            given = _checked(operation, caller, payload)
+            async with aclosing(operation.run(caller, given)) as events:
                 async for event in events:
-                    yield event.model_dump(mode="json")
+                    yield self._screened(caller, operation, given, event.model_dump(mode="json"))
+
+    def _screened(self, caller: Caller, operation: Operation, given: Input, answer: Json) -> Json:
+        for screen in self.screens:
+            answer = screen(caller, operation, given, answer)
+        return answer
+
+    async def _once(self, operation: Operation, caller: Caller, given: Input) -> Json:
+        if operation.reads or not operation.receipt or given.request_id is None:
+            return await self._run(operation, caller, given, None)
+        request = f"{operation.name} {caller.kind} {caller.chat or caller.name} {given.request_id}"
+        async with self._in_flight.setdefault(request, asyncio.Lock()):
+            earlier = self._receipts.find(request, given)
+            return await self._run(operation, caller, given, request) if earlier is None else earlier
 
     async def _run(self, operation: Operation, caller: Caller, given: Input, request: str | None) -> Json:
         for guard in () if operation.reads else self.guards:

@@ -29,7 +29,9 @@ def opening(routine: Routine, run: StoredRun, now: float) -> NoticeEntry:
         prompt=routine.prompt,
     )
     data = routine.tag | {"run": run.run, "late": run.late, "attempt": run.attempt, "events": run.events}
-    return NoticeEntry(topic=RUN, title=f"Routine {routine.name}", text=text, data=data)
+    return NoticeEntry(
+        topic=RUN, title=f"Routine {routine.name}", text=text, data=data, labels=routine.labels
+    )
 
 
 def _occasion(routine: Routine, run: StoredRun, now: float) -> str:

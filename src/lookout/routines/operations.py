@@ -4,7 +4,7 @@ from pydantic import ConfigDict, Field
 
 from lookout.agents.roster import Roster
 from lookout.chats.directory import Chats
-from lookout.chats.entries import NoticeEntry
+from lookout.chats.entries import UNTRUSTED, NoticeEntry
 from lookout.chats.log import Log
 from lookout.chats.records import Chat
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
@@ -227,6 +227,8 @@ class RoutineOperations:
             await self._secrets.unlock()
 
     def _save(self, caller: Caller, before: Routine | None, routine: Routine) -> RoutineRow:
+        if not before or (before.prompt, before.check_first) != (routine.prompt, routine.check_first):
+            routine.labels = sorted(self._log.labels_of(caller).union(routine.labels) - {UNTRUSTED})
         routine, secret = self._editing.save(caller, before, routine)
         if before is None:
             self._announce(caller, routine, "Added")

@@ -40,6 +40,8 @@ class Routine(Shape):
     """Its owner, when that is a chat and not an agent."""
     name: str
     prompt: str
+    labels: list[str] = Field(default_factory=list)
+    """What the models that wrote it had read. Its prompt is followed, so it is never `untrusted`."""
     timetable: Timetable
     runs_in: RunsIn = "chat"
     missed: Missed = "run"

@@ -49,6 +49,7 @@ class Reports:
         home = self._venues.home(routine)
         data = routine.tag | {"chat": chat.chat, "report": report, "images": self._images(chat, home, report)}
         self._show(home, NoticeEntry(topic=briefing.REPORT, title=f"Routine {routine.name}", data=data))
+        self._log.mark(home.chat, self._log.labels(chat.chat), read=False)
         when = routine.timetable.say(turn.ended or turn.started)
         notice = NoticeEntry(
             topic=briefing.HEARD,
@@ -56,7 +57,7 @@ class Reports:
             text=f'On {when}, your routine "{routine.name}" reported from its own chat, and the user was shown '
             f"it here:\n{head_and_tail(report, LONGEST_TOLD)}",
             data=routine.tag,
-            labels=sorted({label for entry in self._log.in_context(chat.chat) for label in entry.labels}),
+            labels=sorted(self._log.labels(chat.chat)),
         )
         self._tell(routine, home, notice)
 

@@ -36,6 +36,7 @@ class RoutineRow(Shape):
     chat: str | None = Field(description="The chat that it belongs to, when it is not an agent's.")
     name: str
     prompt: str
+    labels: list[str] = Field(description="`mail` if a chat that had read mail wrote it.")
     schedule: Schedule
     words: str = Field(description="The schedule in words.")
     zone: str

@@ -123,6 +123,7 @@ class SecretOperations:
                     topic="secret_wanted", title=f"Asked for {name}", data={"name": name, "why": why}
                 )
                 self._log.append(chat.chat, chat.turn, notice)
+                self._log.mark(chat.chat, self._log.labels(use.chat), read=False)
                 self._notifications.record(
                     chat, f"{agent.name} needs {name}", why, conversation=use.cause.conversation
                 )

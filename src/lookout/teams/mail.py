@@ -7,7 +7,7 @@ from pydantic import Field
 
 from lookout.chats.cause import Cause, Sender
 from lookout.chats.directory import Chats
-from lookout.chats.entries import Attachment, NoticeEntry
+from lookout.chats.entries import MAIL, Attachment, NoticeEntry
 from lookout.chats.inbox import Envelope, Inbox
 from lookout.chats.log import Log
 from lookout.chats.records import Chat
@@ -86,6 +86,8 @@ class Mail:
 
     def party(self, chat: Chat) -> Sender:
         name = f"{self._chats.root(chat).title}'s subagent" if chat.parent else chat.title
+        if not chat.agent and MAIL in self._log.labels(chat.chat):
+            name = "A chat that read mail"  # Its title may quote some, and a name goes on with no labels.
         return Sender.of(chat.caller).model_copy(update={"name": name})
 
     def send(

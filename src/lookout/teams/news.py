@@ -15,7 +15,7 @@ from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.shapes import Shape
 from lookout.teams.pausing import Pausing
-from lookout.teams.reports import labels_of, report, standing
+from lookout.teams.reports import labels_of, may_quote, report, standing, title_for
 
 How = Literal["chat", "task", "call"]
 """A chat in a project; a subagent in the background; a subagent whose Task call is waiting for it."""
@@ -110,12 +110,15 @@ class News:
 
     def deleted(self, chat: Chat) -> None:
         if (awaited := self.find(chat.chat)) and awaited.owed and not chat.parent:
-            text = f"The chat {chat.title!r} ({chat.chat}) was deleted before it finished."
+            if not (waiter := self._waiter(awaited, chat)):
+                return
+            name = chat.title if may_quote(self._log, chat.chat, waiter.chat) else "A chat"
+            named = title_for(self._log, chat, waiter.chat)
+            text = f"The chat {named} ({chat.chat}) was deleted before it finished."
             notice = NoticeEntry(
-                topic="news", title=f"{chat.title} was deleted", text=text, data={"state": "deleted"}
+                topic="news", title=f"{name} was deleted", text=text, data={"state": "deleted"}
             )
-            if waiter := self._waiter(awaited, chat):
-                self._turns.tell_if_able(waiter, notice, "turn")
+            self._turns.tell_if_able(waiter, notice, "turn")
 
     def _timing(self, awaited: Awaited, chat: Chat, detail: ChatDetail) -> Timing:
         """Nobody is woken to hear of a stop that they made, nor a parent of its subagent's."""

@@ -2,7 +2,9 @@
 
 import json
 
+from lookout.chats.entries import MAIL
 from lookout.chats.log import Log
+from lookout.chats.records import Chat
 from lookout.chats.views import ChatRow
 from lookout.system.shapes import rfc3339
 from lookout.system.text import head_and_tail
@@ -57,5 +59,13 @@ def report(row: ChatRow) -> str:
 
 
 def labels_of(log: Log, chat: str) -> list[str]:
-    """What a chat has read marks whatever it hands on."""
-    return sorted({label for entry in log.in_context(chat) for label in entry.labels})
+    return sorted(log.labels(chat))
+
+
+def may_quote(log: Log, chat: str, reader: str) -> bool:
+    """A passing mention carries no labels, so it has no word of a chat that read mail unless the reader has too."""
+    return MAIL not in log.labels(chat) or MAIL in log.labels(reader)
+
+
+def title_for(log: Log, chat: Chat | ChatRow, reader: str) -> str:
+    return repr(chat.title) if may_quote(log, chat.chat, reader) else "that has read mail"

@@ -1,6 +1,6 @@
 """A subagent is a chat with a parent: its own transcript and model, in its parent's folder or a worktree."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from lookout.chats import titles
 from lookout.chats.cause import Cause, Sender
@@ -17,7 +17,6 @@ from lookout.system.ids import new_id
 from lookout.system.prompts import prompt as prompt_file
 from lookout.system.shapes import Json
 from lookout.system.text import opening_words
-from lookout.teams.reports import labels_of
 
 Prepare = Callable[[Chat, Chat, bool], Awaitable[Callable[[Chat], None]]]
 """A feature's part in starting a subagent, given the parent, the subagent and whether it wants a worktree. It may
@@ -63,9 +62,11 @@ class Subagents:
         model: str | None = None,
         schema: Json | None = None,
         worktree: bool = False,
+        labels: Iterable[str] = (),
         also: Callable[[Chat], None] = lambda _: None,
     ) -> Chat:
-        """The same `key` gives the same subagent. `also` runs in the transaction that stores it."""
+        """The same `key` gives the same subagent. `labels` mark a prompt that isn't all the parent's own.
+        `also` runs in the transaction that stores it."""
         if found := self.with_key(parent, key):
             return found
         settings = {"model": parent.model, "effort": parent.effort, "variant": parent.variant}
@@ -91,7 +92,7 @@ class Subagents:
             self._db.insert("subagents", {"chat": chat.chat, "parent": parent.chat, "key": key})
             for commit in (*commits, also):
                 commit(chat)
-            self._send(parent, chat, prompt, cause, key)
+            self._send(parent, chat, prompt, cause, key, labels)
         return self._chats.get(chat.chat)
 
     def go_on(self, parent: Chat, chat: Chat, prompt: str, *, cause: Cause, key: str) -> None:
@@ -109,7 +110,9 @@ class Subagents:
         if chat.parent:
             self._chats.changed(self._chats.root(chat).chat)
 
-    def _send(self, parent: Chat, chat: Chat, prompt: str, cause: Cause, key: str) -> None:
+    def _send(
+        self, parent: Chat, chat: Chat, prompt: str, cause: Cause, key: str, labels: Iterable[str] = ()
+    ) -> None:
         self._turns.send(
             Envelope(
                 id=key,
@@ -119,6 +122,6 @@ class Subagents:
                 timing="step",
                 text=prompt,
                 preface="This is from the agent that you work for.",
-                labels=labels_of(self._log, parent.chat),
+                labels=sorted(self._log.labels(parent.chat).union(labels)),
             )
         )

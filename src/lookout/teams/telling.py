@@ -48,6 +48,7 @@ class Telling:
         self._log.append(
             chat.chat, chat.turn, NoticeEntry(topic=TO_USER, title="Notified you", data={"text": text})
         )
+        self._log.mark(chat.chat, self._log.labels(origin.chat), read=False)
         self._draw(chat, text, cause)
 
     def settled(self, chat: Chat, turn: Turn) -> None:

@@ -1,14 +1,24 @@
 """Which models a chat may run on, and what it does when their plans are spent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from lookout.agents.roster import Roster
 from lookout.chats.directory import Chats
 from lookout.chats.records import Chat
+from lookout.models.accounts import Account
 from lookout.projects.projects import OnQuota, Projects
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
 from lookout.usage.allowances import Allowances
+
+
+class Bar(Protocol):
+    """Keeps a chat from some models, for what it has read."""
+
+    def refusal(self, chat: Chat, model: str, account: Account | None = None) -> Refusal | None:
+        """With no `account`: only if every account of the model is barred."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +26,8 @@ class Policy:
     on_quota: OnQuota
     models: list[str]
     """The chat's own, then its fallbacks. Nothing outside this list is ever used."""
+    barred: Callable[[str, Account], bool]
+    """Whether the chat is kept from one account of a model that it may otherwise use."""
 
     @property
     def waits(self) -> bool:
@@ -37,6 +49,7 @@ class Policies:
         self._projects = projects
         self._roster = roster
         self._allowances = allowances
+        self.bars: list[Bar] = []
 
     def of(self, chat: Chat) -> Policy:
         on_quota, fallbacks = self._stated(chat)
@@ -44,7 +57,11 @@ class Policies:
         if on_quota == "stop" and self._db.one(asked, chat.chat, chat.turn):
             on_quota = "wait"
         usable = [model for model in fallbacks if on_quota == "fallback" and not self.refusal(chat, model)]
-        return Policy(on_quota, list(dict.fromkeys([chat.model or "", *usable])))
+        return Policy(
+            on_quota,
+            list(dict.fromkeys([chat.model or "", *usable])),
+            lambda model, account: any(bar.refusal(chat, model, account) for bar in self.bars),
+        )
 
     def let_wait(self, chat: Chat) -> None:
         """For its latest turn only."""
@@ -63,7 +80,8 @@ class Policies:
 
     def refusal(self, chat: Chat, model: str) -> Refusal | None:
         owner = self.owner(chat)
-        return self.refusal_for(owner, model) if owner else None
+        unlisted = self.refusal_for(owner, model) if owner else None
+        return unlisted or next(filter(None, (bar.refusal(chat, model) for bar in self.bars)), None)
 
     def refusal_for(self, agent: str, model: str) -> Refusal | None:
         allowed = self.allowed(agent)

@@ -47,15 +47,23 @@ class Routing:
 
     def first_open(self, policy: Policy) -> str | None:
         """A model whose provider is gone counts as open only if it is the chat's own, which then says so."""
-        usable = [policy.models[0], *filter(self._plans.accounts, policy.models[1:])]
-        return next((model for model in usable if not self._plans.spent(model)), None)
+        for model in policy.models:
+            accounts = self._accounts(policy, model)
+            if any(self._plans.is_open(account, model) for account in accounts):
+                return model
+            if not accounts and model == policy.models[0]:
+                return model
+        return None
+
+    def _accounts(self, policy: Policy, model: str) -> list[Account]:
+        return [account for account in self._plans.accounts(model) if not policy.barred(model, account)]
 
     def halt(self, policy: Policy) -> Halt:
         """What becomes of a turn when nothing on its list is open."""
         closures = [
             (closure, model)
             for model in policy.models
-            for account in self._plans.accounts(model)
+            for account in self._accounts(policy, model)
             if (closure := self._plans.closure(account, model))
         ]
         own = [closure for closure, model in closures if model == policy.models[0]]
@@ -139,7 +147,7 @@ class Routing:
         else:  # A job apart from any turn names the helper model, where that is allowed.
             first = [] if self._policies.refusal(chat, passage.model) else [passage.model]
         for model in [*first, *policy.models]:
-            accounts = self._plans.accounts(model)
+            accounts = self._accounts(policy, model)
             ready = [account for account in accounts if self._plans.is_open(account, model)]
             if not ready and asks_anyway:
                 untried = [account for account in accounts if (account.id, model) not in passage.refused_by]

@@ -123,7 +123,7 @@ class Engine:
             self._runs.save(
                 task, state="done", result=result, reason=None, branch=worktree and worktree.branch
             )
-            self._news.hand_on_labels(run, chat)
+            self._news.shows_words_of(run, chat.chat)
             run = run if run.state == "running" else self._revive(run)
         self._move(run)
 
@@ -231,6 +231,7 @@ class Engine:
                 model=step.model or workflow.model,
                 schema=step.result,
                 worktree=step.worktree,
+                labels=self._news.labels_of(run, tasks),
                 also=started,
             )
         except _Overtaken:

@@ -4,15 +4,13 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.inbox import Inbox
 from lookout.chats.log import Log
-from lookout.chats.records import Chat
 from lookout.chats.turns import Turns
 from lookout.notifications.record import Notifications
 from lookout.system.text import head_and_tail
-from lookout.teams.reports import labels_of
 from lookout.workflows.definition import as_text
 from lookout.workflows.records import Runs, StoredRun, StoredTask, branches_of, results_of
 
-BEGAN, ENDED, LOST, LABELS = "workflow", "workflow_ended", "workflow_missed", "workflow_labels"
+BEGAN, ENDED, LOST = "workflow", "workflow_ended", "workflow_missed"
 LONGEST_TOLD = 16_000
 
 
@@ -33,17 +31,21 @@ class News:
             self._show(
                 chat, NoticeEntry(topic=BEGAN, title=f"Workflow {run.workflow}", data={"run": run.run})
             )
+        self.shows_words_of(run, run.reports_to or "")
         self._chats.change(run.chat, updated=run.started, archived=False)
 
     def lost(self, run: StoredRun) -> None:
         title = f"Workflow {run.workflow} {run.state} a run. {run.reason}"
         self._show(run.chat, NoticeEntry(topic=LOST, title=title, data={"run": run.run}))
 
-    def hand_on_labels(self, run: StoredRun, subagent: Chat) -> None:
-        """Later steps and the report take their labels from the host chat, so what a step read is put there."""
-        if labels := set(labels_of(self._log, subagent.chat)) - set(labels_of(self._log, run.chat)):
-            title = f"The step {subagent.title} read content from outside"
-            self._show(run.chat, NoticeEntry(topic=LABELS, title=title, labels=sorted(labels)))
+    def labels_of(self, run: StoredRun, tasks: list[StoredTask]) -> set[str]:
+        """What its starter and its steps have read marks its later steps and its report."""
+        readers = filter(None, [run.reports_to, *(task.subagent for task in tasks)])
+        return {label for chat in readers for label in self._log.labels(chat)}
+
+    def shows_words_of(self, run: StoredRun, chat: str) -> None:
+        """A run's input and results are shown with its host chat, whose model doesn't read them."""
+        self._log.mark(run.chat, self._log.labels(chat), read=False)
 
     def ended(self, run: StoredRun, tasks: list[StoredTask]) -> None:
         host, asker = self._chats.get(run.chat), self._chats.find(run.reports_to or "")
@@ -53,7 +55,7 @@ class News:
             title=title,
             text=_report(run, tasks),
             data={"run": run.run},
-            labels=labels_of(self._log, host.chat),
+            labels=sorted(self.labels_of(run, tasks)),
         )
         if asker:
             # A stop wakes nobody: whoever stopped it may be about to put the chat away.

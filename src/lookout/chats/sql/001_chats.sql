@@ -85,6 +85,14 @@ CREATE TRIGGER entry_deleted AFTER DELETE ON entries WHEN old.words IS NOT NULL 
     INSERT INTO entry_words (entry_words, rowid, words) VALUES ('delete', old.id, old.words);
 END;
 
+-- Every label that a chat has ever held. Neither a summary nor a rewind takes one away.
+CREATE TABLE chat_labels ( -- scope: chat
+    chat TEXT NOT NULL,
+    label TEXT NOT NULL,
+    read INTEGER NOT NULL, -- 0 while it is only on what people are shown there.
+    PRIMARY KEY (chat, label)
+) WITHOUT ROWID;
+
 CREATE TABLE blobs ( -- scope: chat
     chat TEXT NOT NULL,
     blob TEXT NOT NULL,

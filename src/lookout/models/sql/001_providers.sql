@@ -13,6 +13,12 @@ CREATE TABLE provider_accounts ( -- scope: machine
     PRIMARY KEY (provider, label)
 );
 
+-- The user's word on whether an account's provider trains on what it is sent.
+CREATE TABLE training_words ( -- scope: machine
+    account TEXT PRIMARY KEY,
+    off INTEGER NOT NULL
+);
+
 -- Prices are dollars for a million tokens.
 CREATE TABLE model_overrides ( -- scope: machine
     model TEXT PRIMARY KEY,

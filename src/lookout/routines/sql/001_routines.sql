@@ -5,6 +5,7 @@ CREATE TABLE routines ( -- scope: agent, chat
     chat TEXT,
     name TEXT NOT NULL,
     prompt TEXT NOT NULL,
+    labels JSON TEXT NOT NULL,
     timetable JSON TEXT NOT NULL,
     runs_in TEXT NOT NULL,
     missed TEXT NOT NULL,

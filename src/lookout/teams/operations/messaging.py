@@ -10,6 +10,7 @@ from lookout.chats.attachments import checked_message
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
+from lookout.chats.log import Log
 from lookout.chats.messaging import Messaging
 from lookout.chats.records import Chat
 from lookout.chats.turns import Delivered, Turns
@@ -21,6 +22,7 @@ from lookout.system.shapes import Shape
 from lookout.teams.directing import Directing
 from lookout.teams.mail import Mail
 from lookout.teams.news import News
+from lookout.teams.reports import may_quote, title_for
 from lookout.teams.telling import Telling
 
 
@@ -57,6 +59,7 @@ class MessagingOperations:
         self,
         redactor: Redactor,
         chats: Chats,
+        log: Log,
         turns: Turns,
         messaging: Messaging,
         roster: Roster,
@@ -67,6 +70,7 @@ class MessagingOperations:
     ) -> None:
         self._redactor = redactor
         self._chats = chats
+        self._log = log
         self._turns = turns
         self._messaging = messaging
         self._roster = roster
@@ -143,16 +147,21 @@ class MessagingOperations:
         own = self._chats.get(agent.chat)
         who = "The user" if caller.kind == "user" else f"The app {caller.name!r}"
         if chat.payer != agent.agent and (before := self._roster.find(chat.payer or "")):
-            text = f"{who} handed the chat {chat.title!r} ({chat.chat}) to {agent.name}. It is no longer in your charge."
-            notice = NoticeEntry(topic="handoff", title=f"{chat.title} went to {agent.name}", text=text)
+            name, named = self._names(chat, before.chat)
+            text = f"{who} handed the chat {named} ({chat.chat}) to {agent.name}. It is no longer in your charge."
+            notice = NoticeEntry(topic="handoff", title=f"{name} went to {agent.name}", text=text)
             self._turns.tell(self._chats.get(before.chat), notice)
         for each in self._chats.family(chat):
             self._chats.change(each.chat, payer=agent.agent)
-        text = f"{who} handed you the chat {chat.title!r} ({chat.chat}). It is in your charge now."
+        name, named = self._names(chat, own.chat)
+        text = f"{who} handed you the chat {named} ({chat.chat}). It is in your charge now."
         self._turns.tell(
             own,
-            NoticeEntry(
-                topic="handoff", title=f"Was handed {chat.title}", text=text, data={"chat": chat.chat}
-            ),
+            NoticeEntry(topic="handoff", title=f"Was handed {name}", text=text, data={"chat": chat.chat}),
         )
         self._news.expect(chat, own, "chat", handed=True)
+
+    def _names(self, chat: Chat, reader: str) -> tuple[str, str]:
+        """For a notice's title, and for its text."""
+        name = chat.title if may_quote(self._log, chat.chat, reader) else "a chat"
+        return name, title_for(self._log, chat, reader)

@@ -11,7 +11,7 @@ from lookout.chats.views import ChatRow, Views
 from lookout.operations.router import Router
 from lookout.system.errors import Refusal
 from lookout.system.text import head_and_tail, opening_words
-from lookout.teams.reports import labels_of, report, standing
+from lookout.teams.reports import labels_of, may_quote, report, standing
 from lookout.teams.tools.calling import compact
 from lookout.teams.tools.offers import offered
 
@@ -32,7 +32,9 @@ class SessionsArguments(Arguments):
     query: str | None = Field(None, description="Narrows models, projects or agents.")
 
 
-def _line(row: ChatRow) -> str:
+def _line(row: ChatRow, *, quoted: bool) -> str:
+    if not quoted:
+        return f"{row.chat} {standing(row)}; it has read mail, so its words are not listed"
     notes = [f"lane {row.lane}"] if row.lane else []
     if row.worktree:
         notes.append(
@@ -75,6 +77,7 @@ def sessions_tool(router: Router, chats: Chats, log: Log, views: Views) -> Tool[
             use.caller.agent,
             _MOST_LISTED,
         )
-        return Outcome("\n".join(_line(views.row(chat)) for chat in mine) or "No chat is in your charge.")
+        listed = (_line(views.row(chat), quoted=may_quote(log, chat.chat, use.chat)) for chat in mine)
+        return Outcome("\n".join(listed) or "No chat is in your charge.")
 
     return Tool("Sessions", _DESCRIPTION, SessionsArguments, run, "reads", resumable=True)

@@ -16,7 +16,7 @@ from lookout.store.events import Change, Events
 from lookout.system.errors import Refusal
 from lookout.teams.allowance import Allowance
 from lookout.teams.news import How, News
-from lookout.teams.reports import labels_of, report, standing
+from lookout.teams.reports import labels_of, report, standing, title_for
 from lookout.teams.subagents import Subagents
 
 _DESCRIPTION = (
@@ -66,9 +66,8 @@ class TaskTool:
             rows = map(
                 self._views.row, self._chats.where("parent = ? ORDER BY created DESC LIMIT 50", parent.chat)
             )
-            return Outcome(
-                "\n".join(f"{row.chat} {row.title!r} {standing(row)}" for row in rows) or "There are none."
-            )
+            listed = (f"{row.chat} {title_for(self._log, row, use.chat)} {standing(row)}" for row in rows)
+            return Outcome("\n".join(listed) or "There are none.")
         if given.action:
             chat = self._subagents.of(parent, given.task or "")
             if given.action == "cancel":

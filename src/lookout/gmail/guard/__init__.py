@@ -1,0 +1,1 @@
+"""Mail never reaches a model whose provider may train on it."""
