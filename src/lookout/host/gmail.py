@@ -1,12 +1,19 @@
 """Wires the mail guard, and Gmail."""
 
+from lookout.connectors.auth.returns import Returns
+from lookout.gmail.accounts import Accounts
+from lookout.gmail.connector import GmailSource
+from lookout.gmail.google import Google
 from lookout.gmail.guard.answers import Answers
 from lookout.gmail.guard.borders import Borders
 from lookout.gmail.guard.clearance import Clearance
 from lookout.gmail.guard.operations import GuardOperations
+from lookout.gmail.oauth import OAuth
+from lookout.gmail.operations import GmailOperations
 from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
+from lookout.host.connectors import ConnectorParts
 from lookout.host.usage import UsageParts
 
 
@@ -24,3 +31,17 @@ def wire_mail_guard(base: Base, parts: ChatParts, agents: AgentParts, usage: Usa
     operations.on_change.append(usage.waiting.review_all)
     base.table.add(operations)
     return clearance
+
+
+def wire_gmail(base: Base, connectors: ConnectorParts, returns: Returns, clearance: Clearance) -> Accounts:
+    google, accounts = Google(base.environ), Accounts(base.db, base.settings, base.events, base.vault)
+    oauth = OAuth(base.clock, base.vault, returns, google, accounts)
+
+    def forget(key: str) -> None:
+        for listener in connectors.seams.forgotten:
+            listener(key)
+
+    connectors.seams.sources.append(GmailSource(google, oauth, accounts, clearance).connectors)
+    base.table.add(GmailOperations(base.vault, accounts, oauth, forget))
+    base.on_close.append(google.close)
+    return accounts

@@ -10,7 +10,7 @@ from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.host.connectors import ConnectorParts
 from lookout.host.doctor import Doctor
-from lookout.host.gmail import wire_mail_guard
+from lookout.host.gmail import wire_gmail, wire_mail_guard
 from lookout.host.machines import MachineParts
 from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
@@ -63,6 +63,7 @@ class Host:
         self.connectors = ConnectorParts(base, self.chats, self.agents)
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
+        self.gmail_accounts = wire_gmail(base, self.connectors, self.returns, self.mail_guard)
         self.upkeep = wire_upkeep(base, self.chats)
         wire_plane(base, lambda: self.upkeep.comes_back)
 

@@ -1,5 +1,16 @@
 // Written by scripts/generate from the operations table.
 
+export type AccountTraining = {
+  provider: string;
+  account: string;
+  name: string;
+  runtime: boolean;
+  /** Then it is sent no mail. */
+  mayTrain: boolean;
+  /** It is a `local` server; the `terms` of its API; what `you` said; or it is `unknown`. */
+  basis: "local" | "terms" | "you" | "unknown";
+};
+
 export type AccountUsage = {
   /** Its label. */
   account: string;
@@ -396,6 +407,15 @@ export type AskStatus = {
   wait?: number;
 };
 
+export type AskTraining = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Only the accounts of this chat's model. */
+  chat?: string | null;
+};
+
 export type AskUsage = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -652,6 +672,15 @@ export type ChatRow = {
   unread: boolean;
   created: string;
   updated: string;
+};
+
+export type ChatTraining = {
+  model: string;
+  hasReadMail: boolean;
+  /** The agent that can let a runtime have mail here. */
+  agent: string | null;
+  /** Why its model gets no mail: `may_train` or `runtime_mail_off`. */
+  code: string | null;
 };
 
 /** Apply `entries` first: a reply, a pause or an end replaces the text and thinking streamed before it, and a result replaces its call's output. Then apply `deltas`. */
@@ -1533,6 +1562,27 @@ export type GiveAnswer = {
   question?: string | null;
 };
 
+export type Gmail = {
+  /** Of your OAuth client; null until it is set up. */
+  clientId: string | null;
+  accounts: GmailAccount[];
+  can: string[];
+  cant: string[];
+  /** How to make an OAuth client. */
+  steps: SetupStep[];
+};
+
+export type GmailAccount = {
+  /** Its connector's ID. Its tools are `mcp__<id>__search` and so on. */
+  id: string;
+  /** Its connector's key. */
+  key: string;
+  email: string;
+  state: "connected" | "needs_sign_in";
+  /** Why it needs sign-in. */
+  why: string | null;
+};
+
 export type GoingDown = {
   /** How many turns were still in the middle of a step. They resume too. */
   cutOff: number;
@@ -1702,6 +1752,17 @@ export type Line = {
   seq: number;
   role: "user" | "assistant" | "call" | "tool" | "notice";
   text: string;
+};
+
+export type LinkGmail = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** To sign in again: the address or ID of a linked account. */
+  account?: string | null;
+  /** The address that the window is on. */
+  origin?: string | null;
 };
 
 export type ListActivity = {
@@ -2089,6 +2150,7 @@ export type Memory = {
 export type MemoryFile = {
   name: string;
   content: string;
+  labels: string[];
   problem: string | null;
 };
 
@@ -3057,6 +3119,8 @@ export type RoutineDetail = {
   chat: string | null;
   name: string;
   prompt: string;
+  /** `mail` if a chat that had read mail wrote it. */
+  labels: string[];
   schedule: Schedule;
   /** The schedule in words. */
   words: string;
@@ -3103,6 +3167,8 @@ export type RoutineRow = {
   chat: string | null;
   name: string;
   prompt: string;
+  /** `mail` if a chat that had read mail wrote it. */
+  labels: string[];
   schedule: Schedule;
   /** The schedule in words. */
   words: string;
@@ -3170,6 +3236,11 @@ export type RunWorkflow = {
 
 export type RuntimeList = {
   runtimes: RuntimeView[];
+};
+
+export type RuntimeMail = {
+  /** An external runtime that works for the agent may have mail. */
+  on: boolean;
 };
 
 export type RuntimeView = {
@@ -3418,6 +3489,18 @@ export type SetCapacity = {
   most: number | null;
 };
 
+export type SetGmailClient = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The text of the client's JSON. */
+  file?: string | null;
+  /** With `clientSecret`, in place of `file`. */
+  clientId?: string | null;
+  clientSecret?: string | null;
+};
+
 export type SetHarnesses = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -3471,6 +3554,16 @@ export type SetPublicAddress = {
   address: string | null;
   /** First see that it reaches this host. */
   check?: boolean;
+};
+
+export type SetRuntimeMail = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  on: boolean;
 };
 
 export type SetRuntimeSecrets = {
@@ -3531,6 +3624,19 @@ export type SetTimeZone = {
   zone: string | null;
 };
 
+export type SetTraining = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** A provider or a runtime. */
+  provider: string;
+  /** Its label. Needed when the provider has several. */
+  account?: string | null;
+  /** True: training is off at the provider. False: it may train. Null: go by what Lookout knows. */
+  off: boolean | null;
+};
+
 export type SetWakefulness = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -3538,6 +3644,11 @@ export type SetWakefulness = {
   requestId?: string | null;
   /** How long to stay awake after the last turn. */
   minutes: number;
+};
+
+export type SetupStep = {
+  text: string;
+  url: string;
 };
 
 /** A background command that is still running. */
@@ -3624,6 +3735,14 @@ export type SignInProgress = {
   state: "waiting" | "done" | "failed";
   message: string;
   next: string;
+};
+
+export type SignInStarted = {
+  signIn: string;
+  /** The page to open in a browser. */
+  url: string;
+  /** How the address that the browser ends on starts. */
+  returnsTo: string;
 };
 
 export type SizeSignIn = {
@@ -4047,6 +4166,11 @@ export type Totals = {
   unpricedTokens: number;
 };
 
+export type TrainingList = {
+  accounts: AccountTraining[];
+  chat: ChatTraining | null;
+};
+
 export type TriedCheck = {
   output: string;
   /** What it wrote to stderr. */
@@ -4104,6 +4228,23 @@ export type TypeInTerminal = {
   /** The chat's id. */
   chat: string;
   text: string;
+};
+
+export type UnlinkGmail = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** Its address or ID. */
+  account: string;
+  /** Forget it here even if Google can't be told. */
+  force?: boolean;
+};
+
+export type Unlinked = {
+  email: string;
+  /** Google has withdrawn the access. */
+  revoked: boolean;
 };
 
 export type Unqueue = {
@@ -4513,6 +4654,8 @@ export type Operations = {
   fleet: { input: ListChats; output: Fleet };
   /** Delete a memory's file. */
   forget_memory: { input: OneMemory; output: Done };
+  /** Gmail's linked accounts, what it can and can't do, and how to set it up. */
+  gmail: { input: Input; output: Gmail };
   /** Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on. */
   handoff: { input: Handoff; output: Handed };
   /** The line to run on a server to add it to your machines. Its code works once, within 15 minutes. The server then prints a link and a number, and waits for the user's approval: see `open_add_link`. Without a control plane this is refused as `stands_alone`. */
@@ -4527,6 +4670,8 @@ export type Operations = {
   leave_plane: { input: LeavePlane; output: PlaneStatus };
   /** An agent's limits, fallback models and allowed models, and what it has spent today. */
   limits: { input: OneAgent; output: AgentLimits };
+  /** Start a sign-in to a Google account. Open `url`, and follow it with `watch_sign_in_return`. */
+  link_gmail: { input: LinkGmail; output: SignInStarted };
   /** Only you edit it: no agent, itself included, may change its profile or its routines. */
   lock_agent: { input: LockAgent; output: TeamControls };
   /** The cards that wait for a password, a one-time code or your leave to fill. */
@@ -4605,6 +4750,8 @@ export type Operations = {
   recovery_key: { input: Input; output: RecoveryKey };
   /** Remove a channel, and its address from the vault. */
   remove_channel: { input: OneChannel; output: Done };
+  /** Forget the OAuth client. Linked accounts go on working until they are unlinked. */
+  remove_gmail_client: { input: Input; output: Done };
   /** Forget a login. The browser may still be signed in to the site. */
   remove_login: { input: OneLogin; output: Done };
   /** Cut a machine off, and change the account key and with it the recovery key. Exports and join codes made before no longer work. The machine keeps what it has, and goes on alone. */
@@ -4649,6 +4796,8 @@ export type Operations = {
   run_routine: { input: OneRoutine; output: Run };
   /** Start a run, and answer at once. A model that starts one is woken with its results. */
   run_workflow: { input: RunWorkflow; output: WorkflowRun };
+  /** Whether an external runtime may have mail when it works for an agent. */
+  runtime_mail: { input: OneAgent; output: RuntimeMail };
   /** The runtimes that are added, and the presets with whether each is installed. It starts none of them. */
   runtimes: { input: Input; output: RuntimeList };
   /** Whether an agent or a project has the sandbox on, and the network in it. */
@@ -4683,6 +4832,8 @@ export type Operations = {
   set_auto_fill: { input: SetAutoFill; output: Login };
   /** Set how many chats run at once; the others wait in line. An agent may set it for its own projects. */
   set_capacity: { input: SetCapacity; output: MachineCapacity };
+  /** Save the OAuth client, of your own Google Cloud project, that accounts sign in with. */
+  set_gmail_client: { input: SetGmailClient; output: Done };
   /** Whether the skills and global rules kept for Claude Code, Codex and in `~/.agents` are read. */
   set_harness_skills: { input: SetHarnesses; output: Done };
   /** Set what an agent may spend in a turn or a day, and how many turns it may start by itself in an hour. A field left out keeps its value; null removes that limit. */
@@ -4693,6 +4844,8 @@ export type Operations = {
   set_plugin: { input: SetPlugin; output: Plugin };
   /** Name the HTTPS address that forwards to this host. The host then answers to it, and uses it in links. */
   set_public_address: { input: SetPublicAddress; output: Addresses };
+  /** Let an external runtime have mail in an agent's chats, and in those that it starts. The runtime's training must be off too. */
+  set_runtime_mail: { input: SetRuntimeMail; output: RuntimeMail };
   /** Let an external runtime have an agent's secrets, from its next turn. Its model can then read them. */
   set_runtime_secrets: { input: SetRuntimeSecrets; output: SecretList };
   /** Confine an agent's or a project's commands and file tools, from their next call. It is refused where no sandbox can be had. */
@@ -4703,6 +4856,8 @@ export type Operations = {
   set_skill: { input: SetSkill; output: Skill };
   /** Set the user's time zone. What was already spent keeps the day that it was entered under. */
   set_time_zone: { input: SetTimeZone; output: TimeZone };
+  /** Say that training is off at an account's provider, so that its models may have mail; or that it isn't. A new key needs the word again. */
+  set_training: { input: SetTraining; output: AccountTraining };
   /** Set how long this machine stays awake after the last turn, so that you can reply. */
   set_wakefulness: { input: SetWakefulness; output: Wakefulness };
   /** Stop the host. Turns in flight go on when it next starts, which a system service sees to at once. */
@@ -4743,12 +4898,16 @@ export type Operations = {
   time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
   token: { input: NewToken; output: Token };
+  /** Which accounts' providers may train on what they are sent, and so get no mail. */
+  training: { input: AskTraining; output: TrainingList };
   /** Send keystrokes to a runtime's sign-in. */
   type_in_runtime_sign_in: { input: TypeInSignIn; output: Done };
   /** Send keystrokes to a chat's terminal. */
   type_in_terminal: { input: TypeInTerminal; output: Done };
   /** Remove a plugin, with its skills, its connectors and their keys. The folder that it came from stays. */
   uninstall_plugin: { input: OnePlugin; output: Done };
+  /** Withdraw Lookout's access to an account at Google, and forget the account. */
+  unlink_gmail: { input: UnlinkGmail; output: Unlinked };
   /** Take back a queued message, or have it read now. */
   unqueue: { input: Unqueue; output: Done };
   /** Fetch the branch that the project's checkout tracks, and merge it. A refusal leaves the checkout as it was. */
