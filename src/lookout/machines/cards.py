@@ -31,6 +31,7 @@ class MachineCard(Shape):
     system: str = ""
     version: str = ""
     most: int = Field(0, description="How many project chats may run at once.")
+    most_by_size: int = Field(0, description="What `most` is when it goes by the machine's memory.")
     takes_new_chats: bool = False
     drained_by: str | None = None
     agents: bool = Field(False, description="It runs agents.")
@@ -65,6 +66,7 @@ class OwnCard:
             system=platform.system(),
             version=lookout.__version__,
             most=self._capacity.machine_cap,
+            most_by_size=self._capacity.by_size,
             takes_new_chats=not (self._drain.by or self._hosting.only),
             drained_by=self._drain.by,
             agents=self._hosting.on,

@@ -2,6 +2,7 @@
 
 import type { Problem } from "../kit/problem";
 import { createStore } from "../kit/store";
+import { aimed } from "./machine";
 import type { Operations } from "./operations.gen";
 
 export type Operation = keyof Operations;
@@ -45,5 +46,5 @@ export async function post(path: string, body: unknown): Promise<unknown> {
 }
 
 export function call<Name extends Operation>(operation: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-  return post(`/api/${operation}`, input) as Promise<OutputOf<Name>>;
+  return post(`/api/${operation}`, aimed(operation, input)) as Promise<OutputOf<Name>>;
 }

@@ -2,6 +2,8 @@
 
 import { useCallback, useEffect, useRef, useState } from "react";
 import { type Problem, problemOf } from "../kit/problem";
+import { useStore } from "../kit/store";
+import { aimed, machineOnScreen, OFFLINE } from "./machine";
 import { call, type InputOf, type Operation, type OutputOf } from "./call";
 import { onChanged } from "./sidebar";
 
@@ -26,7 +28,7 @@ export function useCall<Name extends Operation>(
   input: InputOf<Name> | null,
   { refreshOn = [], keep = false }: Options = {},
 ): Answer<OutputOf<Name>> {
-  const asked = JSON.stringify(input);
+  const asked = JSON.stringify(aimed(operation, input, useStore(machineOnScreen)));
   const key = `${operation} ${asked}`;
   const kinds = refreshOn.join(" ");
   const [round, setRound] = useState(0);
@@ -54,6 +56,8 @@ export function useCall<Name extends Operation>(
     };
   }, [operation, asked, key, round]);
   useEffect(() => onChanged(kinds.split(" "), reload), [kinds, reload]);
+  const waits = got.error?.code === OFFLINE;
+  useEffect(() => (waits ? onChanged(["machines"], reload) : undefined), [waits, reload]);
 
   const current = got.key === key;
   return {

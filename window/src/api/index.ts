@@ -3,6 +3,7 @@ export { type Action, type Answer, useAction, useCall } from "./hooks";
 export {
   type Agent,
   type Chat,
+  type Machine,
   onChanged,
   type Project,
   type Section,

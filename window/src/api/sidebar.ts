@@ -1,7 +1,8 @@
-/** The host's agents, chats, projects and sections, kept in step by one watch that every screen shares. */
+/** Every machine's agents, chats, projects and sections, kept in step by one watch that every screen shares. */
 
 import type { Problem } from "../kit/problem";
 import { createStore, useStore } from "../kit/store";
+import { machineOnScreen } from "./machine";
 import { type WatchEvent, watch } from "./watch";
 
 type Update = Required<WatchEvent<"watch_sidebar">>;
@@ -9,6 +10,7 @@ export type Agent = Update["agents"][number];
 export type Chat = Update["chats"][number];
 export type Project = Update["projects"][number];
 export type Section = Update["sections"][number];
+export type Machine = NonNullable<Update["machines"]>[number];
 
 export interface Sidebar {
   loaded: boolean;
@@ -19,6 +21,8 @@ export interface Sidebar {
   chats: Chat[];
   projects: Project[];
   sections: Section[];
+  /** The one that serves this window comes first. */
+  machines: Machine[];
 }
 
 export const sidebar = createStore<Sidebar>({
@@ -28,6 +32,7 @@ export const sidebar = createStore<Sidebar>({
   chats: [],
   projects: [],
   sections: [],
+  machines: [],
 });
 
 export function useSidebar(): Sidebar {
@@ -72,11 +77,14 @@ function apply(update: Update): void {
     chats: merged(before.chats, update.chats, (row) => row.chat),
     projects: merged(before.projects, update.projects, (row) => row.project),
     sections: merged(before.sections, update.sections, (row) => row.section),
+    machines: update.machines ?? before.machines,
   });
   const rows = (["agents", "chats", "projects", "sections"] as const).filter((kind) => update[kind].length);
   const changed = [...update.changed, ...rows, ...(removed.size ? ["removed"] : [])];
   if (update.reset && !before.loaded) return;
-  announce(update.reset ? "all" : changed);
+  const isUp = ({ machines }: Sidebar) => machines.find((each) => each.name === machineOnScreen.get())?.online;
+  const cameBack = isUp(before) === false && isUp(sidebar.get());
+  announce(update.reset || cameBack ? "all" : [...changed, ...(update.machines ? ["machines"] : [])]);
 }
 
 /** Also for a change that this window made and the watch doesn't carry, such as to an archived chat. */

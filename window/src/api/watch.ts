@@ -3,6 +3,7 @@
 import type { Problem } from "../kit/problem";
 import { createStore } from "../kit/store";
 import { call, Refused, signedOut } from "./call";
+import { aimed, machineOnScreen } from "./machine";
 import type { Watches } from "./operations.gen";
 
 export type WatchName = keyof Watches;
@@ -40,7 +41,9 @@ export function watch<Name extends WatchName>(
   watcher: Watcher<WatchEvent<Name>>,
 ): () => void {
   const id = ++lastId;
-  const open = { ...watcher, operation, input: typeof input === "function" ? input : () => input };
+  const machine = machineOnScreen.get();
+  const given = () => aimed(operation, typeof input === "function" ? input() : input, machine);
+  const open = { ...watcher, operation, input: given };
   watches.set(id, open);
   if (socket) start(id, open);
   else reconnect();
@@ -96,7 +99,7 @@ function dropped(): void {
   link.set("down");
   retry = window.setTimeout(reconnect, Math.min(LONGEST_PAUSE, 250 * 2 ** failures++));
   // A browser doesn't say why a socket was refused; a plain call tells a revoked device from a host that is down.
-  call("status", {}).catch(() => {});
+  call("status", { machine: null }).catch(() => {});
 }
 
 /** A phone that slept, or changed networks, may hold a socket that is dead without having closed. */

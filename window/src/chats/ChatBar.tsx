@@ -1,6 +1,7 @@
 import { Ellipsis, PanelRight } from "lucide-react";
 import { useSidebar } from "../api";
 import { Badge, IconButton, Menu } from "../kit";
+import { elsewhere } from "../machines/place";
 import { modelName } from "../models/models";
 import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
 import { SHORTCUTS, TopBar } from "../shell";
@@ -48,6 +49,7 @@ export function ChatBar() {
           </span>
         </>
       )}
+      {elsewhere(chat.machine) && <Badge>{chat.machine}</Badge>}
       {chat.archived && <Badge>Archived</Badge>}
       {Object.entries(topBarBadges).map(([name, Extra]) => (
         <Extra key={name} />

@@ -3,6 +3,10 @@
 import { Suspense, useEffect, useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { useSidebar } from "../api";
+import { OFFLINE } from "../api/machine";
+import { Offline } from "../machines/Offline";
+import { useScreenOn } from "../machines/place";
+import { lastKnown } from "../sidebar/status";
 import { Failed, Loading, usePhone } from "../kit";
 import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
 import { Missing, TopBar, useShortcut } from "../shell";
@@ -22,7 +26,10 @@ const SidePanel = later(() => import("../panel/SidePanel"), "SidePanel");
 /** Give it a `key` of the chat's id. */
 export function ChatScreen({ chat: id }: { chat: string }) {
   const { chat, entries, live, gone, error, retry, loadEarlier } = useLog(id);
-  const agent = useSidebar().agents.find((each) => each.chat === id) ?? null;
+  const { agents, chats } = useSidebar();
+  const agent = agents.find((each) => each.chat === id) ?? null;
+  const listed = agent ?? chats.find((each) => each.chat === id);
+  useScreenOn(listed?.machine ?? chat?.machine);
   const at = useOpening();
   const [panel, phone] = [usePanelOpen(), usePhone()];
   const [sent, setSent] = useState(0);
@@ -31,6 +38,20 @@ export function ChatScreen({ chat: id }: { chat: string }) {
 
   // An agent that starts over loses its chat a moment before it has the next.
   if (!agent && (gone || error?.code === "unknown_chat")) return <Missing what="chat" />;
+  if (error?.code === OFFLINE && listed?.state === "unreachable") {
+    const name = "name" in listed ? listed.name : listed.title;
+    return (
+      <>
+        <TopBar>
+          <h1 className="truncate">{name}</h1>
+        </TopBar>
+        <Offline machine={listed.machine}>
+          {agent ? name : "This chat"} runs there, and opens here as soon as it is back.{" "}
+          {lastKnown(listed)}
+        </Offline>
+      </>
+    );
+  }
   if (error || !chat) {
     return (
       <>

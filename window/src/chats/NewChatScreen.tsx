@@ -3,7 +3,9 @@
 import { useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { call, type Project, useCall, useSidebar } from "../api";
-import { deviceStore, Select, useStore } from "../kit";
+import { CloudOff } from "lucide-react";
+import { Callout, deviceStore, Select, useStore } from "../kit";
+import { projectLabel, projectsOn, useScreenOn } from "../machines/place";
 import { ModelPicker } from "../models/ModelPicker";
 import { navigate, paths, TopBar } from "../shell";
 import { MessageBox, type Outgoing } from "./box/MessageBox";
@@ -21,10 +23,12 @@ export function NewChatScreen() {
   const [query] = useSearchParams();
   const last = useStore(lastProject);
   const wanted = query.get("project") ?? last;
+  const here = projectsOn(null, projects);
   const project =
     wanted === SCRATCH
-      ? projects.find((each) => each.scratch)
-      : (projects.find((each) => each.project === wanted) ?? projects[0]);
+      ? here.find((each) => each.scratch)
+      : (projects.find((each) => each.project === wanted) ?? here[0] ?? projects[0]);
+  useScreenOn(project?.machine);
   return (
     <>
       <TopBar>
@@ -44,18 +48,21 @@ function Start({ project }: { project?: Project }) {
   const [text, setText] = useDraft(kept, (text) => call("save_new_chat_draft", { text }));
   const id = project?.project ?? SCRATCH;
   const field = useRef<HTMLTextAreaElement>(null);
-  const [chosen, setChosen] = useState<Partial<Settings>>({});
+  const machine = project?.machine ?? null;
+  const [picked, setPicked] = useState<{ on: string | null; settings: Partial<Settings> }>();
+  // Each machine has models of its own.
+  const chosen: Partial<Settings> = picked?.on === machine ? picked.settings : { mode: picked?.settings.mode };
   const [extra, setExtra] = useState<{ of: string; fields: StartFields }>();
   const fields = extra && extra.of === id ? extra.fields : {};
-  const tune: Tune = (changes) => setChosen({ ...chosen, ...changes });
+  const tune: Tune = (changes) => setPicked({ on: machine, settings: { ...chosen, ...changes } });
   const settings: Settings = {
     model: chosen.model ?? project?.model ?? null,
     effort: chosen.effort ?? project?.effort ?? null,
     variant: chosen.variant ?? null,
     mode: chosen.mode ?? project?.mode ?? "auto",
   };
-  const options = projects.map(({ project, name }) => ({ value: project, label: name }));
-  if (!projects.some((each) => each.scratch)) options.push({ value: SCRATCH, label: SCRATCH });
+  const options = projects.map((each) => ({ value: each.project, label: projectLabel(each) }));
+  if (!projectsOn(null, projects).some((each) => each.scratch)) options.push({ value: SCRATCH, label: SCRATCH });
 
   async function send({ text, ...rest }: Outgoing) {
     const started = await call("delegate", { ...fields, ...chosen, ...rest, project: id, prompt: text });
@@ -66,6 +73,9 @@ function Start({ project }: { project?: Project }) {
   return (
     <div className="chat-column">
       <h2>What should be done?</h2>
+      {project?.offline && (
+        <Callout icon={CloudOff}>{project.machine} is offline. A chat can start there once it is back.</Callout>
+      )}
       <MessageBox
         {...{ field, text, setText }}
         folderOf={{ project: project?.project }}

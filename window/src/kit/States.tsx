@@ -1,6 +1,6 @@
 /** What a list shows when it has no rows to show. */
 
-import { CircleAlert, Info, type LucideIcon } from "lucide-react";
+import { CircleAlert, CloudOff, Info, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, Spinner } from "./Button";
 import type { Problem } from "./problem";
@@ -44,11 +44,17 @@ export function Loading({ label = "Loading", rows }: { label?: string; rows?: nu
   );
 }
 
-export function Failed({ error, onRetry }: { error: Pick<Problem, "message" | "next">; onRetry?(): void }) {
+interface FailedProps {
+  error: Pick<Problem, "message" | "next"> & { code?: string };
+  onRetry?(): void;
+}
+
+export function Failed({ error, onRetry }: FailedProps) {
+  const offline = error.code === "lookout_unreachable";
   return (
     <div className="state" role="alert">
-      <span className="state-icon state-failed">
-        <CircleAlert size={18} aria-hidden />
+      <span className={`state-icon ${offline ? "" : "state-failed"}`}>
+        {offline ? <CloudOff size={18} aria-hidden /> : <CircleAlert size={18} aria-hidden />}
       </span>
       <p className="state-title">
         <Words text={error.message} />

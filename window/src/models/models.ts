@@ -2,36 +2,48 @@
 
 import { useEffect } from "react";
 import { type Answer, call, type OutputOf, onChanged } from "../api";
+import { machineOnScreen, OFFLINE } from "../api/machine";
 import { createStore, problemOf, useStore } from "../kit";
 
 export type Models = OutputOf<"models">;
 export type Model = Models["models"][number];
 
-const models = createStore<Answer<Models>>({
-  data: undefined,
-  error: null,
-  loading: false,
-  reload: loadModels,
-});
-let round = 0;
+const UNASKED: Answer<Models> = { data: undefined, error: null, loading: false, reload: loadModels };
+const answers = createStore(new Map<string | null, Answer<Models>>());
+/** The latest request to each machine whose answer still holds. */
+const rounds = new Map<string | null, number>();
+let lastRound = 0;
 
+/** Of the machine on screen. */
 export async function loadModels(): Promise<void> {
-  const mine = ++round;
-  models.set({ ...models.get(), loading: true });
-  const got = await call("models", {}).then(
+  const machine = machineOnScreen.get();
+  const keep = (changes: Partial<Answer<Models>>) =>
+    answers.set(new Map(answers.get()).set(machine, { ...UNASKED, ...answers.get().get(machine), ...changes }));
+  const mine = ++lastRound;
+  rounds.set(machine, mine);
+  keep({ loading: true });
+  const got = await call("models", { machine }).then(
     (data) => ({ data, error: null }),
     (error) => ({ error: problemOf(error) }),
   );
-  if (mine === round) models.set({ ...models.get(), ...got, loading: false });
+  if (mine !== rounds.get(machine)) return;
+  keep({ ...got, loading: false });
+  if (got.error?.code === OFFLINE) rounds.delete(machine);
 }
 
-onChanged(["models"], () => round && loadModels());
+onChanged(["models"], () => {
+  const shown = answers.get().has(machineOnScreen.get());
+  rounds.clear();
+  if (shown) loadModels();
+});
 
 export function useModels(): Answer<Models> {
+  const machine = useStore(machineOnScreen);
+  const answer = useStore(answers).get(machine) ?? UNASKED;
   useEffect(() => {
-    if (!round) loadModels();
-  }, []);
-  return useStore(models);
+    if (!rounds.has(machine) && machine === machineOnScreen.get()) loadModels();
+  }, [machine]);
+  return answer;
 }
 
 /** "openai/gpt-5" is shown as "gpt-5", and a runtime's "codex/default" as "Codex". */

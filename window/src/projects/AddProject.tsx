@@ -1,7 +1,8 @@
 import { Folder, GitBranch, NotebookPen } from "lucide-react";
 import { useState } from "react";
-import { call, useAction } from "../api";
+import { call, useAction, useSidebar } from "../api";
 import { Button, Dialog, Empty, Field, Input, Refusal, Tabs } from "../kit";
+import { MachineSelect } from "../machines/MachineSelect";
 import { navigate, paths } from "../shell/routes";
 import { arrived } from "../sidebar/actions";
 import { FolderPicker } from "./FolderPicker";
@@ -17,6 +18,8 @@ export function AddProject({ close }: { close(): void }) {
   const [folder, setFolder] = useState("");
   const [address, setAddress] = useState("");
   const [into, setInto] = useState("");
+  const [machine, setMachine] = useState<string | null>(null);
+  const several = useSidebar().machines.length > 1;
   const last = folder.split("/").findLast(Boolean);
   const plan = {
     folder: { input: { folder }, ready: !!folder.trim(), action: last ? `Add “${last}”` : "Add" },
@@ -27,11 +30,11 @@ export function AddProject({ close }: { close(): void }) {
     },
     scratch: { input: { scratch: true }, ready: true, action: "Open Scratch" },
   }[way];
-  const asked = JSON.stringify(plan.input);
+  const asked = JSON.stringify([plan.input, machine]);
   const [tried, setTried] = useState("");
   const add = useAction(async () => {
     setTried(asked);
-    const { project } = await call("create_project", plan.input);
+    const { project } = await call("create_project", { ...plan.input, machine });
     await arrived(({ projects }) => projects.some((each) => each.project === project));
     close();
     navigate(paths.newChat(project));
@@ -53,13 +56,24 @@ export function AddProject({ close }: { close(): void }) {
   return (
     <Dialog
       title="Add a project"
-      description="A folder on the machine that runs Lookout, for chats and agents to work in."
+      description={`A folder on ${several ? "one of your machines" : "the machine that runs Lookout"}, for chats and agents to work in.`}
       footer={footer}
       onSubmit={add.run}
       onClose={close}
     >
+      {several && (
+        <Field label="Machine">
+          <MachineSelect
+            value={machine}
+            onChange={(to) => {
+              setMachine(to);
+              setFolder("");
+            }}
+          />
+        </Field>
+      )}
       <Tabs label="Where it comes from" className="add-project" tabs={WAYS} value={way} onChange={setWay}>
-        {way === "folder" && <FolderPicker value={folder} onChange={setFolder} />}
+        {way === "folder" && <FolderPicker key={machine} machine={machine} value={folder} onChange={setFolder} />}
         {way === "clone" && (
           <div className="stack">
             <Field label="Repository" hint="Cloned with that machine's own git credentials.">

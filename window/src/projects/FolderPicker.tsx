@@ -10,11 +10,18 @@ function withSlash(path: string): string {
   return path.endsWith("/") ? path : `${path}/`;
 }
 
-export function FolderPicker({ value, onChange }: { value: string; onChange(path: string): void }) {
+interface Props {
+  value: string;
+  onChange(path: string): void;
+  /** Whose folders, if not those of the machine that serves this window. */
+  machine?: string | null;
+}
+
+export function FolderPicker({ value, onChange, machine }: Props) {
   const field = useRef<HTMLInputElement>(null);
   const cut = value.lastIndexOf("/") + 1;
   const [inside, typed] = [value.slice(0, cut), value.slice(cut).toLowerCase()];
-  const answer = useCall("browse_folders", { path: inside || null, hidden: typed.startsWith(".") });
+  const answer = useCall("browse_folders", { machine, path: inside || null, hidden: typed.startsWith(".") });
   const listing = answer.data;
 
   const [untouched, setUntouched] = useState(!value);

@@ -1,13 +1,26 @@
 import { SquarePen } from "lucide-react";
 import { call, useSidebar } from "../api";
 import { attempt, Button, Card, CopyButton, Group, Row, SavedInput, SettingsPage } from "../kit";
+import { Offline } from "../machines/Offline";
+import { projectLabel, useScreenOn } from "../machines/place";
 import { Missing, navigate, paths, TopBar } from "../shell";
 import { removeProject } from "./menu";
 import { DEFAULT_ROWS, PROJECT_GROUPS } from "./rows";
 
 export function ProjectScreen({ id }: { id: string }) {
   const project = useSidebar().projects.find((each) => each.project === id);
+  useScreenOn(project?.machine);
   if (!project) return <Missing what="project" />;
+  if (project.offline && project.machine) {
+    return (
+      <>
+        <TopBar>
+          <h1 className="truncate">{projectLabel(project)}</h1>
+        </TopBar>
+        <Offline machine={project.machine}>This project's settings show again once it is back.</Offline>
+      </>
+    );
+  }
   const newChat = (
     <Button variant="ghost" icon={SquarePen} onClick={() => navigate(paths.newChat(id))}>
       New chat
@@ -16,7 +29,7 @@ export function ProjectScreen({ id }: { id: string }) {
   return (
     <>
       <TopBar actions={newChat}>
-        <h1 className="truncate">{project.name}</h1>
+        <h1 className="truncate">{projectLabel(project)}</h1>
       </TopBar>
       <SettingsPage title="Project settings">
         <Card>

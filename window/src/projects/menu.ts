@@ -14,7 +14,7 @@ export function projectMenu(project: Project): MenuItem[] {
     {
       label: "New agent for this project",
       icon: BotMessageSquare,
-      onSelect: () => newAgent({ projects: [id] }),
+      onSelect: () => newAgent({ projects: [id], machine: project.machine }),
     },
     "separator",
     { label: "Project settings", icon: Settings2, onSelect: () => navigate(paths.project(id)) },

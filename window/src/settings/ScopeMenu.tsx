@@ -4,6 +4,7 @@ import { Bot, ChevronsUpDown, Folder, Globe } from "lucide-react";
 import { useSearch } from "wouter";
 import { useSidebar } from "../api";
 import { Button, Menu } from "../kit";
+import { projectLabel } from "../machines/place";
 import { navigate } from "../shell/routes";
 
 export interface Scope {
@@ -24,7 +25,7 @@ export function useScope(): Scope {
   const { projects, agents } = useSidebar();
   const project = projects.find((each) => each.project === query.get("project"));
   const agent = agents.find((each) => each.agent === query.get("agent"));
-  if (project) return { owner: { project: project.project }, name: project.name };
+  if (project) return { owner: { project: project.project }, name: projectLabel(project) };
   if (agent) return { owner: { agent: agent.agent }, name: agent.name };
   return { owner: {}, name: "Everywhere" };
 }
@@ -44,7 +45,7 @@ export function ScopeMenu({ page }: { page: string }) {
       items={() => [
         choice("Everywhere", {}),
         projects.length > 0 && { heading: "Projects" },
-        ...projects.map(({ name, project }) => choice(name, { project })),
+        ...projects.map((each) => choice(projectLabel(each), { project: each.project })),
         agents.length > 0 && { heading: "Agents" },
         ...agents.map(({ name, agent }) => choice(name, { agent })),
       ]}

@@ -1,7 +1,9 @@
 import { Suspense, useEffect, useRef } from "react";
 import { Link } from "wouter";
-import { Loading } from "../kit";
+import { machineOnScreen } from "../api/machine";
+import { Loading, useStore } from "../kit";
 import { Missing, paths, TopBar } from "../shell";
+import { MachineScope } from "./MachineScope";
 import { SETTINGS_PAGES } from "./pages";
 import "./settings.css";
 
@@ -12,7 +14,14 @@ export function SettingsScreen({ page }: { page?: string }) {
     if (open)
       list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [open]);
+  // The links carry the machine on screen.
+  useStore(machineOnScreen);
   if (!open) return <Missing what="page" />;
+  const shown = (
+    <Suspense fallback={<Loading />}>
+      <open.Page />
+    </Suspense>
+  );
   return (
     <>
       <TopBar>
@@ -31,9 +40,7 @@ export function SettingsScreen({ page }: { page?: string }) {
             </Link>
           ))}
         </nav>
-        <Suspense fallback={<Loading />}>
-          <open.Page />
-        </Suspense>
+        {open.perMachine ? <MachineScope>{shown}</MachineScope> : shown}
       </div>
     </>
   );

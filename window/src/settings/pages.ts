@@ -27,6 +27,8 @@ interface Page {
   icon: LucideIcon;
   /** Other words that find it in the palette. */
   words?: string;
+  /** Each machine has its own. List its operations in `api/machine.ts`. */
+  perMachine?: boolean;
   /** Draws a `SettingsPage`. */
   Page: ComponentType;
 }
@@ -34,6 +36,7 @@ interface Page {
 export const SETTINGS_PAGES: Page[] = [
   {
     name: "models",
+    perMachine: true,
     label: "Models",
     icon: Cpu,
     words: "providers api keys prices",
@@ -41,6 +44,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "runtimes",
+    perMachine: true,
     label: "Runtimes",
     icon: SquareTerminal,
     words: "subscription claude code codex gemini opencode acp",
@@ -48,6 +52,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "chat",
+    perMachine: true,
     label: "Chat",
     icon: MessageSquare,
     words: "subagents agents without asking capacity cap",
@@ -55,6 +60,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "usage",
+    perMachine: true,
     label: "Usage",
     icon: Gauge,
     words: "plans tokens cost spending forecast history time zone",
@@ -104,6 +110,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "machine",
+    perMachine: true,
     label: "This machine",
     icon: HardDrive,
     words: "sleep awake backup restart service version",

@@ -1,5 +1,7 @@
 /** The window's addresses. */
 
+import { machineOnScreen } from "../api/machine";
+
 export { navigate } from "wouter/use-browser-location";
 
 function query(values: Record<string, string | number | null | undefined>): string {
@@ -24,5 +26,7 @@ export const paths = {
   agent: (agent: string, opening: Opening = {}) => `/agent/${agent}${query({ ...opening })}`,
   newChat: (project?: string | null) => `/new${query({ project })}`,
   project: (project: string) => `/project/${project}`,
-  settings: (page?: string) => (page ? `/settings/${page}` : "/settings"),
+  /** A page opens on the machine that the screen before it was about. */
+  settings: (page?: string) =>
+    page ? `/settings/${page}${query({ machine: machineOnScreen.get() })}` : "/settings",
 };

@@ -7,16 +7,19 @@ import {
   ListPlus,
   Pencil,
   Plus,
+  Server,
   Trash2,
 } from "lucide-react";
+import { useState } from "react";
+import { newAgentOn } from "../machines/menus";
 import { type Agent, call, type Section, useSidebar } from "../api";
-import { attempt, IconButton, type MenuItem, useStore } from "../kit";
+import { attempt, IconButton, Menu, type MenuItem, useStore } from "../kit";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { useControls } from "../teams/controls";
 import { activityItem, pauseAllItem } from "../teams/menus";
 import { WorkRows } from "../teams/sidebar";
 import { deleteSection, markAgentsRead, newAgent, newSection, renameSection } from "./actions";
-import { arrange, showArchived, useFolded } from "./arrangement";
+import { arrange, FIRST_AGENTS, inView, showArchived, useFolded } from "./arrangement";
 import { dragged, useDrop } from "./dragging";
 import { Heading } from "./Heading";
 import { AgentFace, AgentRow } from "./rows";
@@ -29,8 +32,10 @@ export function AgentsGroup() {
   const active = agents.filter((agent) => !agent.archived);
   const drop = useDrop({ agent: (agent) => call("configure_agent", { agent, section: null }) });
   const controls = useControls().data;
+  const places = newAgentOn();
   const items = (): MenuItem[] => [
     { label: "New agent", icon: BotMessageSquare, keys: SHORTCUTS.newAgent.keys, onSelect: () => newAgent() },
+    places.length > 0 && { label: "New agent on", icon: Server, items: places },
     { label: "New section", icon: ListPlus, onSelect: () => newSection() },
     "separator",
     activityItem,
@@ -60,13 +65,19 @@ export function AgentsGroup() {
         items={items}
         {...drop}
       >
-        <IconButton
-          icon={Plus}
-          size="sm"
-          label="New agent"
-          keys={SHORTCUTS.newAgent.keys}
-          onClick={() => attempt(newAgent())}
-        />
+        {places.length ? (
+          <Menu items={[{ heading: "New agent on" }, ...places]} align="start">
+            <IconButton icon={Plus} size="sm" label="New agent" />
+          </Menu>
+        ) : (
+          <IconButton
+            icon={Plus}
+            size="sm"
+            label="New agent"
+            keys={SHORTCUTS.newAgent.keys}
+            onClick={() => attempt(newAgent())}
+          />
+        )}
       </Heading>
       {pinned.length > 0 && (
         <ul className="pins" aria-label="Pinned">
@@ -99,13 +110,24 @@ export function AgentsGroup() {
 }
 
 function Rows({ agents, section }: { agents: Agent[]; section: string | null }) {
+  const [most, setMost] = useState(FIRST_AGENTS);
+  const shown = inView(agents, most);
   return (
     agents.length > 0 && (
-      <ul>
-        {agents.map((agent, at) => (
-          <MovableRow key={agent.agent} agent={agent} next={agents[at + 1]} section={section} />
-        ))}
-      </ul>
+      <>
+        <ul>
+          {shown.map((agent, at) => (
+            <MovableRow key={agent.agent} agent={agent} next={shown[at + 1]} section={section} />
+          ))}
+        </ul>
+        {shown.length < agents.length && (
+          <div className="side-more">
+            <button type="button" onClick={() => setMost(most + FIRST_AGENTS)}>
+              Show more of {agents.length.toLocaleString()}
+            </button>
+          </div>
+        )}
+      </>
     )
   );
 }
@@ -142,6 +164,7 @@ function SectionRows({ section, agents, order, at }: SectionProps) {
   });
   const items = (): MenuItem[] => [
     { label: "New agent here", icon: BotMessageSquare, onSelect: () => newAgent({ section: id }) },
+    newAgentOn().length > 0 && { label: "New agent on", icon: Server, items: newAgentOn({ section: id }) },
     { label: "Rename", icon: Pencil, onSelect: () => renameSection(section) },
     at > 0 && { label: "Move up", icon: ArrowUp, onSelect: () => put(id, at - 1) },
     at < order.length - 1 && { label: "Move down", icon: ArrowDown, onSelect: () => put(id, at + 2) },

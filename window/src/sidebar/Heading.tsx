@@ -6,6 +6,8 @@ import { needsYou } from "./status";
 
 interface Props extends ComponentProps<"div"> {
   name: string;
+  /** Quiet words after the name. */
+  note?: string | null;
   leading?: ReactNode;
   folded: boolean;
   onFold(): void;
@@ -17,6 +19,7 @@ interface Props extends ComponentProps<"div"> {
 /** The line over a group, a section or a project. Its children are buttons at its end. */
 export function Heading({
   name,
+  note,
   leading,
   folded,
   onFold,
@@ -34,6 +37,7 @@ export function Heading({
         <button type="button" className="side-fold" aria-expanded={!folded} onClick={onFold}>
           {leading}
           <span className="truncate">{name}</span>
+          {note && <span className="side-machine truncate">{note}</span>}
           <ChevronRight size={12} className="side-chevron" aria-hidden />
           {marked && <span className="unread" role="img" aria-label={urgent ? "Needs you" : "Unread"} />}
         </button>

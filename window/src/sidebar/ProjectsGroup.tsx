@@ -2,6 +2,7 @@ import { Archive, CheckCheck, Folder, FolderPlus, NotebookPen, Plus, SquarePen }
 import { useState } from "react";
 import { type Chat, call, type Project, useCall, useSidebar } from "../api";
 import { IconButton, type MenuItem } from "../kit";
+import { projectLabel } from "../machines/place";
 import { addProject } from "../projects/adding";
 import { projectMenu } from "../projects/menu";
 import { navigate, paths } from "../shell/routes";
@@ -18,9 +19,9 @@ export function ProjectsGroup() {
   const { projects, chats } = useSidebar();
   const [folded, fold] = useFolded("projects");
   const ordered = projects.toSorted(
-    (one, other) => Number(one.scratch) - Number(other.scratch) || one.name.localeCompare(other.name),
+    (one, other) => Number(one.scratch) - Number(other.scratch) || projectLabel(one).localeCompare(projectLabel(other)),
   );
-  const unread = chats.filter((chat) => chat.unread).map((chat) => chat.chat);
+  const unread = chats.filter((chat) => chat.unread && chat.state !== "unreachable").map((chat) => chat.chat);
   const items = (): MenuItem[] => [
     { label: "Add a project", icon: FolderPlus, onSelect: addProject },
     "separator",
@@ -65,9 +66,10 @@ function ProjectRows({ project, live }: { project: Project; live: Chat[] }) {
   const [folded, fold] = useFolded(project.project);
   const Icon = project.scratch ? NotebookPen : Folder;
   return (
-    <section className="side-project" aria-label={project.name}>
+    <section className="side-project" aria-label={projectLabel(project)}>
       <Heading
         name={project.name}
+        note={project.offline ? `${project.machine} is offline` : project.machine}
         leading={<Icon size={14} aria-hidden />}
         folded={folded}
         onFold={fold}
@@ -78,7 +80,7 @@ function ProjectRows({ project, live }: { project: Project; live: Chat[] }) {
           icon={SquarePen}
           size="sm"
           className="side-quiet"
-          label={`New chat in ${project.name}`}
+          label={`New chat in ${projectLabel(project)}`}
           onClick={() => navigate(paths.newChat(project.project))}
         />
       </Heading>
@@ -91,7 +93,7 @@ function ProjectRows({ project, live }: { project: Project; live: Chat[] }) {
 function Chats({ project, live }: { project: Project; live: Chat[] }) {
   const [limit, setLimit] = useState(FIRST_DONE);
   const reach = Math.min(MOST_ASKED, limit + live.filter((chat) => groupOf(chat) !== "Done").length);
-  const beyond = limit > FIRST_DONE && project.chats > live.length;
+  const beyond = limit > FIRST_DONE && project.chats > live.length && !project.offline;
   const older = useCall("fleet", beyond ? { project: project.project, limit: reach } : null, {
     refreshOn: ["projects", "unlisted"],
     keep: true,
@@ -123,7 +125,7 @@ function Chats({ project, live }: { project: Project; live: Chat[] }) {
       {!shown && <p className="side-note">No chats yet.</p>}
       {older.error && <p className="side-note">{older.error.message}</p>}
       <div className="side-more">
-        {project.chats > shown && reach < MOST_ASKED && (
+        {(project.offline ? live.length : project.chats) > shown && reach < MOST_ASKED && (
           <button type="button" onClick={() => setLimit(Math.max(limit, shown) + MORE_DONE)}>
             Show more
           </button>

@@ -3,13 +3,14 @@
 import { PanelLeftOpen, Plus, Search, Settings } from "lucide-react";
 import { type Chat, type Project, useSidebar } from "../api";
 import { attempt, IconButton, Menu, type MenuItem, Tooltip } from "../kit";
+import { projectLabel } from "../machines/place";
 import { projectMenu } from "../projects/menu";
 import { openPalette } from "../search/Palette";
 import { sidebarNarrow } from "../shell/looks";
 import { navigate, paths } from "../shell/routes";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { newAgent } from "./actions";
-import { arrange } from "./arrangement";
+import { arrange, FIRST_AGENTS, inView } from "./arrangement";
 import { AgentFace } from "./rows";
 import { moveFocus } from "./Sidebar";
 import { GROUPS, groupOf, needsYou, newestFirst } from "./status";
@@ -33,7 +34,7 @@ export function Rail() {
           .filter((list) => list.agents.length)
           .map((list) => (
             <ul key={list.agents[0]?.agent} aria-label={list.name}>
-              {list.agents.map((agent) => (
+              {inView(list.agents, FIRST_AGENTS).map((agent) => (
                 <AgentFace key={agent.agent} agent={agent} />
               ))}
             </ul>
@@ -89,8 +90,8 @@ function ProjectTile({ project, chats }: { project: Project; chats: Chat[] }) {
     ...projectMenu(project),
   ];
   return (
-    <Tooltip label={project.name} side="right">
-      <li className="face" data-needs-you={urgent || undefined}>
+    <Tooltip label={projectLabel(project)} side="right">
+      <li className="face" data-offline={project.offline || undefined} data-needs-you={urgent || undefined}>
         <Menu items={items} side="right" align="start">
           <button type="button" aria-label={mark ? `${project.name}, ${mark}` : project.name}>
             <span className="project-letter">{[...project.name][0]}</span>

@@ -1,6 +1,6 @@
 /** What the menus, the palette and the shortcuts do to agents, chats and sections. */
 
-import { type Agent, type Chat, call, type Section, sidebar } from "../api";
+import { type Agent, type Chat, call, type InputOf, type Section, sidebar } from "../api";
 import { announce } from "../api/sidebar";
 import { askForText, confirm, download, toast } from "../kit";
 import { navigate, paths } from "../shell/routes";
@@ -29,15 +29,17 @@ export function leave(...addresses: string[]): void {
   if (addresses.includes(location.pathname)) navigate(paths.home, { replace: true });
 }
 
-export async function newAgent(given: { projects?: string[]; section?: string } = {}): Promise<void> {
-  const { agent } = await call("create_agent", given);
+/** Without a `machine`, on the first that has room for one. */
+export async function newAgent(given: InputOf<"create_agent"> = {}): Promise<void> {
+  const machine = sidebar.get().machines.find((each) => each.online && each.takesAgents)?.machine;
+  const { agent } = await call("create_agent", { machine, ...given });
   await arrived(({ agents }) => agents.some((each) => each.agent === agent));
   navigate(paths.agent(agent));
 }
 
 export async function markAgentsRead(agents: Agent[]): Promise<void> {
   await Promise.all(
-    agents.filter((each) => each.unread).map(({ agent }) => call("mark_agent_read", { agent })),
+    agents.filter((each) => each.unread && each.state !== "unreachable").map(({ agent }) => call("mark_agent_read", { agent })),
   );
 }
 

@@ -15,6 +15,14 @@ export function byPosition(one: { position: number }, other: { position: number 
   return one.position - other.position;
 }
 
+export const FIRST_AGENTS = 100;
+
+/** The first of a long list, and as many again of the rest that want the user's eye. Search finds any other. */
+export function inView(agents: Agent[], most: number): Agent[] {
+  const pressing = agents.slice(most).filter((agent) => agent.needsYou || agent.unread);
+  return [...agents.slice(0, most), ...pressing.slice(0, most)];
+}
+
 /** A pinned agent keeps its row too: the row is where its section and its status show. */
 export function arrange(agents: Agent[], sections: Section[]) {
   const active = agents.filter((agent) => !agent.archived).sort(byPosition);

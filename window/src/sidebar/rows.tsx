@@ -6,6 +6,7 @@ import {
   CircleCheck,
   CirclePause,
   CircleStop,
+  CloudOff,
   Ellipsis,
   type LucideIcon,
   MessageCircleQuestion,
@@ -15,13 +16,14 @@ import { Link, useLocation } from "wouter";
 import { Avatar } from "../agents/Avatar";
 import type { Agent, Chat } from "../api";
 import { age, Button, ContextMenu, Menu, type MenuItem, Spinner, Tooltip, useMinute } from "../kit";
+import { elsewhere } from "../machines/place";
 import { drawerOpen } from "../shell/looks";
 import { paths } from "../shell/routes";
 import { Face } from "../teams/parties";
 import { heldBy } from "../teams/sidebar";
 import { Fitted } from "./Fitted";
 import { agentMenu, chatMenu } from "./menus";
-import { agentStatus, chatStatus, needsYou } from "./status";
+import { agentStatus, chatStatus, lastKnown, needsYou } from "./status";
 import "./rows.css";
 
 export function useCurrent(...addresses: string[]): "page" | undefined {
@@ -48,6 +50,7 @@ function ListRow({ row, href, name, status, note, leading, items, className, ...
         className={`list-row ${className}`}
         data-unread={row.unread || undefined}
         data-needs-you={needsYou(row) || undefined}
+        data-offline={row.state === "unreachable" || undefined}
         {...rest}
       >
         <Tooltip side="right" label={<FullStatus name={name} status={status} note={note} />}>
@@ -100,6 +103,7 @@ export function AgentRow({ agent, ...rest }: { agent: Agent } & ComponentProps<"
       href={paths.agent(agent.agent)}
       name={agent.name}
       status={agentStatus(agent)}
+      note={lastKnown(agent) || (elsewhere(agent.machine) ? `Runs on ${agent.machine}` : undefined)}
       leading={<Avatar agent={agent} size={30} />}
       items={() => agentMenu(agent)}
       {...rest}
@@ -115,6 +119,7 @@ const ICONS: Partial<Record<Chat["state"], LucideIcon>> = {
   parked: CirclePause,
   stopped: CircleStop,
   done: CircleCheck,
+  unreachable: CloudOff,
 };
 
 export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
@@ -129,7 +134,7 @@ export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
       href={paths.chat(chat.chat)}
       name={chat.title}
       status={chatStatus(chat)}
-      note={heldBy(chat)}
+      note={lastKnown(chat) || heldBy(chat)}
       leading={holder?.handed ? <Face agent={holder.agent} size={14} /> : mark}
       items={() => chatMenu(chat)}
     />
@@ -143,7 +148,7 @@ export function AgentFace({ agent, pin, ...rest }: { agent: Agent; pin?: boolean
   const mark = needsYou(agent) ? "needs you" : agent.unread && "unread";
   return (
     <ContextMenu items={() => agentMenu(agent)}>
-      <li className="face" data-needs-you={needsYou(agent) || undefined} {...rest}>
+      <li className="face" data-offline={agent.state === "unreachable" || undefined} data-needs-you={needsYou(agent) || undefined} {...rest}>
         <Tooltip
           side={pin ? "bottom" : "right"}
           label={<FullStatus name={agent.name} status={agentStatus(agent)} />}

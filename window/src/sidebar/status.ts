@@ -2,6 +2,7 @@
 
 import type { Agent, Chat } from "../api";
 import { moment } from "../kit";
+import { elsewhere } from "../machines/place";
 
 export const GROUPS = ["Needs you", "Working", "Done"] as const;
 export type GroupName = (typeof GROUPS)[number];
@@ -21,6 +22,7 @@ const GROUP_OF: Record<Chat["state"], GroupName> = {
 };
 
 export function groupOf(row: Agent | Chat): GroupName {
+  if (row.lastState) return GROUP_OF[row.lastState] === "Done" ? "Done" : "Working";
   if (!("needsYou" in row)) return GROUP_OF[row.state];
   if (row.needsYou) return "Needs you";
   return GROUP_OF[row.state] === "Done" ? "Done" : "Working";
@@ -36,6 +38,8 @@ export function newestFirst(one: { updated: string }, other: { updated: string }
 
 export function agentStatus(agent: Agent): string {
   if (agent.archived) return "Archived";
+  const quiet = agent.state === "done" && agent.mood === "idle" && !agent.unread && !agent.needsYou;
+  if (quiet && elsewhere(agent.machine)) return [agent.machine, agent.status].filter(Boolean).join(" · ");
   return until(agent.status, agent.until) || agent.description || "No messages yet";
 }
 
@@ -50,11 +54,17 @@ export function chatStatus(chat: Chat): string {
     running: chat.until ? "Waiting to try again" : chat.doing || "Working",
     background: "Working in the background",
     parked: "Waiting for a model",
-    unreachable: "Its machine is offline",
+    unreachable: `${chat.machine} is offline`,
     done: firstLine(chat.reply ?? "") || "Done",
     stopped: "Stopped",
   };
   return until(lines[chat.state], chat.until);
+}
+
+/** Of something whose machine is offline. */
+export function lastKnown({ lastState }: Agent | Chat): string {
+  const was = { "Needs you": "waiting for you", Working: "at work", Done: "at rest" };
+  return lastState ? `When last heard from, it was ${was[GROUP_OF[lastState]]}.` : "";
 }
 
 function until(line: string, time: string | null): string {

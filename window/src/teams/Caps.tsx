@@ -1,8 +1,9 @@
 /** How much may run at once: in a turn, on the machine and in a project. */
 
 import { call, type Project, Refused, useCall } from "../api";
+import { machineOnScreen } from "../api/machine";
 import { count } from "../chats/words";
-import { attempt, Card, Group, Loaded, Row, SavedInput, SettingsPage } from "../kit";
+import { attempt, Card, Group, Loaded, Row, SavedInput, SettingsPage, useStore } from "../kit";
 import { useControls } from "./controls";
 
 const LARGEST = 10_000;
@@ -18,7 +19,7 @@ interface AmountProps {
   save(amount: number | null): Promise<unknown>;
 }
 
-function Amount({ value, placeholder, save }: AmountProps) {
+export function Amount({ value, placeholder, save }: AmountProps) {
   const parsed = (text: string) => {
     if (!text) return null;
     const amount = /^\d+$/.test(text) ? Number(text) : 0;
@@ -42,6 +43,7 @@ const USUAL_ALLOWANCE = 24;
 
 export function ChatPage() {
   const [controls, capacity] = [useControls(), useCapacity()];
+  const machine = useStore(machineOnScreen);
   return (
     <SettingsPage title="Chat">
       <Group title="Subagents">
@@ -62,7 +64,7 @@ export function ChatPage() {
           )}
         </Loaded>
       </Group>
-      <Group title="This machine">
+      <Group title={machine ?? "This machine"}>
         <Loaded answer={capacity} rows={1}>
           {({ most, bySize, running }) => (
             <Card>

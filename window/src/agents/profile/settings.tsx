@@ -1,5 +1,6 @@
 /** The profile's small settings. A pick or a switch saves at once. */
 
+import { projectsOn } from "../../machines/place";
 import { RotateCcw } from "lucide-react";
 import { call, useAction, useSidebar } from "../../api";
 import { useChat } from "../../chats/context";
@@ -30,7 +31,7 @@ export function ProjectsValue({ agent }: RowProps) {
 }
 
 export function Projects({ agent }: RowProps) {
-  const { projects } = useSidebar();
+  const projects = projectsOn(agent.machine, useSidebar().projects);
   const set = useAction((project: string, on: boolean) => {
     const others = agent.projects.filter((each) => each !== project);
     return call("configure_agent", { agent: agent.agent, projects: on ? [...others, project] : others });

@@ -1,6 +1,7 @@
 /** What stands over the message box, from the top. Each reads `useChat()`, and draws nothing when it has nothing to say. */
 
 import type { ComponentType } from "react";
+import { OfflineBanner } from "../../machines/Offline";
 import { RuntimeLine } from "../../runtimes/RuntimeLine";
 import { laterInPlace } from "../../shell/later";
 import { HeldBanners, PausedBanner } from "../../teams/Banners";
@@ -12,6 +13,7 @@ import { StopPanel } from "../cards/StopPanel";
 import { WaitingLine } from "../cards/WaitingLine";
 
 export const banners: Record<string, ComponentType> = {
+  offline: OfflineBanner,
   todos: Todos,
   shells: Shells,
   waiting: WaitingLine,

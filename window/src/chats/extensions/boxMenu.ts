@@ -1,7 +1,8 @@
 /** What features add to the message box's + menu, between Multitask and Mode. */
 
 import type { MenuItem } from "../../kit";
+import { machineMenu } from "../../machines/menus";
 import { policyMenu } from "../../usage/Policy";
 import type { Open } from "../context";
 
-export const boxMenu: ((open: Open) => MenuItem[])[] = [policyMenu];
+export const boxMenu: ((open: Open) => MenuItem[])[] = [policyMenu, machineMenu];

@@ -26,7 +26,7 @@ export const NOTHING: Held = { chat: null, entries: [], live: SILENT, gone: fals
 export function withUpdate(held: Held, update: ChatUpdate, fresh: boolean): Held {
   const last = held.entries.at(-1)?.seq ?? 0;
   const added = update.entries.filter((entry) => entry.seq > last);
-  let live = fresh ? SILENT : held.live;
+  let live = fresh || update.resumed ? SILENT : held.live;
   for (const entry of added) {
     if (entry.kind === "reply" || entry.kind === "pause" || entry.kind === "ended") live = SILENT;
   }

@@ -1,7 +1,8 @@
 /** Follows one chat. After a dropped link it goes on from the last entry that it has. */
 
 import { useCallback, useEffect, useRef, useState } from "react";
-import { call, watch } from "../../api";
+import { call, onChanged, watch } from "../../api";
+import { OFFLINE } from "../../api/machine";
 import { type Problem, toastError } from "../../kit";
 import { type Held, NOTHING, withEarlier, withUpdate } from "./stream";
 
@@ -20,7 +21,7 @@ export function useLog(chat: string) {
   }, []);
 
   useEffect(() => {
-    if (error) return;
+    if (error) return error.code === OFFLINE ? onChanged(["machines"], () => setError(null)) : undefined;
     let fresh = true;
     const input = () => {
       fresh = true;

@@ -1,0 +1,53 @@
+/**
+ * The machine that the open screen is about. The host finds a chat, an agent or a project by itself; what belongs
+ * to a machine as a whole, such as its models, is asked of this one.
+ */
+
+import { createStore } from "../kit/store";
+import type { Operations, Watches } from "./operations.gen";
+
+/** Its name. Null is the machine that serves this window. */
+export const machineOnScreen = createStore<string | null>(null);
+
+export const OFFLINE = "lookout_unreachable";
+
+const PER_MACHINE = new Set<string>([
+  "models",
+  "providers",
+  "add_provider",
+  "remove_provider",
+  "configure_models",
+  "configure_model",
+  "find_local_servers",
+  "runtimes",
+  "add_runtime",
+  "install_runtime",
+  "check_runtime",
+  "remove_runtime",
+  "open_runtime_sign_in",
+  "watch_runtime_sign_in",
+  "type_in_runtime_sign_in",
+  "resize_runtime_sign_in",
+  "close_runtime_sign_in",
+  "usage",
+  "usage_local",
+  "recheck_plans",
+  "capacity",
+  "set_capacity",
+  "team_controls",
+  "set_allowance",
+  "status",
+  "wakefulness",
+  "set_wakefulness",
+  "backup",
+  "restart",
+] satisfies (keyof Operations | keyof Watches)[]);
+
+const OWNERS = ["machine", "chat", "agent", "project"];
+
+/** The input with its machine. Pass `machine: null` to stay on the one that serves this window. */
+export function aimed<Input>(operation: string, input: Input, machine = machineOnScreen.get()): Input {
+  if (!machine || !input || !PER_MACHINE.has(operation)) return input;
+  const given = input as Record<string, unknown>;
+  return given.machine === null || OWNERS.some((field) => given[field]) ? input : { ...input, machine };
+}

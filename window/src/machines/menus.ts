@@ -1,0 +1,44 @@
+import { Laptop, Server, Settings2 } from "lucide-react";
+import { type Machine, sidebar } from "../api";
+import type { Open } from "../chats/context";
+import type { MenuItem } from "../kit";
+import { navigate, paths } from "../shell/routes";
+import { newAgent } from "../sidebar/actions";
+import { machineLabel } from "./place";
+
+/** Why it can't take an agent now. */
+export function noRoomOn({ online, agents, takesAgents }: Machine): string | undefined {
+  if (!online) return "Offline";
+  if (!agents) return "Agents are off";
+  return takesAgents ? undefined : "Full";
+}
+
+/** Empty unless another machine runs agents. */
+export function newAgentOn(given: { section?: string } = {}): MenuItem[] {
+  const machines = sidebar.get().machines.filter((each) => each.here || each.agents);
+  if (machines.length < 2) return [];
+  return machines.map((each) => ({
+    label: machineLabel(each),
+    icon: each.here ? Laptop : Server,
+    hint: noRoomOn(each),
+    disabled: !!noRoomOn(each),
+    onSelect: () => newAgent({ ...given, machine: each.machine }),
+  }));
+}
+
+/** In an agent's + menu: where it runs. */
+export function machineMenu({ agent }: Open): MenuItem[] {
+  if (!agent || sidebar.get().machines.length < 2) return [];
+  return [
+    {
+      label: "Machine",
+      icon: Server,
+      hint: agent.machine,
+      items: [
+        { heading: `Runs on ${agent.machine}` },
+        "separator",
+        { label: "Machines", icon: Settings2, onSelect: () => navigate(paths.settings("machines")) },
+      ],
+    },
+  ];
+}
