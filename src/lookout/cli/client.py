@@ -18,6 +18,19 @@ class Unreachable(Refusal):
         super().__init__("lookout_unreachable", message, next)
 
 
+_aimed: Json = {}
+
+
+def aim(machine: str | None) -> None:
+    """Send this command's calls to another machine, unless they name one."""
+    if machine:
+        _aimed["machine"] = machine
+
+
+def is_aimed() -> bool:
+    return bool(_aimed)
+
+
 def _connect() -> socket.socket:
     home = find_home()
     path, connection = str(socket_path(home)), socket.socket(socket.AF_UNIX)
@@ -56,6 +69,7 @@ class Request:
     """One request, and the lines that answer it."""
 
     def __init__(self, operation: str, given: object) -> None:
+        given = _aimed | given if isinstance(given, dict) else given
         request = {"protocol": PROTOCOL, "operation": operation, "input": given}
         try:
             line = json.dumps(request, ensure_ascii=False).encode() + b"\n"

@@ -56,6 +56,13 @@ class Follower:
                 update = request.read().get("event")
                 if update is None or update["gone"]:
                     raise Refusal("unknown_chat", "The chat was deleted.", "`lookout ls` lists the others.")
+                if update["chat"] and update["chat"]["state"] == "unreachable":
+                    self.printer.screen.line(
+                        f"{update['chat']['machine']} is offline. Waiting for it.", "yellow"
+                    )
+                    continue
+                if update["resumed"]:
+                    self.printer.start_again()
                 self.chat = update["chat"] or self.chat
                 if update["entries"]:
                     self.after = update["entries"][-1]["seq"]

@@ -7,6 +7,7 @@ import re
 import sys
 from pathlib import Path
 
+from lookout.cli.client import is_aimed
 from lookout.cli.output import Json
 from lookout.system.errors import Refusal
 from lookout.system.text import decode
@@ -33,8 +34,8 @@ def text_or_stdin(argument: str) -> str:
 
 
 def absolute(path: str) -> str:
-    if path.startswith("~"):
-        return path  # The host expands it.
+    if path.startswith("~") or (path.startswith("/") and is_aimed()):
+        return path  # The host expands it, by the links that its own machine has.
     try:
         return str(Path(path).resolve())
     except FileNotFoundError:

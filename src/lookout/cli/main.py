@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 import lookout
-from lookout.cli import output
+from lookout.cli import client, output
 from lookout.system.errors import Refusal, explain
 
 COMMANDS = {
@@ -26,7 +26,8 @@ COMMANDS = {
     "agents": "agent",
     "routines": "routine",
     "workflows": "workflow",
-    "teams": "handoff tasks activity pause resume capacity",
+    "teams": "handoff tasks activity pause resume",
+    "capacity": "capacity",
     "memory": "memory",
     "secrets": "secret login sandbox",
     "skills": "skill",
@@ -48,7 +49,13 @@ COMMANDS = {
 }
 """The modules of `lookout.cli.commands`, each with its commands in the order that help lists them. A
 command is the module's attribute of that name: a function, or a `typer.Typer` with subcommands. Each is
-given `--json`, which `output.result` honours."""
+given `--json`, which `output.result` honours, and `--on`, which `client.Request` does."""
+
+_ONLY_HERE = {
+    *("up", "down", "upgrade", "restore-backup", "logs", "completion"),
+    *("mcp", "apps", "token", "phone", "plane", "machines"),
+}
+"""The commands without `--on`."""
 
 _HELP = ["-h", "--help"]
 _MODULES = {name: module for module, names in COMMANDS.items() for name in names.split()}
@@ -56,6 +63,20 @@ _MODULES = {name: module for module, names in COMMANDS.items() for name in names
 
 def _takes_json(json: bool = typer.Option(False, "--json", expose_value=False, help="Print JSON.")) -> None:
     """Only lends its option to the real commands."""
+
+
+def _takes_on(
+    on: str = typer.Option(
+        "", "--on", metavar="MACHINE", expose_value=False, help="Do it on another machine."
+    ),
+) -> None:
+    """Likewise."""
+
+
+def _lent(lender: Any) -> list[Any]:
+    holder = typer.Typer(add_completion=False)
+    holder.command()(lender)
+    return typer.main.get_command(holder).params
 
 
 def _pass_text_through(parameter: Any) -> None:
@@ -70,16 +91,17 @@ def _pass_text_through(parameter: Any) -> None:
     parameter.process_value = process
 
 
-def _finished(command: Any) -> Any:
+def _finished(command: Any, *, anywhere: bool = False) -> Any:
     for each in getattr(command, "commands", {}).values():
-        _finished(each)
+        _finished(each, anywhere=anywhere)
     for parameter in command.params:
         _pass_text_through(parameter)
     # Left as None, it too would be checked.
     command.get_help_option(typer.Context(command, help_option_names=_HELP)).default = False
-    holder = typer.Typer(add_completion=False)
-    holder.command()(_takes_json)
-    command.params += typer.main.get_command(holder).params
+    if anywhere and not any("--on" in parameter.opts for parameter in command.params):
+        command.params += _lent(_takes_on)
+        command.params[-1].process_value = lambda context, machine: client.aim(machine)
+    command.params += _lent(_takes_json)
     return command
 
 
@@ -98,7 +120,7 @@ class _Lazy(TyperGroup):
             holder.add_typer(found, name=cmd_name)
         else:
             holder.command(cmd_name)(found)
-        return _finished(typer.main.get_group(holder).commands[cmd_name])
+        return _finished(typer.main.get_group(holder).commands[cmd_name], anywhere=cmd_name not in _ONLY_HERE)
 
 
 _app = typer.Typer(

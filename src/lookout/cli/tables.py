@@ -4,7 +4,10 @@ import sys
 from collections.abc import Sequence
 
 from lookout.cli import output
+from lookout.cli.client import call
 from lookout.cli.output import cells, fitted, one_line, paint
+
+Table = tuple[Sequence[str], Sequence[Sequence[str]]]
 
 _NARROWEST = 20
 """No column is squeezed below this, so an id stays whole."""
@@ -42,6 +45,18 @@ def listing(value: object, heads: Sequence[str], rows: Sequence[Sequence[str]], 
             line += paint(text, style, sys.stdout) + " " * (width - cells(text) + 2)
         print(line.rstrip())
     sys.stdout.flush()
+
+
+def with_machines(
+    heads: Sequence[str], rows: Sequence[Sequence[str]], machines: Sequence[str | None]
+) -> Table:
+    """A second column that says where each row is, unless all are on the machine that you are connected to."""
+    if len(set(machines)) < 2 and (
+        not any(machines) or machines[0] == call("status", machine=None)["machine"]
+    ):
+        return heads, rows
+    places = zip(rows, machines, strict=True)
+    return (heads[0], "machine", *heads[1:]), [(row[0], machine or "", *row[1:]) for row, machine in places]
 
 
 def facts(**fields: str | None) -> str:

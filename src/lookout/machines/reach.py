@@ -122,6 +122,10 @@ class Reach:
             if not stand_in or (last := stand_in(machine, payload)) is None:
                 raise
             return last
+        if name == "projects":
+            answer["projects"] = [
+                each | {"machine": self._directory.name_of(machine)} for each in answer["projects"]
+            ]
         if name == "delegate":
             self._whereabouts.remember(("chat", answer["chat"]), machine)
         return answer

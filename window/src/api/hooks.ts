@@ -3,8 +3,8 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 import { type Problem, problemOf } from "../kit/problem";
 import { useStore } from "../kit/store";
-import { aimed, machineOnScreen, OFFLINE } from "./machine";
 import { call, type InputOf, type Operation, type OutputOf } from "./call";
+import { aimed, machineOnScreen, OFFLINE } from "./machine";
 import { onChanged } from "./sidebar";
 
 export interface Answer<Data> {

@@ -2053,6 +2053,8 @@ export type MachineRow = {
   version: string;
   /** How many project chats may run at once. */
   most: number;
+  /** What `most` is when it goes by the machine's memory. */
+  mostBySize: number;
   takesNewChats: boolean;
   drainedBy: string | null;
   /** It runs agents. */

@@ -82,7 +82,8 @@ function apply(update: Update): void {
   const rows = (["agents", "chats", "projects", "sections"] as const).filter((kind) => update[kind].length);
   const changed = [...update.changed, ...rows, ...(removed.size ? ["removed"] : [])];
   if (update.reset && !before.loaded) return;
-  const isUp = ({ machines }: Sidebar) => machines.find((each) => each.name === machineOnScreen.get())?.online;
+  const isUp = ({ machines }: Sidebar) =>
+    machines.find((each) => each.name === machineOnScreen.get())?.online;
   const cameBack = isUp(before) === false && isUp(sidebar.get());
   announce(update.reset || cameBack ? "all" : [...changed, ...(update.machines ? ["machines"] : [])]);
 }

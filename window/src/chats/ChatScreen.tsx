@@ -4,12 +4,12 @@ import { Suspense, useEffect, useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { useSidebar } from "../api";
 import { OFFLINE } from "../api/machine";
+import { Failed, Loading, usePhone } from "../kit";
 import { Offline } from "../machines/Offline";
 import { useScreenOn } from "../machines/place";
-import { lastKnown } from "../sidebar/status";
-import { Failed, Loading, usePhone } from "../kit";
 import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
 import { Missing, TopBar, useShortcut } from "../shell";
+import { lastKnown } from "../sidebar/status";
 import { type BoxHandle, ChatBox } from "./box/ChatBox";
 import { ChatBar } from "./ChatBar";
 import { AgentContext, ChatContext, LiveContext, SubagentContext } from "./context";
@@ -46,8 +46,7 @@ export function ChatScreen({ chat: id }: { chat: string }) {
           <h1 className="truncate">{name}</h1>
         </TopBar>
         <Offline machine={listed.machine}>
-          {agent ? name : "This chat"} runs there, and opens here as soon as it is back.{" "}
-          {lastKnown(listed)}
+          {agent ? name : "This chat"} runs there, and opens here as soon as it is back. {lastKnown(listed)}
         </Offline>
       </>
     );

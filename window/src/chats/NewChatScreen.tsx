@@ -1,9 +1,9 @@
 /** Starts a chat in a project. There is one draft, so that it stays in the box when the project is changed. */
 
+import { CloudOff } from "lucide-react";
 import { useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { call, type Project, useCall, useSidebar } from "../api";
-import { CloudOff } from "lucide-react";
 import { Callout, deviceStore, Select, useStore } from "../kit";
 import { projectLabel, projectsOn, useScreenOn } from "../machines/place";
 import { ModelPicker } from "../models/ModelPicker";
@@ -51,7 +51,8 @@ function Start({ project }: { project?: Project }) {
   const machine = project?.machine ?? null;
   const [picked, setPicked] = useState<{ on: string | null; settings: Partial<Settings> }>();
   // Each machine has models of its own.
-  const chosen: Partial<Settings> = picked?.on === machine ? picked.settings : { mode: picked?.settings.mode };
+  const chosen: Partial<Settings> =
+    picked?.on === machine ? picked.settings : { mode: picked?.settings.mode };
   const [extra, setExtra] = useState<{ of: string; fields: StartFields }>();
   const fields = extra && extra.of === id ? extra.fields : {};
   const tune: Tune = (changes) => setPicked({ on: machine, settings: { ...chosen, ...changes } });
@@ -62,7 +63,8 @@ function Start({ project }: { project?: Project }) {
     mode: chosen.mode ?? project?.mode ?? "auto",
   };
   const options = projects.map((each) => ({ value: each.project, label: projectLabel(each) }));
-  if (!projectsOn(null, projects).some((each) => each.scratch)) options.push({ value: SCRATCH, label: SCRATCH });
+  if (!projectsOn(null, projects).some((each) => each.scratch))
+    options.push({ value: SCRATCH, label: SCRATCH });
 
   async function send({ text, ...rest }: Outgoing) {
     const started = await call("delegate", { ...fields, ...chosen, ...rest, project: id, prompt: text });
@@ -74,7 +76,9 @@ function Start({ project }: { project?: Project }) {
     <div className="chat-column">
       <h2>What should be done?</h2>
       {project?.offline && (
-        <Callout icon={CloudOff}>{project.machine} is offline. A chat can start there once it is back.</Callout>
+        <Callout icon={CloudOff}>
+          {project.machine} is offline. A chat can start there once it is back.
+        </Callout>
       )}
       <MessageBox
         {...{ field, text, setText }}

@@ -11,12 +11,15 @@ export function CapacityControls({ machine }: { machine: OutputOf<"machines">["m
   const { agents, agentsOnly, agentsMax, agentCount, drainedBy, most, mostBySize, load, online } = machine;
   const save = (changes: InputOf<"configure_machine">) =>
     call("configure_machine", { ...changes, machine: machine.machine }).then(() => announce(["machines"]));
-  if (!online) return <Row title="Limits" description={`They can be changed once ${machine.name} is back.`} />;
+  if (!online)
+    return <Row title="Limits" description={`They can be changed once ${machine.name} is back.`} />;
   return (
     <>
       <Row
         title="Run agents"
-        description={agentCount ? `It has ${count(agentCount, "agent")}.` : "Agents can be made here, or moved here."}
+        description={
+          agentCount ? `It has ${count(agentCount, "agent")}.` : "Agents can be made here, or moved here."
+        }
       >
         <Switch
           checked={agents}
@@ -28,7 +31,10 @@ export function CapacityControls({ machine }: { machine: OutputOf<"machines">["m
           <Row title="Most agents" description="One more than this is refused.">
             <Amount value={agentsMax} placeholder="No cap" save={(agentsMax) => save({ agentsMax })} />
           </Row>
-          <Row title="Agents only" description="It refuses new chats, but for those that its own agents start.">
+          <Row
+            title="Agents only"
+            description="It refuses new chats, but for those that its own agents start."
+          >
             <Switch checked={agentsOnly} onChange={(agentsOnly) => attempt(save({ agentsOnly }))} />
           </Row>
         </>
@@ -37,7 +43,11 @@ export function CapacityControls({ machine }: { machine: OutputOf<"machines">["m
         title="Chats at once"
         description={`${load.running} running${load.queued ? `, ${load.queued} in line` : ""}. Left empty it is ${mostBySize}, from its memory.`}
       >
-        <Amount value={most === mostBySize ? null : most} placeholder={`${mostBySize}`} save={(most) => save({ most })} />
+        <Amount
+          value={most === mostBySize ? null : most}
+          placeholder={`${mostBySize}`}
+          save={(most) => save({ most })}
+        />
       </Row>
       <Row
         title="Drain"

@@ -18,7 +18,9 @@ let lastRound = 0;
 export async function loadModels(): Promise<void> {
   const machine = machineOnScreen.get();
   const keep = (changes: Partial<Answer<Models>>) =>
-    answers.set(new Map(answers.get()).set(machine, { ...UNASKED, ...answers.get().get(machine), ...changes }));
+    answers.set(
+      new Map(answers.get()).set(machine, { ...UNASKED, ...answers.get().get(machine), ...changes }),
+    );
   const mine = ++lastRound;
   rounds.set(machine, mine);
   keep({ loading: true });

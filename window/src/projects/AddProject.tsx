@@ -73,7 +73,9 @@ export function AddProject({ close }: { close(): void }) {
         </Field>
       )}
       <Tabs label="Where it comes from" className="add-project" tabs={WAYS} value={way} onChange={setWay}>
-        {way === "folder" && <FolderPicker key={machine} machine={machine} value={folder} onChange={setFolder} />}
+        {way === "folder" && (
+          <FolderPicker key={machine} machine={machine} value={folder} onChange={setFolder} />
+        )}
         {way === "clone" && (
           <div className="stack">
             <Field label="Repository" hint="Cloned with that machine's own git credentials.">

@@ -4,6 +4,7 @@ import { Folder, MessageSquare } from "lucide-react";
 import { Avatar } from "../agents/Avatar";
 import { call, sidebar } from "../api";
 import { age, matches } from "../kit";
+import { projectLabel } from "../machines/place";
 import { navigate, paths } from "../shell/routes";
 import { workScope } from "../teams/workScope";
 import { commands } from "./commands";
@@ -70,10 +71,10 @@ function projects(query: string): Result[] {
   return sidebar
     .get()
     .projects.filter((project) => query && matches(query, project.name))
-    .map(({ project, name }) => ({
+    .map(({ project, ...named }) => ({
       id: project,
       group: "Projects",
-      label: name,
+      label: projectLabel(named),
       hint: "New chat",
       icon: Folder,
       onSelect: () => navigate(paths.newChat(project)),

@@ -30,7 +30,9 @@ export function MachineScope({ children }: { children: ReactNode }) {
         />
       </div>
       {machine?.online === false ? (
-        <Offline machine={machine.name}>These settings are kept there, and show again once it is back.</Offline>
+        <Offline machine={machine.name}>
+          These settings are kept there, and show again once it is back.
+        </Offline>
       ) : (
         <Fragment key={machine?.machine}>{children}</Fragment>
       )}

@@ -11,9 +11,9 @@ import {
   Trash2,
 } from "lucide-react";
 import { useState } from "react";
-import { newAgentOn } from "../machines/menus";
 import { type Agent, call, type Section, useSidebar } from "../api";
 import { attempt, IconButton, Menu, type MenuItem, useStore } from "../kit";
+import { newAgentOn } from "../machines/menus";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { useControls } from "../teams/controls";
 import { activityItem, pauseAllItem } from "../teams/menus";

@@ -19,7 +19,8 @@ export function ProjectsGroup() {
   const { projects, chats } = useSidebar();
   const [folded, fold] = useFolded("projects");
   const ordered = projects.toSorted(
-    (one, other) => Number(one.scratch) - Number(other.scratch) || projectLabel(one).localeCompare(projectLabel(other)),
+    (one, other) =>
+      Number(one.scratch) - Number(other.scratch) || projectLabel(one).localeCompare(projectLabel(other)),
   );
   const unread = chats.filter((chat) => chat.unread && chat.state !== "unreachable").map((chat) => chat.chat);
   const items = (): MenuItem[] => [

@@ -39,7 +39,9 @@ export async function newAgent(given: InputOf<"create_agent"> = {}): Promise<voi
 
 export async function markAgentsRead(agents: Agent[]): Promise<void> {
   await Promise.all(
-    agents.filter((each) => each.unread && each.state !== "unreachable").map(({ agent }) => call("mark_agent_read", { agent })),
+    agents
+      .filter((each) => each.unread && each.state !== "unreachable")
+      .map(({ agent }) => call("mark_agent_read", { agent })),
   );
 }
 

@@ -148,7 +148,12 @@ export function AgentFace({ agent, pin, ...rest }: { agent: Agent; pin?: boolean
   const mark = needsYou(agent) ? "needs you" : agent.unread && "unread";
   return (
     <ContextMenu items={() => agentMenu(agent)}>
-      <li className="face" data-offline={agent.state === "unreachable" || undefined} data-needs-you={needsYou(agent) || undefined} {...rest}>
+      <li
+        className="face"
+        data-offline={agent.state === "unreachable" || undefined}
+        data-needs-you={needsYou(agent) || undefined}
+        {...rest}
+      >
         <Tooltip
           side={pin ? "bottom" : "right"}
           label={<FullStatus name={agent.name} status={agentStatus(agent)} />}

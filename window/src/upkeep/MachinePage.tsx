@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { call, type OutputOf, useAction, useCall } from "../api";
+import { machineOnScreen } from "../api/machine";
 import {
   attempt,
   Button,
@@ -13,6 +14,7 @@ import {
   Row,
   Select,
   SettingsPage,
+  useStore,
 } from "../kit";
 
 const GRACES = [0, 15, 30, 60, 120, 240, 480];
@@ -28,7 +30,7 @@ export function MachinePage() {
   const awake = useCall("wakefulness", {}, { refreshOn: ["awake"] });
   return (
     <SettingsPage
-      title="This machine"
+      title={useStore(machineOnScreen) ?? "This machine"}
       description="The host that runs your agents, with the window closed too."
     >
       <Loaded answer={status}>{(found) => <Host status={found} />}</Loaded>
@@ -118,7 +120,7 @@ function Backups() {
           </Button>
         </Row>
         {path && (
-          <Row title="Saved on this machine" description={path}>
+          <Row title={`Saved on ${machineOnScreen.get() ?? "this machine"}`} description={path}>
             <CopyButton text={path} />
           </Row>
         )}

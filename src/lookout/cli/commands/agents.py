@@ -11,7 +11,7 @@ from lookout.cli.client import call
 from lookout.cli.inputs import project_named, text_file
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
-from lookout.cli.tables import facts, listing
+from lookout.cli.tables import facts, listing, with_machines
 from lookout.system.errors import Refusal
 
 agent = typer.Typer(help="Make and manage agents, each with one conversation for life.")
@@ -84,13 +84,14 @@ def list_agents(
         for each in found["agents"]
     ]
     empty = "No agent is archived." if archived else "No agents yet. Make one with `lookout agent new`."
-    listing(found, ("name", "state", "model", "description"), rows, empty)
+    machines = [each["machine"] for each in found["agents"]]
+    listing(found, *with_machines(("name", "state", "model", "description"), rows, machines), empty)
 
 
 def _print_profile(found: Json) -> None:
     names = {each["project"]: each["name"] for each in call("projects")["projects"]}
     sections = {each["section"]: each["name"] for each in call("sections")["sections"]}
-    controls = call("team_controls")
+    controls = call("team_controls", machine=found["machine"])
     locked = found["agent"] in controls["locked"]
     paused = found["agent"] in controls["paused"] or controls["allPaused"] is not None
     words = facts(
@@ -102,6 +103,7 @@ def _print_profile(found: Json) -> None:
         model=found["model"] or "default",
         effort=found["effort"],
         projects=", ".join(names.get(each, each) for each in found["projects"]),
+        machine=found["machine"],
         home=found["home"],
         chat=found["chat"],
     )

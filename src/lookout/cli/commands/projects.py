@@ -11,7 +11,7 @@ from lookout.cli.client import call
 from lookout.cli.inputs import absolute, project_named
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
-from lookout.cli.tables import listing
+from lookout.cli.tables import listing, with_machines
 from lookout.cli.wording import tuning, with_fates
 
 project = typer.Typer(help="Add and manage the folders that chats work in.")
@@ -57,9 +57,10 @@ def list_projects() -> None:
     ensure_host()
     found = call("projects")
     rows = [(each["name"], each["folder"], tuning(each)) for each in found["projects"]]
-    listing(
-        found, ("name", "folder", "new chats"), rows, "No projects yet. Add one with `lookout project add`."
+    table = with_machines(
+        ("name", "folder", "new chats"), rows, [each["machine"] for each in found["projects"]]
     )
+    listing(found, *table, "No projects yet. Add one with `lookout project add`.")
 
 
 @project.command()

@@ -16,7 +16,7 @@ from lookout.cli.inputs import project_named
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json, one_line
 from lookout.cli.printer import GOING, Aside, Page, Printer
-from lookout.cli.tables import listing
+from lookout.cli.tables import listing, with_machines
 from lookout.cli.teamwork import standing
 from lookout.cli.wording import ago, counted, size
 from lookout.system.errors import Refusal
@@ -48,7 +48,8 @@ def ls(
     empty = "No chat is archived." if archived else 'No chats yet. Start one with `lookout run "…"`.'
     heads = ("chat", "state", "title", "project", "active", "team")
     shown = len(heads) - (not any(row[-1] for row in rows))
-    listing(fleet, heads[:shown], [row[:shown] for row in rows], empty)
+    machines = [chat["machine"] for chat in fleet["chats"]]
+    listing(fleet, *with_machines(heads[:shown], [row[:shown] for row in rows], machines), empty)
     if fleet["more"]:
         output.note("There are more: raise --limit.", "dim")
 
@@ -114,6 +115,8 @@ def search(
         (hit["chat"][:_SHORT_ID], hit["title"], ago(hit["updated"]), hit["snippet"]) for hit in found["hits"]
     ]
     listing(found, ("chat", "title", "active", "match"), rows, "Nothing matches.")
+    if found["unsearched"]:
+        output.note(f"Not searched, being offline: {', '.join(found['unsearched'])}.", "yellow")
 
 
 def export(

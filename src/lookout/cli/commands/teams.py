@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from lookout.cli import completing, output
-from lookout.cli.arguments import Project, find_chat, given
+from lookout.cli.arguments import find_chat, given
 from lookout.cli.client import call
 from lookout.cli.commands.reading import show
-from lookout.cli.inputs import project_named
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json, one_line
 from lookout.cli.tables import listing
@@ -213,59 +212,3 @@ def resume(agent: AgentOrAll = None) -> None:
         names = ", ".join(str(_name_of(each)) for each in controls["paused"])
         words = f"Lifted the pause of all. Still paused: {names}. `lookout resume AGENT` lets one go on."
     output.result(controls, words)
-
-
-def capacity(
-    project: Project = None,
-    most: Annotated[
-        str | None,
-        typer.Option(
-            "--max", metavar="N|none", help="How many chats run at once, in the project or on the machine."
-        ),
-    ] = None,
-    without_asking: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, max=10_000, help="Chats and subagents that a turn may start unasked."
-        ),
-    ] = None,
-) -> None:
-    """Show or set how many chats run at once.
-
-    `--max none` lifts a project's cap, and gives the machine the cap that its memory suggests.
-    """
-    if most not in (None, "none") and not (most and most.isdecimal() and 1 <= int(most[:6]) <= 10_000):
-        raise Refusal(
-            "invalid_input", f"--max can't be {most!r}.", "Give a number from 1 to 10000, or `none`."
-        )
-    ensure_host()
-    id = None if project is None else _project_id(project)
-    if most:
-        call("set_capacity", most=None if most == "none" else int(most), **given(project=id))
-    if without_asking:
-        call("set_allowance", agentsWithoutAsking=without_asking)
-    _print_capacity(id)
-
-
-def _project_id(named: str) -> str:
-    named, projects = project_named(named), call("projects")["projects"]
-    for each in projects:
-        if named in (each["project"], each["folder"]) or named.casefold() == each["name"].casefold():
-            return str(each["project"])
-    raise Refusal("unknown_project", f"There is no project {named!r}.", "`lookout project list` lists them.")
-
-
-def _print_capacity(project: str | None) -> None:
-    found, unasked = call("capacity"), call("team_controls")["agentsWithoutAsking"]
-    found["projects"] = [each for each in found["projects"] if project in (None, each["project"])]
-    by_size = "its memory" if found["most"] == found["bySize"] else "you"
-    rows = [(f"{found['machine']} (machine)", str(found["running"]), str(found["most"]), by_size)]
-    for each in found["projects"]:
-        by = each["changedBy"]
-        who = "" if not by else "you" if by["kind"] == "user" else by["name"]
-        rows.append((each["name"], str(each["running"]), str(each["most"] or "none"), who))
-    listing(found | {"agentsWithoutAsking": unasked}, ("where", "running", "cap", "set by"), rows, "")
-    if not output.wants_json():
-        output.say(
-            f"\nOne turn may start or steer {counted(unasked, 'chat or subagent', 'chats and subagents')} without asking."
-        )

@@ -14,7 +14,7 @@ import typer
 import lookout
 from lookout.cli import output
 from lookout.cli.arguments import Yes, confirm
-from lookout.cli.client import Unreachable, call, comes_up, is_up
+from lookout.cli.client import Unreachable, call, comes_up, is_aimed, is_up
 from lookout.cli.launch import PATIENCE, ends_with_host, ensure_host, in_chats_shell, stop_host
 from lookout.cli.providing import keys_of_host_alone
 from lookout.cli.upgrading import Installation, source_of_install
@@ -35,7 +35,7 @@ def _only_the_user(what: str) -> None:
 def restart(wait: Wait = 600) -> None:
     """Restart the host once each turn has finished its step. Turns go on by themselves."""
     cut_off = 0
-    if not ensure_host():
+    if not ensure_host() or is_aimed():
         before = call("status")
         if before["chats"].get("running") and not output.wants_json():
             output.note("Waiting for a safe point…", "dim")
@@ -56,8 +56,9 @@ def _see_it_go(started: str) -> None:
         try:
             if call("status")["started"] != started:
                 return
-        except Unreachable:
-            pass
+        except Refusal as refusal:
+            if refusal.code != "lookout_unreachable":
+                raise
         time.sleep(0.05)
     raise Unreachable("The host didn't come back.", "`lookout logs` says why; `lookout up` starts it.")
 
@@ -120,7 +121,7 @@ def upgrade(
 def backup(to: Annotated[str | None, typer.Argument(help="A new file, or a folder.")] = None) -> None:
     """Save the running host's state to one file. It holds your keys: keep it private."""
     ensure_host()
-    made = call("backup", to=to and str(Path(to).expanduser().absolute()))
+    made = call("backup", to=to and (to if is_aimed() else str(Path(to).expanduser().absolute())))
     output.result(made, f"Saved {made['size'] / 2**20:.1f} MB to {made['path']}")
 
 

@@ -1,11 +1,11 @@
 /** The profile's small settings. A pick or a switch saves at once. */
 
-import { projectsOn } from "../../machines/place";
 import { RotateCcw } from "lucide-react";
 import { call, useAction, useSidebar } from "../../api";
 import { useChat } from "../../chats/context";
 import { count } from "../../chats/words";
 import { attempt, Button, Refusal, Switch } from "../../kit";
+import { projectsOn } from "../../machines/place";
 import { ModelList } from "../../models/ModelPicker";
 import { effortName, modelName } from "../../models/models";
 import { startOver } from "../../sidebar/actions";

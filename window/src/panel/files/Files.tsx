@@ -8,6 +8,7 @@ import { useChat, useOpen } from "../../chats/context";
 import { useAfterTurn } from "../../chats/useAfterTurn";
 import { baseName, count, size } from "../../chats/words";
 import { attempt, Button, Empty, Failed, IconButton, Loaded } from "../../kit";
+import { elsewhere } from "../../machines/place";
 import { FileView } from "./FileView";
 import "./files.css";
 
@@ -25,7 +26,7 @@ export function Files() {
     body.current?.focus();
   };
   const reveal = (action: "reveal" | "open") => attempt(call("reveal", { chat, path, action }));
-  const desktop = useCall("desktop", {}).data;
+  const desktop = useCall("desktop", elsewhere(useChat().machine) ? null : {}).data;
   const show = desktop?.available
     ? { label: `Show in ${desktop.fileManager}`, onClick: () => reveal("reveal") }
     : null;
