@@ -4,7 +4,6 @@ import asyncio
 import base64
 from collections.abc import Iterable
 
-from lookout.acp.patience import awake_time, first_of
 from lookout.acp.scribe import Scribe
 from lookout.acp.session import Session
 from lookout.chats.calls import Calls
@@ -14,6 +13,7 @@ from lookout.chats.live import LiveTurn
 from lookout.chats.log import Log
 from lookout.models.messages import Call, ToolSpec
 from lookout.system.clock import Clock
+from lookout.system.patience import awake_time, first_of
 from lookout.system.shapes import Json
 
 THEIR_OWN = {"Bash", "Edit", "Fetch", "Glob", "Grep", "Jobs", "Read", "Todo", "Watch", "Write"}
@@ -25,7 +25,7 @@ _LATER = (
 
 
 def lent(live: LiveTurn) -> list[ToolSpec]:
-    return [tool.spec for tool in live.tools.values() if tool.name not in THEIR_OWN]
+    return [tool.spec for tool in live.tools.values() if tool.listed and tool.name not in THEIR_OWN]
 
 
 def late_results(results: Iterable[ResultEntry]) -> Iterable[NoticeEntry]:

@@ -11,15 +11,15 @@ import lookout
 from lookout.acp.catalogue import Catalogue, Registered
 from lookout.acp.failures import failure_of
 from lookout.acp.offers import DEFAULT, Category, Choice, choices_in, terminal_sign_in
-from lookout.acp.patience import awake_time, first_of
 from lookout.acp.presets import USUAL_MODES
-from lookout.acp.program import Program
 from lookout.models.loose import count, number, record, records, string
 from lookout.models.messages import Stop, Usage
 from lookout.models.model import ModelFailure
 from lookout.projects.projects import Mode
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
+from lookout.system.patience import awake_time, first_of
+from lookout.system.program import Program
 from lookout.system.shapes import Json
 from lookout.tools.shell import how_it_ended
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from lookout.acp.catalogue import Catalogue, Launch
 from lookout.acp.failures import AUTH_REQUIRED, failure_of
-from lookout.acp.program import Program
 from lookout.acp.session import START_SECONDS, Session, load_sdk
 from lookout.chats.records import Problem
 from lookout.chats.retries import problem_of
@@ -16,6 +15,7 @@ from lookout.models.model import ModelFailure
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
 from lookout.system.processes import Processes
+from lookout.system.program import Program
 from lookout.system.redactor import Redactor
 
 MOST_THROWAWAYS = 2
@@ -32,7 +32,14 @@ class Starter:
 
     async def start(self, launch: Launch, folder: Path, chat: str) -> Session:
         await load_sdk()
-        program = Program(self._processes, self._redactor, launch, folder, chat)
+        try:
+            program = Program(self._processes, self._redactor, launch.command, launch.env, folder, chat)
+        except OSError as error:
+            raise Refusal(
+                "runtime_missing",
+                f"{launch.runtime.title} can't start: {error.filename}: {error.strerror}.",
+                "Check its command with `lookout runtime list`, then retry.",
+            ) from None
         session = Session(self._clock, self._catalogue, launch.runtime, program)
         try:
             await session.greet()

@@ -64,6 +64,7 @@ class Roster:
         self._folder = home / "agents"
         self._chats = chats
         self.sections = Sections(db, events, clock)
+        self.on_deleted: list[Callable[[str], None]] = []
         self.neighbours = Neighbours()
         self.check_room: Callable[[], None] = lambda: None
         """Refuses when this machine may not have one more agent."""
@@ -133,6 +134,8 @@ class Roster:
         return agent
 
     def delete(self, agent: Agent) -> None:
+        for listener in self.on_deleted:
+            listener(agent.agent)
         delete_rows(self._db, "agent", agent.agent)
         self._chats.discard(self.folder_of(agent))
         self._events.changed("agent", agent.agent)

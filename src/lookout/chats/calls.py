@@ -119,15 +119,17 @@ def _understood(live: LiveTurn, call: Call) -> tuple[Tool[Any], BaseModel]:
         )
     tool = live.tools.get(call.name)
     if tool is None:
-        near = difflib.get_close_matches(call.name[:64].title(), live.tools, n=1)
+        names = [each.name for each in live.tools.values() if each.listed]
+        near = difflib.get_close_matches(call.name[:64].title(), names, n=1)
         hint = f"Did you mean {near[0]}? " if near else ""
         raise Refusal(
             "unknown_tool",
             f"There is no tool called {call.name[:100]!r}.",
-            f"{hint}Your tools are {', '.join(live.tools)}.",
+            f"{hint}Your tools are {', '.join(names)}.",
         )
     try:
-        return tool, tool.arguments.model_validate(parse_arguments(call.arguments))
+        given = tool.arguments.model_validate(parse_arguments(call.arguments))
+        return tool.stands_for(given) if tool.stands_for else (tool, given)
     except ValidationError as error:
         cause = f"The arguments of {tool.name} are wrong: {faults(error)}."
     except ValueError as error:

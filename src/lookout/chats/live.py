@@ -103,7 +103,7 @@ class LiveTurn:
             for section in source(self.chat)
             if section.text and all(agrees(self.chat, section) for agrees in self._seams.may_show)
         }
-        tools = [tool.spec for tool in self.tools.values()]
+        tools = [tool.spec for tool in self.tools.values() if tool.listed]
         epoch = self.context.epoch
         if epoch and (epoch.model, epoch.account, epoch.runtime, epoch.tools) == (
             model,

@@ -80,6 +80,10 @@ class Tool(Generic[Given]):
     """The JSON Schema to offer, where `arguments` doesn't give it."""
     only_reads: Callable[[Given], bool] | None = None
     """Picks out the calls of a tool that `changes` which change nothing, and so run in any mode."""
+    listed: bool = True
+    """False keeps it out of requests. A model that has learnt its name can still call it."""
+    stands_for: "Callable[[Given], tuple[Tool[Any], BaseModel]] | None" = None
+    """For a tool that passes a call on: the call that it makes, which is what modes and hooks see."""
 
     @cached_property
     def spec(self) -> ToolSpec:

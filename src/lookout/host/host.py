@@ -60,7 +60,7 @@ class Host:
         self.sandboxes = wire_sandbox(base, self.chats, self.agents, self.doctor)
         self.skills = SkillParts(base, self.chats, self.agents)
         self.sandboxes.readable.append(self.skills.offering.folders)
-        self.connectors = ConnectorParts(base, self.chats, self.agents)
+        self.connectors = ConnectorParts(base, self.chats, self.agents, self.sandboxes, self.doctor)
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
         self.gmail_accounts = wire_gmail(base, self.connectors, self.returns, self.mail_guard)

@@ -89,7 +89,7 @@ def _challenge(origin: str, *, tried: bool) -> Response:
     response = _refused(401, refusal)
     error = 'error="invalid_token", ' if tried else ""
     metadata = f"{origin}/.well-known/oauth-protected-resource/mcp"
-    response.headers["WWW-Authenticate"] = f'Bearer {error}resource_metadata="{metadata}"'
+    response.headers["WWW-Authenticate"] = f'Bearer {error}resource_metadata="{metadata}", realm="Lookout"'
     return response
 
 

@@ -44,5 +44,8 @@ class Approvals:
         )
         self._events.changed("project", project)
 
+    def withdraw(self, project: str, subject: str) -> None:
+        self._db.run("DELETE FROM approvals WHERE project = ? AND subject = ?", project, subject)
+
     def forget(self, project: str) -> None:
         self._db.run("DELETE FROM approvals WHERE project = ?", project)

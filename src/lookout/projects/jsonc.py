@@ -26,7 +26,7 @@ _FIXES = {
 
 def parse(text: str, name: str) -> Json:
     """The object in `text`, which came through `system.text.decode`. An empty file is an empty object."""
-    plain = _plain(text)
+    plain = strict(text)
 
     def no_repeats(pairs: list[tuple[str, object]]) -> Json:
         found: Json = {}
@@ -58,10 +58,10 @@ def parse(text: str, name: str) -> Json:
 
 def with_value(text: str, key: str, value: object) -> str:
     """`text`, which parses, with one top-level key set or, for None, removed. Comments and layout stay."""
-    if not _plain(text).strip():
+    if not strict(text).strip():
         text = f"{text.rstrip()}\n{{\n}}\n".lstrip()
-    plain, written = _plain(text), json.dumps(value, ensure_ascii=False)
-    members = list(_members(plain, plain.index("{")))
+    plain, written = strict(text), json.dumps(value, ensure_ascii=False)
+    members = list(members_of(plain, plain.index("{")))
     found = [index for index, member in enumerate(members) if member[0] == key]
     if not found:
         at = plain.index("{") + 1
@@ -70,7 +70,7 @@ def with_value(text: str, key: str, value: object) -> str:
     _, start, middle, end = members[index := found[-1]]
     if value is not None and len(found) == 1:
         return text[:middle] + written + text[end:]
-    commas = _blank(_COMMENTS, text)
+    commas = without_comments(text)
     comma = commas.find(",", end)
     if comma < 0 and index:
         comma = commas.index(",", members[index - 1][3])
@@ -82,10 +82,10 @@ def with_value(text: str, key: str, value: object) -> str:
 
 def line_of(text: str, path: Sequence[str | int]) -> int:
     """Where the value at a path of keys and indexes starts, or the nearest around it that is there."""
-    plain = _plain(text)
+    plain = strict(text)
     at = plain.index("{")
     for step in path:
-        inside = _members(plain, at) if plain[at] in "{[" else ()
+        inside = members_of(plain, at) if plain[at] in "{[" else ()
         at = next((middle for key, _, middle, _ in inside if key == step), at)
     return text.count("\n", 0, at) + 1
 
@@ -94,16 +94,20 @@ def invalid(name: str, line: int | None, cause: str, fix: str) -> Refusal:
     return Refusal("invalid_file", f"{name}{f', line {line}' if line else ''}: {cause}.", fix)
 
 
-def _plain(text: str) -> str:
+def strict(text: str) -> str:
     """Strict JSON, with every character where it was."""
-    return _blank(_LAST_COMMAS, _blank(_COMMENTS, text))
+    return _blank(_LAST_COMMAS, without_comments(text))
+
+
+def without_comments(text: str) -> str:
+    return _blank(_COMMENTS, text)
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
 
 
-def _members(plain: str, opening: int) -> Iterator[tuple[str | int, int, int, int]]:
+def members_of(plain: str, opening: int) -> Iterator[tuple[str | int, int, int, int]]:
     """Each key of an object, or index of a list, with where it starts, and where its value starts and ends."""
 
     def past_gap(at: int) -> int:

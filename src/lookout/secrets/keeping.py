@@ -61,7 +61,7 @@ class Secrets:
     def of(self, agent: str) -> list[Secret]:
         rows = self._db.all("SELECT name, asked_in FROM secrets WHERE agent = ? ORDER BY name", agent)
         return [
-            Secret(name=name, missing=not self._value(agent, name), asked=bool(chat)) for name, chat in rows
+            Secret(name=name, missing=not self.value(agent, name), asked=bool(chat)) for name, chat in rows
         ]
 
     def name(self, agent: str, name: str, asked_in: str | None = None) -> str | None:
@@ -113,7 +113,7 @@ class Secrets:
         for (name,) in (
             self._db.all("SELECT name FROM secrets WHERE agent = ?", chat.agent) if chat.agent else ()
         ):
-            if value := self._value(chat.agent or "", name):
+            if value := self.value(chat.agent or "", name):
                 env[name] = value
 
     def sections(self, chat: Chat) -> Iterator[Section]:
@@ -122,7 +122,7 @@ class Secrets:
             text = f"Your commands have secrets as environment variables: {', '.join(names)}. Never print or store them."
             yield Section("your secrets", text, "Told that its secrets changed")
 
-    def _value(self, agent: str, name: str) -> str | None:
+    def value(self, agent: str, name: str) -> str | None:
         return self._vault.get(_slot(agent, name)) if self._vault.is_unlocked else None
 
 

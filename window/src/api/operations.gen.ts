@@ -31,6 +31,28 @@ export type Activity = {
   conversations: Exchange[];
 };
 
+export type ActivityLine = {
+  line: number;
+  key: string;
+  /** The connector's name at the time. */
+  account: string;
+  tool: string;
+  touched: string | null;
+  /** `stopped` is also a call that was denied, or that a mode held back. */
+  outcome: "running" | "done" | "off" | "stopped" | "failed";
+  at: string;
+  chat: string;
+  /** The chat's, at the time. */
+  title: string;
+  agent: string | null;
+  turn: number;
+  call: string;
+  /** Who started the turn. */
+  startedBy: string;
+  kid: string | null;
+  jti: string | null;
+};
+
 export type AddChannel = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -40,6 +62,40 @@ export type AddChannel = {
   url: string;
   /** The service's own name by default. */
   name?: string;
+};
+
+export type AddConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Letters, digits, _ and -. It names its tools, so it can't change later. */
+  id: string;
+  name?: string;
+  url?: string | null;
+  command?: string | null;
+  args?: string[];
+};
+
+export type AddConnectors = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Any MCP client's JSON or TOML, a URL, or an install link. */
+  config: string;
+  /** For a config with one server. */
+  id?: string | null;
+  /** The IDs to add, of those that it names. */
+  only?: string[] | null;
+  /** Replace those that have the same ID and other settings. */
+  replace?: boolean;
 };
 
 export type AddProvider = {
@@ -70,6 +126,12 @@ export type AddRuntime = {
   command?: string[] | null;
   /** For its environment. One whose name has KEY, TOKEN, SECRET or the like goes in the vault. */
   variables?: Record<string, string>;
+};
+
+export type AddedConnectors = {
+  connectors: ConnectorRow[];
+  skipped: SkippedConnector[];
+  notes: string[];
 };
 
 export type AddedProvider = {
@@ -826,6 +888,20 @@ export type Choices = {
   helper: string | null;
 };
 
+/** The connector signs in as its own client, with no browser. */
+export type ClientAuth = {
+  type: "client_credentials";
+  clientId: string;
+  scope: string | null;
+};
+
+/** The connector signs in as its own client, with no browser. */
+export type ClientAuthInput = {
+  type?: "client_credentials";
+  clientId: string;
+  scope?: string | null;
+};
+
 export type Closed = {
   /** Null when every model of the account is closed. */
   model: string | null;
@@ -942,6 +1018,24 @@ export type ConfigureChannel = {
   /** Its name, its id or the start of its id; or `desktop`. */
   channel: string;
   enabled: boolean;
+};
+
+export type ConfigureConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  name?: string | null;
+  url?: string | null;
+  command?: string | null;
+  args?: string[];
+  identity?: "off" | "on" | "signed";
+  auth?: ClientAuthInput | null;
 };
 
 export type ConfigureMachine = {
@@ -1133,6 +1227,160 @@ export type ConfiguredModel = {
   cacheReadPrice: number | null;
   cacheWritePrice: number | null;
   model: string;
+};
+
+export type ConnectorActivity = {
+  lines: ActivityLine[];
+  /** There are older lines: call again with `before`. */
+  more: boolean;
+};
+
+export type ConnectorDetail = {
+  /** Names it in any operation, with no need for a project or an agent. */
+  key: string;
+  id: string;
+  name: string;
+  origin: "agent" | "project" | "yours" | "official" | "plugin";
+  /** The project or the agent whose file declares it. */
+  owner: string | null;
+  /** The plugin or the official connector that it comes from. */
+  source: string | null;
+  transport: "http" | "stdio" | "built_in";
+  /** The exact URL or command line. */
+  address: string;
+  identity: "off" | "on" | "signed";
+  /** Its own switch. */
+  on: boolean;
+  /** The chat's switch, when a chat was named. */
+  onInChat: boolean;
+  /** Nothing keeps it from being offered here. */
+  runs: boolean;
+  /** `ready`, `idle`, `connecting`, `cant_connect`, `needs_sign_in`, `needs_secret`, `needs_trust`, `changed`, `off`, `off_in_chat`, `not_here`, `overridden`, `not_for_chats`, `sandboxed`, `invalid`, or one of its source's own. */
+  state: string;
+  /** The state in words. */
+  status: string;
+  message: string | null;
+  /** It needs a look. */
+  attention: boolean;
+  /** For `needs_sign_in`: what the server wants. */
+  signIn: "browser" | "key" | "client" | null;
+  trust: "none" | "approved" | "unapproved" | "changed" | "invalid";
+  fingerprint: string;
+  /** Once trusted, it takes the place of one of yours. */
+  overrides: boolean;
+  everywhere: boolean;
+  /** What Lookout ignores in its entry. */
+  flags: string[];
+  missingSecrets: string[];
+  /** Null until it has connected. */
+  toolCount: number | null;
+  entry: Entry;
+  file: string | null;
+  editable: boolean;
+  /** With `agents`, where it runs when not everywhere. */
+  projects: string[];
+  agents: string[];
+  keys: ConnectorKey[];
+  tools: ConnectorTool[];
+  /** What the server calls itself. */
+  server: string | null;
+  protocol: string | null;
+  checked: string | null;
+};
+
+export type ConnectorDraft = {
+  id: string;
+  name: string;
+  entry: Entry;
+  /** The credentials in it, which go to the vault under these names. */
+  secrets: string[];
+  /** Those that it names with no value. */
+  missingSecrets: string[];
+  notes: string[];
+  /** A connector there has this ID and other settings. */
+  replaces: boolean;
+  error: string | null;
+};
+
+export type ConnectorKey = {
+  /** A `secret` is one that the entry names as `${secret:NAME}`. */
+  kind: "header" | "variable" | "secret";
+  name: string;
+  /** It has no value on this machine. */
+  missing: boolean;
+};
+
+export type ConnectorLink = {
+  link: string;
+};
+
+export type ConnectorList = {
+  connectors: ConnectorRow[];
+  running: number;
+  attention: number;
+  /** The project's or the agent's `mcp.json`, which may not exist yet. */
+  file: string | null;
+  /** Why that file can't be read. */
+  error: string | null;
+};
+
+export type ConnectorPreview = {
+  connectors: ConnectorDraft[];
+  /** It is an install link, which always lands in Everywhere. */
+  link: boolean;
+};
+
+export type ConnectorRow = {
+  /** Names it in any operation, with no need for a project or an agent. */
+  key: string;
+  id: string;
+  name: string;
+  origin: "agent" | "project" | "yours" | "official" | "plugin";
+  /** The project or the agent whose file declares it. */
+  owner: string | null;
+  /** The plugin or the official connector that it comes from. */
+  source: string | null;
+  transport: "http" | "stdio" | "built_in";
+  /** The exact URL or command line. */
+  address: string;
+  identity: "off" | "on" | "signed";
+  /** Its own switch. */
+  on: boolean;
+  /** The chat's switch, when a chat was named. */
+  onInChat: boolean;
+  /** Nothing keeps it from being offered here. */
+  runs: boolean;
+  /** `ready`, `idle`, `connecting`, `cant_connect`, `needs_sign_in`, `needs_secret`, `needs_trust`, `changed`, `off`, `off_in_chat`, `not_here`, `overridden`, `not_for_chats`, `sandboxed`, `invalid`, or one of its source's own. */
+  state: string;
+  /** The state in words. */
+  status: string;
+  message: string | null;
+  /** It needs a look. */
+  attention: boolean;
+  /** For `needs_sign_in`: what the server wants. */
+  signIn: "browser" | "key" | "client" | null;
+  trust: "none" | "approved" | "unapproved" | "changed" | "invalid";
+  fingerprint: string;
+  /** Once trusted, it takes the place of one of yours. */
+  overrides: boolean;
+  everywhere: boolean;
+  /** What Lookout ignores in its entry. */
+  flags: string[];
+  missingSecrets: string[];
+  /** Null until it has connected. */
+  toolCount: number | null;
+};
+
+export type ConnectorTool = {
+  name: string;
+  title: string | null;
+  /** Its name for a model. */
+  called: string;
+  description: string;
+  effect: "reads" | "changes";
+  on: boolean;
+  /** The agents for which it is the other way. */
+  exceptions: string[];
 };
 
 export type CreateProject = {
@@ -1336,6 +1584,19 @@ export type EndedEntry = {
   problem: ChatsProblem | null;
   /** Who stopped it. */
   by: Sender | null;
+};
+
+/** How a server is reached. A text in it may name a `${secret:NAME}`. */
+export type Entry = {
+  url: string | null;
+  headers: Record<string, string>;
+  command: string | null;
+  args: string[];
+  env: Record<string, string>;
+  /** Where the command runs, from the chat's folder. */
+  cwd: string | null;
+  identity: "off" | "on" | "signed";
+  auth: ClientAuth | null;
 };
 
 /** From here on each request extends the last, under this prompt and these tools. */
@@ -1814,6 +2075,18 @@ export type ListChats = {
   archived?: boolean;
   limit?: number;
   offset?: number;
+};
+
+export type ListConnectors = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** As they stand in this chat. */
+  chat?: string | null;
 };
 
 export type ListMemories = {
@@ -2340,6 +2613,33 @@ export type OneChat = {
   chat: string;
 };
 
+export type OneConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+};
+
+export type OneConnectorKey = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  kind?: "header" | "variable" | "secret";
+  /** Of the header, variable or secret. */
+  name?: string;
+};
+
 export type OneConversation = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -2506,6 +2806,20 @@ export type Passage = {
   new: string;
 };
 
+export type PasteConnectors = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Any MCP client's JSON or TOML, a URL, or an install link. */
+  config: string;
+  /** For a config with one server. */
+  id?: string | null;
+};
+
 export type Paths = {
   paths: string[];
 };
@@ -2521,6 +2835,22 @@ export type PauseEntry = {
   kind: "pause";
   problem: ChatsProblem;
   until: string | null;
+};
+
+export type PlaceConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  everywhere: boolean;
+  /** Left out, the chosen ones stay. */
+  projects?: string[] | null;
+  agents?: string[] | null;
 };
 
 export type PlanSpent = {
@@ -2867,6 +3197,21 @@ export type ReadChanges = {
   hunks?: boolean;
   /** About how many changed lines to give. */
   lines?: number;
+};
+
+export type ReadConnectorActivity = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key or ID; or the start of a key, such as `official/gmail/`. All by default. */
+  connector?: string | null;
+  /** Only lines older than this one. */
+  before?: number | null;
+  limit?: number;
 };
 
 export type ReadLog = {
@@ -3491,6 +3836,23 @@ export type SetCapacity = {
   most: number | null;
 };
 
+export type SetConnectorKey = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  kind?: "header" | "variable" | "secret";
+  /** Of the header, variable or secret. */
+  name?: string;
+  /** In `Authorization`, a bare key is sent as `Bearer <key>`. */
+  value: string;
+};
+
 export type SetGmailClient = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -3817,6 +4179,11 @@ export type SkillText = {
   text: string;
 };
 
+export type SkippedConnector = {
+  id: string;
+  error: string;
+};
+
 export type Span = {
   start: string;
   end: string;
@@ -3944,6 +4311,38 @@ export type SummaryEntry = {
   /** The user's latest words from the part that it replaces. */
   requests: string[];
   files: string[];
+};
+
+export type SwitchConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  on: boolean;
+  /** For this chat alone, with its subagents. */
+  chat?: string | null;
+};
+
+export type SwitchConnectorTool = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  /** By the server's name for it. */
+  tool: string;
+  on: boolean;
+  /** For this agent alone. */
+  forAgent?: string | null;
 };
 
 export type TaskList = {
@@ -4188,6 +4587,22 @@ export type Trouble = {
   code: string;
   message: string;
   next: string;
+};
+
+export type TrustConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  /** The one that was shown with the command or URL. */
+  fingerprint: string;
+  /** Needed when it takes the place of one of yours. */
+  override?: boolean;
 };
 
 export type TryCheck = {
@@ -4512,6 +4927,10 @@ export type WorktreeSettings = {
 export type Operations = {
   /** Send notifications to an Apprise URL too. It is kept in the vault and never shown again. */
   add_channel: { input: AddChannel; output: Channel };
+  /** Add a remote URL or a local command. In a project or for an agent, this writes its `.lookout/mcp.json`. */
+  add_connector: { input: AddConnector; output: ConnectorDetail };
+  /** Add the servers of a pasted config. Credentials in it go to the vault, never to a file. */
+  add_connectors: { input: AddConnectors; output: AddedConnectors };
   /** Add a provider or one more account of it, or replace the one of that name. Its key goes in the vault. */
   add_provider: { input: AddProvider; output: AddedProvider };
   /** Add an ACP agent, or replace the one of that name. The model `<name>/default` then runs on it. */
@@ -4588,6 +5007,8 @@ export type Operations = {
   configure_app: { input: ConfigureApp; output: App };
   /** Turn a channel on or off. */
   configure_channel: { input: ConfigureChannel; output: Channel };
+  /** Change a connector; a field left out keeps its value. With a new URL or command, its keys are dropped. */
+  configure_connector: { input: ConfigureConnector; output: ConnectorDetail };
   /** Set how many chats a machine runs at once, whether it runs agents, or drain it: new chats are then refused as `machine_draining`, and those that it has go on. All of it outlasts a restart. */
   configure_machine: { input: ConfigureMachine; output: MachineRow };
   /** Set an agent's two memory switches. What is said while learning is off is never learnt. */
@@ -4602,6 +5023,14 @@ export type Operations = {
   configure_routine: { input: ConfigureRoutine; output: RoutineRow };
   /** Rename a section, or move it. */
   configure_section: { input: ConfigureSection; output: AgentSection };
+  /** One connector, with its entry, its tools and the names of its keys. */
+  connector: { input: OneConnector; output: ConnectorDetail };
+  /** What connectors' tools changed in the last 90 days, newest first. With `agent`, only its calls. */
+  connector_activity: { input: ReadConnectorActivity; output: ConnectorActivity };
+  /** An install link for it, which carries its ID and address and no credential. */
+  connector_link: { input: OneConnector; output: ConnectorLink };
+  /** The connectors of a project, an agent or a chat, with those that apply everywhere, and how each stands. */
+  connectors: { input: ListConnectors; output: ConnectorList };
   /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
   create_agent: { input: Profile; output: AgentDetail };
   /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives that project. */
@@ -4722,10 +5151,14 @@ export type Operations = {
   pause: { input: AgentOrAll; output: TeamControls };
   /** The bytes of an agent's photo. */
   photo: { input: OneAgent; output: Blob };
+  /** Choose where one of your connectors runs: everywhere, or only in some projects and for some agents. */
+  place_connector: { input: PlaceConnector; output: ConnectorDetail };
   /** This machine's link to the control plane, the machines on it, and those that ask to join. */
   plane: { input: Input; output: PlaneStatus };
   /** Your plugins, after the built-in Browser. */
   plugins: { input: Input; output: PluginList };
+  /** What `add_connectors` would add. Nothing is stored or started. */
+  preview_connectors: { input: PasteConnectors; output: ConnectorPreview };
   /** Check a plugin's folder, and say what installing it would bring. */
   preview_plugin: { input: FromFolder; output: Installed };
   /** A schedule in words, with its next times. Nothing is saved. */
@@ -4752,6 +5185,10 @@ export type Operations = {
   recovery_key: { input: Input; output: RecoveryKey };
   /** Remove a channel, and its address from the vault. */
   remove_channel: { input: OneChannel; output: Done };
+  /** Remove a connector, with its keys and its sign-in. */
+  remove_connector: { input: OneConnector; output: Done };
+  /** Forget a saved key, variable or secret. */
+  remove_connector_key: { input: OneConnectorKey; output: ConnectorDetail };
   /** Forget the OAuth client. Linked accounts go on working until they are unlinked. */
   remove_gmail_client: { input: Input; output: Done };
   /** Forget a login. The browser may still be signed in to the site. */
@@ -4834,6 +5271,8 @@ export type Operations = {
   set_auto_fill: { input: SetAutoFill; output: Login };
   /** Set how many chats run at once; the others wait in line. An agent may set it for its own projects. */
   set_capacity: { input: SetCapacity; output: MachineCapacity };
+  /** Save an API key, a variable or a named secret for one connector, on this machine. It never shows again. */
+  set_connector_key: { input: SetConnectorKey; output: ConnectorDetail };
   /** Save the OAuth client, of your own Google Cloud project, that accounts sign in with. */
   set_gmail_client: { input: SetGmailClient; output: Done };
   /** Whether the skills and global rules kept for Claude Code, Codex and in `~/.agents` are read. */
@@ -4888,6 +5327,10 @@ export type Operations = {
   stop_workflow: { input: OneRun; output: WorkflowRun };
   /** Send notifications to the signed-in device that calls this, until it is revoked. */
   subscribe_push: { input: SubscribePush; output: Channel };
+  /** Turn a connector on or off. Its tools join or leave a chat at its next request. */
+  switch_connector: { input: SwitchConnector; output: ConnectorDetail };
+  /** Turn one tool on or off, for all or for one agent. A call of a tool that is off never reaches its server. */
+  switch_connector_tool: { input: SwitchConnectorTool; output: ConnectorDetail };
   /** A subagent's state, and the end of its transcript. */
   task_transcript: { input: ReadTask; output: TaskTranscript };
   /** The subagents of a chat, of an agent, or of this whole machine. */
@@ -4896,12 +5339,16 @@ export type Operations = {
   team_controls: { input: Input; output: TeamControls };
   /** Run a check as a routine would, and say what it found. Nothing is saved, and no prompt runs. */
   test_check: { input: TryCheck; output: TriedCheck };
+  /** Connect to it now. The answer's `state` says how that went. */
+  test_connector: { input: OneConnector; output: ConnectorDetail };
   /** The user's time zone, which decides where a day begins. */
   time_zone: { input: Input; output: TimeZone };
   /** Make a bearer token that acts as you over HTTP. It is shown once. */
   token: { input: NewToken; output: Token };
   /** Which accounts' providers may train on what they are sent, and so get no mail. */
   training: { input: AskTraining; output: TrainingList };
+  /** Let a connector from a project's or an agent's file run on this machine, until its entry changes. */
+  trust_connector: { input: TrustConnector; output: ConnectorDetail };
   /** Send keystrokes to a runtime's sign-in. */
   type_in_runtime_sign_in: { input: TypeInSignIn; output: Done };
   /** Send keystrokes to a chat's terminal. */

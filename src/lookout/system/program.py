@@ -1,29 +1,34 @@
-"""An agent's process as a stream of JSON-RPC messages. Whatever else it prints is kept, to explain a failure."""
+"""A process as a stream of JSON-RPC messages. Whatever else it prints is kept, to explain a failure."""
 
 import asyncio
 import json
 import os
 from collections import deque
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lookout.acp.catalogue import Launch
-from lookout.models.loose import parsed, record
-from lookout.system.errors import Refusal
 from lookout.system.processes import Processes
 from lookout.system.redactor import Redactor
 from lookout.system.shapes import Json
 
 LONGEST_MESSAGE = 64 << 20
 _KEPT = 600
+_GRACE = 2
 _CHUNK = 1 << 16
 
 
 class Program:
-    """The SDK's `Transport`. The process is marked as `chat`'s, like any command of it."""
+    """The process is marked as `chat`'s, like any command of it."""
 
     def __init__(
-        self, processes: Processes, redactor: Redactor, launch: Launch, folder: Path, chat: str
+        self,
+        processes: Processes,
+        redactor: Redactor,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        folder: Path,
+        chat: str,
     ) -> None:
         self._loop = asyncio.get_running_loop()
         self._masked = redactor.stream()
@@ -32,23 +37,20 @@ class Program:
         self._line, self._unsent, self._noise = bytearray(), bytearray(), b""
         (stdin, self._input), (self._errors, stderr) = os.pipe(), os.pipe()
         self._open = True
+        self.ended_by_itself = False
         try:
             self._process = processes.start(
-                launch.command,
+                argv,
                 folder=folder,
-                env=launch.env,
+                env=env,
                 chat=chat,
                 on_output=self._read,
                 stdin=stdin,
                 stderr=stderr,
             )
-        except OSError as error:
+        except OSError:
             self._close_pipes()
-            raise Refusal(
-                "runtime_missing",
-                f"{launch.runtime.title} can't start: {error.filename}: {error.strerror}.",
-                "Check its command with `lookout runtime list`, then retry.",
-            ) from None
+            raise
         finally:
             os.close(stdin)
             os.close(stderr)
@@ -62,6 +64,13 @@ class Program:
     def last_words(self) -> str:
         return " ".join((self._noise + self._line[-_KEPT:]).decode(errors="replace").split())[-_KEPT:]
 
+    @property
+    def ending(self) -> str:
+        """In words, once it has exited."""
+        code = self.exited.result()
+        how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
+        return f"It {how}.{f' It said: {self.last_words}' if self.last_words else ''}"
+
     async def send(self, message: Json) -> None:
         self._unsent += json.dumps(message).encode() + b"\n"
         self._write()
@@ -72,18 +81,20 @@ class Program:
             await self._arrived.wait()
         return self._messages.popleft() if self._messages else None
 
-    async def close(self) -> None:
-        """End it, and all that it started."""
+    async def close(self, *, gently: bool = False) -> None:
+        """End it, and all that it started. `gently` first gives it a moment to see its input end."""
         self._close_pipes()
-        await self._process.end()
+        try:
+            if gently:
+                await asyncio.wait([self.exited], timeout=_GRACE)
+        finally:
+            await self._process.end()
 
     def _read(self, chunk: bytes) -> None:
         *ends, rest = chunk.split(b"\n")
         for end in ends:
             line, self._line = bytes(self._line + end), bytearray()
-            # Noise that ended without a newline must not cost the message that follows it.
-            message = record(parsed(line[max(line.find(b'{"'), 0) :])) if b"jsonrpc" in line else {}
-            if "jsonrpc" in message:
+            if message := _message_in(line):
                 self._messages.append(message)
                 self._arrived.set()
             else:
@@ -118,6 +129,7 @@ class Program:
 
     def _on_exit(self, _: object) -> None:
         if self._open:
+            self.ended_by_itself = True
             self._read_errors()
         self._arrived.set()
 
@@ -128,3 +140,13 @@ class Program:
             self._loop.remove_reader(self._errors)
             os.close(self._input)
             os.close(self._errors)
+
+
+def _message_in(line: bytes) -> Json | None:
+    """Noise that ended without a newline must not cost the message that follows it."""
+    for start in dict.fromkeys((0, max(line.find(b'{"'), 0))) if b"jsonrpc" in line else ():
+        with suppress(ValueError, RecursionError):
+            found = json.loads(line[start:].decode("utf-8-sig", "replace"))
+            if isinstance(found, dict) and "jsonrpc" in found:
+                return found
+    return None

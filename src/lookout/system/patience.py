@@ -1,7 +1,7 @@
 """Timing another program. It sleeps when the machine does, so a suspend doesn't count against it."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lookout.system.clock import Clock
@@ -23,3 +23,11 @@ async def first_of(clock: Clock, futures: Iterable[asyncio.Future[Any]], seconds
         await asyncio.wait([*futures, moved], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
     finally:
         asyncio.get_running_loop().call_soon(clock.on_jump.remove, wake)
+
+
+async def within(clock: Clock, futures: Sequence[asyncio.Future[Any]], seconds: float) -> bool:
+    """Whether one is done in that time."""
+    deadline = awake_time(clock) + seconds
+    while not (done := any(each.done() for each in futures)) and (left := deadline - awake_time(clock)) > 0:
+        await first_of(clock, futures, left)
+    return done

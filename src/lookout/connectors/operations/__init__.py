@@ -1,0 +1,1 @@
+"""The operations on connectors. Only the user changes anything about one."""
