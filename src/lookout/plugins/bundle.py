@@ -57,19 +57,20 @@ def read_bundle(folder: Path) -> Bundle:
                 "plugin_too_large", f"The plugin has more than {MOST_FILES} files, which is the limit.", _SLIM
             )
     manifest = read_manifest(files.get)
-    for path in manifest.skills:
-        if (skill := files.get(f"{path}/{FILE}")) is None:
-            raise Refusal(
-                "invalid_plugin",
-                f"The plugin has no file {path[:200]}/{FILE}.",
-                f"Add it, or take it out of {MANIFEST}.",
-            )
-        try:
-            check_name(path.rpartition("/")[2])
-            read_head(checked_text(skill))
-        except Refusal as refusal:
-            raise Refusal("invalid_plugin", f"{path}: {refusal.message}", refusal.next) from None
+    for skill in manifest.skills:
+        _check_skill(skill, files.get(f"{skill}/{FILE}"))
     return Bundle(manifest, files, programs)
+
+
+def _check_skill(path: str, data: bytes | None) -> None:
+    if data is None:
+        fix = f"Add it, or take it out of {MANIFEST}."
+        raise Refusal("invalid_plugin", f"The plugin has no file {path[:200]}/{FILE}.", fix)
+    try:
+        check_name(path.rpartition("/")[2])
+        read_head(checked_text(data))
+    except Refusal as refusal:
+        raise Refusal("invalid_plugin", f"{path}: {refusal.message}", refusal.next) from None
 
 
 def _check_folder(folder: Path) -> None:
