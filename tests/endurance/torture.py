@@ -18,6 +18,8 @@ from standardwebhooks import Webhook
 from tests.support.host import PATIENCE, Refused, make_repository
 
 INPUTS_A_ROUND = 3
+HARMS = ("kill", "clock jump", "kill", "full disk", "kill")
+"""By turns. Each comes with a kill."""
 AT_REST = ("done", "stopped")
 TRY_AGAIN = ("disk_full", "lookout_unreachable")
 
@@ -50,7 +52,7 @@ class Torture:
 
     def round(self):
         victim = self.chance.choice(self.hosts)
-        harm = self.chance.choice(("kill", "kill", "kill", "clock jump", "full disk"))
+        harm = HARMS[self.harm["kill"] % len(HARMS)]
         self._unanswered += [self._new_input() for _ in range(INPUTS_A_ROUND)]
         if harm == "clock jump":
             self.jump(self.chance.choice((20, 900, 7200)))
