@@ -33,6 +33,7 @@ COMMANDS = {
     "skills": "skill",
     "plugins": "plugin",
     "gmail": "gmail training",
+    "connectors": "connector",
     "projects": "project",
     "models": "provider models",
     "runtimes": "runtime",

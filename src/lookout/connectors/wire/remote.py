@@ -57,7 +57,7 @@ class Http(httpx2.AsyncClient):
         if response.status_code in (401, 403):
             authenticate = response.headers.get("www-authenticate", "")
             noted.is_lookout = 'realm="Lookout"' in authenticate
-            noted.challenge = Challenge(response.status_code, authenticate, _words(await response.aread()))
+            noted.challenge = Challenge(response.status_code, authenticate, words_in(await response.aread()))
         return response
 
     async def speaks_only_sse(self, url: str) -> bool:
@@ -86,7 +86,7 @@ class _Bounded(httpx2.AsyncByteStream):
         await self._stream.aclose()
 
 
-def _words(body: bytes) -> str:
+def words_in(body: bytes) -> str:
     found = record(parsed(body))
     said = (found.get("error_description"), record(found.get("error")).get("message"), found.get("message"))
     text = next(filter(None, map(string, (*said, found.get("error")))), body[:4000].decode(errors="replace"))

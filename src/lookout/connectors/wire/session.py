@@ -124,7 +124,9 @@ class Session:
         except Exception as error:
             if noted.session_lost:
                 raise SessionLost(await self._trouble(error, noted)) from None
-            challenged = noted.challenge and (noted.challenge.status == 401 or noted.challenge.authenticate)
+            challenged = noted.challenge and (
+                noted.challenge.status == 401 or noted.challenge.authenticate or stamp.kid
+            )
             if challenged or noted.needs or isinstance(error, ConnectionClosedError):
                 raise Unreachable(await self._trouble(error, noted)) from None
             return Result(_words(error, noted), failed=True)
