@@ -37,6 +37,7 @@ class AgentRow(Agent):
     said: bool = Field(description="`status` is its own words.")
     mood: Mood
     needs_you: bool
+    holds_mail: bool = Field(False, description="Its chat does.")
     until: Time | None = Field(description="When it goes on by itself, if it waits for a time.")
     work: list[Work] = Field(description="Its subagents and routines at work; what needs you first.")
     updated: Time
@@ -93,6 +94,7 @@ class Rows:
             home=str(self._roster.home_of(agent)),
             state=chat.state,
             unread=unread is not None,
+            holds_mail=chat.holds_mail,
             until=chat.until,
             work=chat.team.work,
             updated=chat.updated,

@@ -60,6 +60,9 @@ class Log:
     def labels_of(self, caller: Caller) -> frozenset[str]:
         return self.labels(caller.chat or "").union(caller.labels)
 
+    def shows(self, chat: str, label: str) -> bool:
+        return bool(self._db.one("SELECT 1 FROM chat_labels WHERE chat = ? AND label = ?", chat, label))
+
     def showing(self, label: str) -> set[str]:
         """The chats in which a reader would find it."""
         return {row[0] for row in self._db.all("SELECT chat FROM chat_labels WHERE label = ?", label)}

@@ -84,6 +84,7 @@ class ChatRow(Shape):
     worktree: ChatWorktree | None = None
     next: str | None = Field(None, description="What to do now, when there is something.")
     workflow_runs: int = Field(0, description="For a chat with no turn: the workflow runs that it hosted.")
+    holds_mail: bool = Field(False, description="Its words go to no model that may train on them.")
     team: Teamwork = Field(default_factory=Teamwork)
     archived: bool
     unread: bool

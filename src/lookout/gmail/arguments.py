@@ -35,7 +35,7 @@ class Attachment(Nothing):
     message: Id
     part: Annotated[str, BeforeValidator(str), StringConstraints(max_length=100)]
     offset: int = Field(0, ge=0)
-    save: bool = Field(False, description="Save it as a file, even if it is text or a picture.")
+    save: bool = Field(False, description="Save it as a file instead.")
 
 
 class Compose(Nothing):

@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
-from typing import Any
 
 from pydantic import ValidationError
 
+from lookout.chats.directory import Chats
 from lookout.chats.entries import MAIL, UNTRUSTED
 from lookout.chats.records import Chat
 from lookout.chats.tool import schema_of
@@ -38,7 +38,7 @@ _TOOLS = {
     "read": _Tool("Read mail", "Read a whole thread, or one message. It stays unread.", arguments.Read, True),
     "attachment": _Tool(
         "Read an attachment",
-        "Get an attachment: text and pictures as they are, anything else as a file.",
+        "Show an attachment that is text or a picture, or save any as a file.",
         arguments.Attachment,
         True,
     ),
@@ -84,6 +84,7 @@ def _listed(email: str) -> list[Listed]:
 class _Served:
     mailbox: Mailbox
     clearance: Clearance
+    chats: Chats
 
     def tools(self) -> list[Listed]:
         return _listed(self.mailbox.account.email)
@@ -102,14 +103,19 @@ class _Served:
         module = await asyncio.to_thread(
             import_module, f"{__package__}.{'reading' if tool.reads else 'changing'}"
         )
-        run: Callable[[Mailbox, Any], Awaitable[Result]] = getattr(module, call.tool)
+        run: Callable[..., Awaitable[Result]] = getattr(module, call.tool)
+        if isinstance(given, arguments.Attachment):
+            return await run(self.mailbox, given, self.chats.files_of(call.chat) / "attachments")
         return await run(self.mailbox, given)
 
 
 class GmailSource:
-    def __init__(self, google: Google, oauth: OAuth, accounts: Accounts, clearance: Clearance) -> None:
+    def __init__(
+        self, google: Google, oauth: OAuth, accounts: Accounts, clearance: Clearance, chats: Chats
+    ) -> None:
         self._mailbox = partial(Mailbox, google, oauth)
         self._accounts = accounts
+        self._chats = chats
         self._clearance = clearance
 
     def connectors(self) -> Iterator[Connector]:
@@ -121,7 +127,7 @@ class GmailSource:
                 origin="official",
                 source="Gmail",
                 labels=(MAIL, UNTRUSTED),
-                built_in=_Served(self._mailbox(account), self._clearance),
+                built_in=_Served(self._mailbox(account), self._clearance, self._chats),
                 needs_sign_in=account.signed_out,
                 veto=self._veto,
                 test=partial(self._test, account),

@@ -2,8 +2,10 @@
 
 import asyncio
 import html
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from lookout.connectors.connector import Result
 from lookout.gmail import parts
@@ -111,22 +113,32 @@ async def _content(mailbox: Mailbox, message: str, part: Json) -> bytes:
     return parts.unpacked(body)
 
 
-async def attachment(mailbox: Mailbox, given: Attachment) -> Result:
-    """By its part, since an attachment's own id changes each time that the message is read."""
+async def attachment(mailbox: Mailbox, given: Attachment, downloads: Path) -> Result:
+    """By its part, since its own id changes with each read. A file keeps no label, so one is made only when asked."""
     payload = (await mailbox.get(f"messages/{given.message}", format="full"))["payload"]
     part = next((each for each in parts.leaves(payload) if (each["partId"] or "all") == given.part), None)
     if part is None:
         raise Refusal("gmail_not_found", f"That message has no part {given.part}.", "Reading it lists them.")
     data, kind = await _content(mailbox, given.message, part), parts.media_type(part)
     about = f"{parts.decoded(part.get('filename', '')) or 'unnamed'} ({kind}, {len(data):,} bytes)"
-    if (picture := image_type(data)) and len(data) <= LARGEST_IMAGE and not given.save:
+    if given.save:
+        name = re.sub(r"[^\w.-]+", "_", parts.decoded(part.get("filename", "")))[-60:].lstrip(".-")
+        path = downloads / f"{given.message}-{given.part}" / (name or "attachment")
+        await asyncio.to_thread(_save, path, data)
+        return Result(f"{about} is saved at {path}")
+    if (picture := image_type(data)) and len(data) <= LARGEST_IMAGE:
         return Result(about, images=(Image(picture, data),))
-    if not given.save:
-        with suppress(Refusal):
+    with suppress(Refusal):
+        if not picture:
             return Result(
                 f"{about}\n{_page(await asyncio.to_thread(parts.text_of, part, data), given.offset)}"
             )
-    return Result(about, files=((kind or "application/octet-stream", data),))
+    return Result(f"{about} can't be shown here. To work on it as a file, call again with `save`.")
+
+
+def _save(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
 
 
 async def labels(mailbox: Mailbox, given: Nothing) -> Result:

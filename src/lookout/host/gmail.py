@@ -25,6 +25,7 @@ def wire_mail_guard(base: Base, parts: ChatParts, agents: AgentParts, usage: Usa
     seams.gates.append(clearance.gate)
     seams.screen.append(borders.screen)
     seams.around_tool.insert(0, borders.around_tool)  # Outermost, to see the labels that the others add.
+    seams.describe.append(answers.describe)
     base.table.guards.append(answers.guard)
     base.table.screens.append(answers.screen)
     operations = GuardOperations(base.events, base.models, chats, log, agents.roster, clearance)
@@ -33,15 +34,12 @@ def wire_mail_guard(base: Base, parts: ChatParts, agents: AgentParts, usage: Usa
     return clearance
 
 
-def wire_gmail(base: Base, connectors: ConnectorParts, returns: Returns, clearance: Clearance) -> Accounts:
+def wire_gmail(
+    base: Base, parts: ChatParts, connectors: ConnectorParts, returns: Returns, clearance: Clearance
+) -> Accounts:
     google, accounts = Google(base.environ), Accounts(base.db, base.settings, base.events, base.vault)
     oauth = OAuth(base.clock, base.vault, returns, google, accounts)
-
-    def forget(key: str) -> None:
-        for listener in connectors.seams.forgotten:
-            listener(key)
-
-    connectors.seams.sources.append(GmailSource(google, oauth, accounts, clearance).connectors)
-    base.table.add(GmailOperations(base.vault, accounts, oauth, forget))
+    connectors.seams.sources.append(GmailSource(google, oauth, accounts, clearance, parts.chats).connectors)
+    base.table.add(GmailOperations(base.vault, accounts, oauth, connectors.editing.forget))
     base.on_close.append(google.close)
     return accounts

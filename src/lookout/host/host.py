@@ -63,7 +63,7 @@ class Host:
         self.connectors = ConnectorParts(base, self.chats, self.agents, self.sandboxes, self.doctor)
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
-        self.gmail_accounts = wire_gmail(base, self.connectors, self.returns, self.mail_guard)
+        self.gmail_accounts = wire_gmail(base, self.chats, self.connectors, self.returns, self.mail_guard)
         self.upkeep = wire_upkeep(base, self.chats)
         wire_plane(base, lambda: self.upkeep.comes_back)
 

@@ -307,6 +307,7 @@ def conversation_of(agent: Json) -> Json:
     row = ChatRow(
         **{name: agent[name] for name in shared},
         title=agent["name"],
+        holds_mail=agent.get("holdsMail", False),
         project=None,
         parent=None,
         lane=None,

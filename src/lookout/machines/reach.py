@@ -94,7 +94,8 @@ class Reach:
             with suppress(Refusal, TimeoutError):
                 async with asyncio.timeout(PATIENCE):
                     return await self.send(machine, caller, name, payload)
-            return self.stand_ins[name](machine, payload) if name in self.stand_ins else None
+            last = self.stand_ins[name](machine, payload) if name in self.stand_ins else None
+            return last and self._table.screened(caller, name, payload, last)
 
         others = [peer.id for peer in self._directory.machines()]
         found = await asyncio.gather(*map(ask, others))
@@ -121,7 +122,7 @@ class Reach:
                 self._table.checked(caller, name, payload)
             if not stand_in or (last := stand_in(machine, payload)) is None:
                 raise
-            return last
+            return self._table.screened(caller, name, payload, last)
         if name == "projects":
             answer["projects"] = [
                 each | {"machine": self._directory.name_of(machine)} for each in answer["projects"]

@@ -22,6 +22,8 @@ class Caller(Shape, frozen=True):
     """The id of the machine that the call came from, when that is another."""
     adds_projects: bool = False
     """An app's grant, which only the machine that it connects to has on record."""
+    over_mcp: bool = False
+    """Whoever it acts for, its answers go to a model that isn't one of Lookout's."""
     labels: tuple[str, ...] = ()
     """What its chat has read, when that chat is on another machine."""
 

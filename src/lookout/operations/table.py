@@ -82,6 +82,10 @@ class Table:
                 async for event in events:
                     yield self._screened(caller, operation, given, event.model_dump(mode="json"))
 
+    def screened(self, caller: Caller, name: str, payload: object, answer: Json) -> Json:
+        """For an answer that was put together elsewhere."""
+        return self._screened(caller, self.find(name), self.checked(caller, name, payload), answer)
+
     def _screened(self, caller: Caller, operation: Operation, given: Input, answer: Json) -> Json:
         for screen in self.screens:
             answer = screen(caller, operation, given, answer)

@@ -15,7 +15,7 @@ from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.shapes import Shape
 from lookout.teams.pausing import Pausing
-from lookout.teams.reports import labels_of, may_quote, report, standing, title_for
+from lookout.teams.reports import labels_in, may_quote, report, standing, title_for
 
 How = Literal["chat", "task", "call"]
 """A chat in a project; a subagent in the background; a subagent whose Task call is waiting for it."""
@@ -155,7 +155,7 @@ class News:
                 "reply": (detail.reply or "")[:4000],
                 "why": detail.error.message if detail.error else next(asked, None),
             },
-            labels=labels_of(self._log, chat.chat),
+            labels=labels_in(self._log, detail),
         )
         cause = turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer}) if turn else None
         self._turns.tell_if_able(waiter, notice, timing, cause, id=id)

@@ -62,6 +62,12 @@ def labels_of(log: Log, chat: str) -> list[str]:
     return sorted(log.labels(chat))
 
 
+def labels_in(log: Log, row: ChatRow) -> list[str]:
+    """Of its `report`, which also has what its subagents ask."""
+    chats = [row.chat, *(question.chat for question in row.questions)]
+    return sorted({label for chat in chats for label in log.labels(chat)})
+
+
 def may_quote(log: Log, chat: str, reader: str) -> bool:
     """A passing mention carries no labels, so it has no word of a chat that read mail unless the reader has too."""
     return MAIL not in log.labels(chat) or MAIL in log.labels(reader)

@@ -17,7 +17,10 @@ def own_tokens(credentials: Credentials, gateway: Gateway) -> Admit:
         if not (credential := credentials.find("token", token)):
             return None
         credentials.touch(credential)
-        return Guest(gateway, USER, credential.id, lambda: () if credentials.stands(credential.id) else None)
+        caller = USER.model_copy(update={"over_mcp": True})
+        return Guest(
+            gateway, caller, credential.id, lambda: () if credentials.stands(credential.id) else None
+        )
 
     return admit
 

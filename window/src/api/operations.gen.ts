@@ -203,6 +203,8 @@ export type AgentDetail = {
   said: boolean;
   mood: "idle" | "busy" | "asleep" | "sad";
   needsYou: boolean;
+  /** Its chat does. */
+  holdsMail: boolean;
   /** When it goes on by itself, if it waits for a time. */
   until: string | null;
   /** Its subagents and routines at work; what needs you first. */
@@ -299,6 +301,8 @@ export type AgentRow = {
   said: boolean;
   mood: "idle" | "busy" | "asleep" | "sad";
   needsYou: boolean;
+  /** Its chat does. */
+  holdsMail: boolean;
   /** When it goes on by itself, if it waits for a time. */
   until: string | null;
   /** Its subagents and routines at work; what needs you first. */
@@ -671,6 +675,8 @@ export type ChatDetail = {
   next: string | null;
   /** For a chat with no turn: the workflow runs that it hosted. */
   workflowRuns: number;
+  /** Its words go to no model that may train on them. */
+  holdsMail: boolean;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -729,6 +735,8 @@ export type ChatRow = {
   next: string | null;
   /** For a chat with no turn: the workflow runs that it hosted. */
   workflowRuns: number;
+  /** Its words go to no model that may train on them. */
+  holdsMail: boolean;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -843,6 +851,8 @@ export type Checked = {
   next: string | null;
   /** For a chat with no turn: the workflow runs that it hosted. */
   workflowRuns: number;
+  /** Its words go to no model that may train on them. */
+  holdsMail: boolean;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -1199,6 +1209,8 @@ export type Configured = {
   next: string | null;
   /** For a chat with no turn: the workflow runs that it hosted. */
   workflowRuns: number;
+  /** Its words go to no model that may train on them. */
+  holdsMail: boolean;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -4401,6 +4413,8 @@ export type TaskRow = {
   next: string | null;
   /** For a chat with no turn: the workflow runs that it hosted. */
   workflowRuns: number;
+  /** Its words go to no model that may train on them. */
+  holdsMail: boolean;
   team: Teamwork;
   archived: boolean;
   unread: boolean;
@@ -4447,6 +4461,8 @@ export type TaskTranscript = {
   next: string | null;
   /** For a chat with no turn: the workflow runs that it hosted. */
   workflowRuns: number;
+  /** Its words go to no model that may train on them. */
+  holdsMail: boolean;
   team: Teamwork;
   archived: boolean;
   unread: boolean;

@@ -11,7 +11,7 @@ from lookout.chats.views import ChatRow, Views
 from lookout.operations.router import Router
 from lookout.system.errors import Refusal
 from lookout.system.text import head_and_tail, opening_words
-from lookout.teams.reports import labels_of, may_quote, report, standing
+from lookout.teams.reports import labels_in, may_quote, report, standing
 from lookout.teams.tools.calling import compact
 from lookout.teams.tools.offers import offered
 
@@ -62,7 +62,7 @@ def sessions_tool(router: Router, chats: Chats, log: Log, views: Views) -> Tool[
             facts = compact({name: checked[name] for name in ("model", "mode", "folder", "todos", "usage")})
             text = f"{report(views.detail(chat))}\n{facts}\nThe end of its transcript:\n{lines}"
         return Outcome(
-            head_and_tail(text, _LONGEST), {"chat": chat.chat}, labels=tuple(labels_of(log, chat.chat))
+            head_and_tail(text, _LONGEST), {"chat": chat.chat}, labels=tuple(labels_in(log, views.row(chat)))
         )
 
     async def run(given: SessionsArguments, use: Use) -> Outcome:
