@@ -6,6 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from lookout.chats.directory import Chats
+from lookout.chats.entries import MessageEntry
+from lookout.chats.log import Log
 from lookout.connectors.connector import ToolCall
 from lookout.connectors.seams import Stamp
 from lookout.store.database import Database
@@ -38,6 +40,7 @@ class ActivityLine(Shape):
     title: str = Field(description="The chat's, at the time.")
     agent: str | None
     turn: int
+    seq: int = Field(description="The entry to open the chat at: the message that led to the call.")
     call: str
     started_by: str = Field(description="Who started the turn.")
     kid: str | None
@@ -46,7 +49,14 @@ class ActivityLine(Shape):
 
 class Activity:
     def __init__(
-        self, db: Database, events: Events, clock: Clock, timers: Timers, redactor: Redactor, chats: Chats
+        self,
+        db: Database,
+        events: Events,
+        clock: Clock,
+        timers: Timers,
+        redactor: Redactor,
+        chats: Chats,
+        log: Log,
     ) -> None:
         self._db = db
         self._events = events
@@ -54,10 +64,12 @@ class Activity:
         self._timers = timers
         self._redactor = redactor
         self._chats = chats
+        self._log = log
         timers.on(_SWEEP, self._sweep)
 
     def add(self, call: ToolCall, outcome: Ending, stamp: Stamp | None = None) -> int:
         turn = self._chats.turn(call.chat.chat, call.use.turn)
+        asked = self._log.last(call.chat.chat, MessageEntry)
         row = {
             "key": call.connector.key,
             "account": call.connector.name,
@@ -69,6 +81,7 @@ class Activity:
             "title": call.chat.title,
             "agent": call.chat.agent,
             "turn": call.use.turn,
+            "seq": asked.seq if asked and asked.turn == call.use.turn else self._log.length(call.chat.chat),
             "call": call.use.call,
             "started_by": turn.sender.name if turn else "",
             "kid": stamp and stamp.kid,

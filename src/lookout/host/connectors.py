@@ -45,7 +45,7 @@ class ConnectorParts:
         self.views = views = Views(records, keys, listings, directory, sites, pool, editing)
         self.testing = Testing(projects, roster, keys, directory, sites, pool, views)
         self.lookup = lookup = Lookup(db, projects, roster, chats, directory)
-        activity = Activity(db, events, clock, base.timers, redactor, chats)
+        activity = Activity(db, events, clock, base.timers, redactor, chats, parts.log)
         calling = Calling(redactor, chats, seams, directory, sites, pool, activity)
         offering = Offering(clock, directory, sites, listings, pool, calling)
 

@@ -8,6 +8,7 @@ from lookout.host.acp import AcpParts
 from lookout.host.agents import AgentParts
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
+from lookout.host.connector_auth import wire_connector_auth
 from lookout.host.connectors import ConnectorParts
 from lookout.host.doctor import Doctor
 from lookout.host.gmail import wire_gmail, wire_mail_guard
@@ -35,7 +36,7 @@ class Host:
         self.base = base
         self.operations = HostOperations(base)
         self.doctor = Doctor(base)
-        self.returns = Returns(base.settings, base.clock, base.timers, base.tasks)
+        self.returns = Returns(base.machine.id, base.settings, base.clock, base.timers, base.tasks)
         base.table.add(self.operations, self.doctor, self.returns, ModelOperations(base.models))
         self.chats = ChatParts(base)
         self.worktrees = WorktreeParts(base, self.chats, self.doctor)
@@ -61,6 +62,7 @@ class Host:
         self.skills = SkillParts(base, self.chats, self.agents)
         self.sandboxes.readable.append(self.skills.offering.folders)
         self.connectors = ConnectorParts(base, self.chats, self.agents, self.sandboxes, self.doctor)
+        self.sign_ins = wire_connector_auth(base, self.chats, self.agents, self.connectors, self.returns)
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
         self.gmail_accounts = wire_gmail(base, self.chats, self.connectors, self.returns, self.mail_guard)

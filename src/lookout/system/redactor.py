@@ -39,6 +39,10 @@ class Redactor:
         self._beginnings = {head[:size] for head in groups for size in range(1, len(head))}
         self._finder = BytesAhoCorasick(list(groups)) if groups else None
 
+    def drop(self, values: set[str]) -> None:
+        self._names = {value: name for value, name in self._names.items() if value not in values}
+        self.add({})
+
     def text(self, text: str) -> str:
         """The masked text. Lone surrogates, which nothing can store, become `?`."""
         return self.scan(text.encode(errors="replace"), final=True)[0].decode()

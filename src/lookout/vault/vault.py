@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 NONCE = 12
 KEYRING_PATIENCE = 5
+LATEST_MASKED = 4
 
 
 def _cipher(home: Path) -> "AESGCM":
@@ -34,6 +35,7 @@ class Vault:
         self._redactor = redactor
         self._cipher: AESGCM | None = None
         self._unlocking = asyncio.Lock()
+        self._latest: dict[str, list[str]] = {}
         self.on_changed: list[Callable[[], None]] = []
 
     async def start(self) -> None:
@@ -55,24 +57,36 @@ class Vault:
         async with self._unlocking:
             if self._cipher is None:
                 self._cipher = await asyncio.to_thread(_cipher, self._home)
-                rows = self._db.all("SELECT slot, name FROM vault")
+                rows = self._db.all("SELECT slot, name FROM vault WHERE name != ''")
                 self._mask_all({value: name for slot, name in rows if (value := self.get(slot))})
 
     def mask(self, name: str, value: str) -> None:
         """Mask a value that is kept elsewhere, such as a key from the environment."""
         self._mask_all({value: name})
 
+    def mask_latest(self, series: str, name: str, value: str) -> None:
+        """Mask one of a series of short-lived tokens. Only the last few stay masked, so that memory stays level."""
+        latest = self._latest.setdefault(series, [])
+        if value not in latest:
+            latest.append(value)
+            if len(latest) > LATEST_MASKED:
+                self._redactor.drop(forms_of(latest.pop(0)))
+            self.mask(name, value)
+
     def _mask_all(self, names_by_value: dict[str, str]) -> None:
         long_enough = {value: name for value, name in names_by_value.items() if len(value) >= SHORTEST}
         self._redactor.add({form: name for value, name in long_enough.items() for form in forms_of(value)})
 
-    def put(self, slot: str, name: str, value: str, *, agent: str | None = None) -> None:
-        """Store `value` under `slot`. Output shows it as `[secret:<name>]`."""
+    def put(self, slot: str, name: str | None, value: str, *, agent: str | None = None) -> None:
+        """Store `value` under `slot`. Output shows it as `[secret:<name>]`. A record whose secrets are each
+        stored too has no name, and no mask."""
         assert self._cipher, "unlock the vault first"
         nonce = os.urandom(NONCE)
         sealed = nonce + self._cipher.encrypt(nonce, value.encode(), slot.encode())
-        self._db.insert("vault", {"slot": slot, "name": name, "sealed": sealed, "agent": agent}, replace=True)
-        self.mask(name, value)
+        row = {"slot": slot, "name": name or "", "sealed": sealed, "agent": agent}
+        self._db.insert("vault", row, replace=True)
+        if name:
+            self.mask(name, value)
         self._changed()
 
     def get(self, slot: str) -> str | None:

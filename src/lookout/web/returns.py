@@ -1,6 +1,7 @@
 """The page that a connector's sign-in comes back to. It takes no cookie, which a browser withholds when it comes from
 another site: the address proves itself by its `state`."""
 
+from collections.abc import Callable
 from html import escape
 
 from starlette.requests import Request
@@ -8,6 +9,8 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from lookout.connectors.auth.returns import CALLBACK, Returns
+from lookout.operations.caller import USER
+from lookout.operations.router import Router
 from lookout.system.errors import Refusal
 
 _PAGE = """<!doctype html>
@@ -18,10 +21,29 @@ _PAGE = """<!doctype html>
 """
 
 
-def return_routes(returns: Returns) -> list[Route]:
+def return_routes(returns: Returns, router: Router, others: Callable[[], list[str]]) -> list[Route]:
+    """`others` gives the machines that are online: a window here may have started a sign-in on one of them."""
+
+    async def finish(address: str) -> str:
+        try:
+            return await returns.arrive(address)
+        except Refusal as refusal:
+            if refusal.code != "unknown_sign_in":
+                raise
+            for machine in others():
+                try:
+                    answer = await router.call(
+                        USER, "finish_sign_in", {"address": address, "machine": machine}
+                    )
+                    return str(answer["message"])
+                except Refusal as theirs:
+                    if theirs.code not in ("unknown_sign_in", "lookout_unreachable"):
+                        raise
+            raise
+
     async def arrive(request: Request) -> Response:
         try:
-            message = await returns.arrive(str(request.url))
+            message = await finish(str(request.url))
         except Refusal as refusal:
             return _page("Not signed in", refusal.message, refusal.next, 400)
         return _page("Signed in", message, "You can close this tab and go back to Lookout.", 200)

@@ -31,6 +31,7 @@ class Web:
         self._links = host.acp.links
         self._webhooks = host.routines.webhooks
         self._returns = host.returns
+        self._machines = host.machines.directory
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
         self._closing = asyncio.Event()
@@ -72,6 +73,9 @@ class Web:
                 "Set it to a free port, or to 0 for any.",
             ) from None
 
+    def _others_online(self) -> list[str]:
+        return [each.id for each in self._machines.machines() if each.online]
+
     async def _serve(self, listening: socket.socket) -> None:
         self._server = await asyncio.to_thread(self._load)
         await self._server.serve([listening])
@@ -91,7 +95,7 @@ class Web:
                 [
                     webhook_route(self._webhooks),
                     runtime_tools_route(self._links),
-                    *return_routes(self._returns),
+                    *return_routes(self._returns, base.router, self._others_online),
                     *self.mcp.routes(partial(origin_of, self._address)),
                 ]
             ),

@@ -46,6 +46,8 @@ export type ActivityLine = {
   title: string;
   agent: string | null;
   turn: number;
+  /** The entry to open the chat at: the message that led to the call. */
+  seq: number;
   call: string;
   /** Who started the turn. */
   startedBy: string;
@@ -898,6 +900,13 @@ export type Choices = {
   helper: string | null;
 };
 
+export type Client = {
+  clientId: string;
+  scope: string | null;
+  issuer: string | null;
+  agent: string | null;
+};
+
 /** The connector signs in as its own client, with no browser. */
 export type ClientAuth = {
   type: "client_credentials";
@@ -1245,6 +1254,15 @@ export type ConnectorActivity = {
   lines: ActivityLine[];
   /** There are older lines: call again with `before`. */
   more: boolean;
+};
+
+export type ConnectorCredentials = {
+  identity: "off" | "on" | "signed";
+  /** A saved key is in charge of any sign-in. */
+  keyed: boolean;
+  signIn: Granted | null;
+  client: Client | null;
+  key: PublicKey | null;
 };
 
 export type ConnectorDetail = {
@@ -1859,6 +1877,11 @@ export type GmailAccount = {
 export type GoingDown = {
   /** How many turns were still in the middle of a step. They resume too. */
   cutOff: number;
+};
+
+export type Granted = {
+  issuer: string;
+  scopes: string[];
 };
 
 export type Handed = {
@@ -3122,6 +3145,14 @@ export type ProviderView = {
   error: Problem | null;
 };
 
+export type PublicKey = {
+  /** Its RFC 7638 thumbprint. */
+  kid: string;
+  jwk: string;
+  pem: string;
+  created: string;
+};
+
 export type PullRequest = {
   url: string;
   number: number;
@@ -3632,6 +3663,23 @@ export type Sandbox = {
   network: boolean;
 };
 
+export type SaveClient = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  /** Null removes the client. */
+  clientId: string | null;
+  scope?: string | null;
+  /** Only for `agent`, on a shared connector that has a client. */
+  alone?: boolean;
+};
+
 export type SaveDraft = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -4098,6 +4146,23 @@ export type SidebarUpdate = {
   changed: string[];
 };
 
+export type SignInConnector = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** With neither this nor `agent`, it is Everywhere. */
+  project?: string | null;
+  agent?: string | null;
+  /** Its key, or its ID. */
+  connector: string;
+  /** The address that the window is on. Loopback by default. */
+  origin?: string | null;
+  /** For a server that lets no app register itself. */
+  clientId?: string | null;
+  clientSecret?: string | null;
+};
+
 export type SignInLink = {
   url: string;
   expires: string;
@@ -4115,10 +4180,16 @@ export type SignInProgress = {
 
 export type SignInStarted = {
   signIn: string;
+  /** The id of the machine that waits for it. */
+  machine: string;
   /** The page to open in a browser. */
   url: string;
   /** How the address that the browser ends on starts. */
   returnsTo: string;
+};
+
+export type SignedOut = {
+  revoked: boolean;
 };
 
 export type SizeSignIn = {
@@ -5043,8 +5114,12 @@ export type Operations = {
   connector: { input: OneConnector; output: ConnectorDetail };
   /** What connectors' tools changed in the last 90 days, newest first. With `agent`, only its calls. */
   connector_activity: { input: ReadConnectorActivity; output: ConnectorActivity };
+  /** What a connector signs in with. No token or private key is in it. */
+  connector_credentials: { input: OneConnector; output: ConnectorCredentials };
   /** An install link for it, which carries its ID and address and no credential. */
   connector_link: { input: OneConnector; output: ConnectorLink };
+  /** The public half of a connector's signing key, which is made if there is none. It is the agent's, if one is named, and else the one for the chats that no agent owns. */
+  connector_public_key: { input: OneConnector; output: PublicKey };
   /** The connectors of a project, an agent or a chat, with those that apply everywhere, and how each stands. */
   connectors: { input: ListConnectors; output: ConnectorList };
   /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
@@ -5241,6 +5316,8 @@ export type Operations = {
   revoke_device: { input: OneDevice; output: Done };
   /** Edit and resend from an earlier turn: it and all that followed leave the conversation. Its attachments go with the new message. Files stay as they are, unless `restore` is set. */
   rewind: { input: Rewind; output: Rewound };
+  /** Replace a connector's signing key. Its server has to register the new one. */
+  rotate_connector_key: { input: OneConnector; output: PublicKey };
   /** One routine, with what became of each of its latest times. */
   routine: { input: OneRoutine; output: RoutineDetail };
   /** The routines of an agent or a chat, oldest first; with neither, all of them. A model sees its own. */
@@ -5257,6 +5334,8 @@ export type Operations = {
   runtimes: { input: Input; output: RuntimeList };
   /** Whether an agent or a project has the sandbox on, and the network in it. */
   sandbox: { input: AgentOrProject; output: Sandbox };
+  /** Have a connector sign in as its own client, pinned to the issuer that its server names now. */
+  save_connector_client: { input: SaveClient; output: ConnectorCredentials };
   /** Keep what is half typed in a chat's message box. */
   save_draft: { input: SaveDraft; output: Done };
   /** Save a login for an agent, or replace the password of the one with that site and username. */
@@ -5319,8 +5398,12 @@ export type Operations = {
   set_wakefulness: { input: SetWakefulness; output: Wakefulness };
   /** Stop the host. Turns in flight go on when it next starts, which a system service sees to at once. */
   shut_down: { input: ShutDown; output: GoingDown };
+  /** Start a browser sign-in to a remote connector. Only now is Lookout named to its server's sign-in. */
+  sign_in_connector: { input: SignInConnector; output: SignInStarted };
   /** Make a link that signs one browser in. It works once, within ten minutes. */
   sign_in_link: { input: NewLink; output: SignInLink };
+  /** Forget a connector's browser sign-in, and have its server revoke it. */
+  sign_out_connector: { input: OneConnector; output: SignedOut };
   /** A skill with the text of its SKILL.md. */
   skill: { input: OneSkill; output: SkillText };
   /** The skills that apply everywhere, and those of a project, an agent or a chat. One that can't be read has an `error`. */

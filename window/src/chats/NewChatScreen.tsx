@@ -4,6 +4,7 @@ import { CloudOff } from "lucide-react";
 import { useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { call, type Project, useCall, useSidebar } from "../api";
+import { connectorsItem } from "../connectors/inChat";
 import { Callout, deviceStore, Select, useStore } from "../kit";
 import { projectLabel, projectsOn, useScreenOn } from "../machines/place";
 import { ModelPicker } from "../models/ModelPicker";
@@ -86,7 +87,11 @@ function Start({ project }: { project?: Project }) {
         placeholder={`Describe the task${settings.mode === "auto" ? "" : ` · ${settings.mode} mode`}`}
         commands={modeCommands(tune)}
         menu={(attach) => (
-          <PlusMenu {...{ settings, tune, attach }} onClosed={() => field.current?.focus()} />
+          <PlusMenu
+            {...{ settings, tune, attach }}
+            more={() => [connectorsItem({ project: project?.project })]}
+            onClosed={() => field.current?.focus()}
+          />
         )}
         onSend={send}
       />

@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { call, useAction, watch } from "../api";
+import type { SignInStarted } from "../api/operations.gen";
 import {
   attempt,
   Button,
@@ -17,12 +18,6 @@ import {
   useStore,
 } from "../kit";
 import "./connectors.css";
-
-interface SignInStarted {
-  signIn: string;
-  url: string;
-  returnsTo: string;
-}
 
 interface Going {
   /** Left out until the host has found the page. */
@@ -52,10 +47,10 @@ export async function signInWithBrowser(subject: string, start: (origin: string)
   }
 }
 
-function follow(subject: string, { signIn }: SignInStarted) {
+function follow(subject: string, { signIn, machine }: SignInStarted) {
   return watch(
     "watch_sign_in_return",
-    { signIn },
+    { signIn, machine },
     {
       onEvent({ state, message, next }) {
         if (state === "failed") put(subject, { failed: { code: "sign_in_failed", message, next } });
@@ -72,10 +67,10 @@ function follow(subject: string, { signIn }: SignInStarted) {
 export function SignInProgress({ subject, name }: { subject: string; name: string }) {
   const { started, failed, stop } = useSigningIn(subject) ?? {};
   if (!started) return <Refusal error={failed} />;
-  function cancel(signIn: string) {
+  function cancel({ signIn, machine }: SignInStarted) {
     stop?.();
     put(subject);
-    attempt(call("cancel_sign_in", { signIn }));
+    attempt(call("cancel_sign_in", { signIn, machine }));
   }
   return (
     <Card padded className="stack">
@@ -87,21 +82,21 @@ export function SignInProgress({ subject, name }: { subject: string; name: strin
             Open its page
           </a>
         </p>
-        <Button size="sm" onClick={() => cancel(started.signIn)}>
+        <Button size="sm" onClick={() => cancel(started)}>
           Cancel
         </Button>
       </div>
       <details className="connector-fold">
         <summary>Ended on a page that doesn't load?</summary>
-        <PasteBack returnsTo={started.returnsTo} />
+        <PasteBack {...started} />
       </details>
     </Card>
   );
 }
 
-function PasteBack({ returnsTo }: { returnsTo: string }) {
+function PasteBack({ returnsTo, machine }: SignInStarted) {
   const [address, setAddress] = useState("");
-  const finish = useAction(() => call("finish_sign_in", { address }));
+  const finish = useAction(() => call("finish_sign_in", { address, machine }));
   return (
     <form
       className="stack"

@@ -1,7 +1,8 @@
 /** A project's menu. A feature adds a line. */
 
-import { BotMessageSquare, Copy, Settings2, SquarePen, Trash2 } from "lucide-react";
+import { BotMessageSquare, Copy, Plug, Settings2, SquarePen, Trash2 } from "lucide-react";
 import { call, type Project, sidebar } from "../api";
+import { connectorsPath } from "../connectors/reading";
 import { confirm, copy, type MenuItem } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { arrived, leave, newAgent } from "../sidebar/actions";
@@ -18,6 +19,7 @@ export function projectMenu(project: Project): MenuItem[] {
     },
     "separator",
     { label: "Project settings", icon: Settings2, onSelect: () => navigate(paths.project(id)) },
+    { label: "Connectors and skills", icon: Plug, onSelect: () => navigate(connectorsPath({ project: id })) },
     { label: "Copy path", icon: Copy, onSelect: () => copy(project.folder) },
     "separator",
     { label: "Remove project", icon: Trash2, danger: true, onSelect: () => removeProject(project) },

@@ -13,6 +13,7 @@ import {
   MessageSquare,
   MonitorSmartphone,
   Package,
+  Plug,
   ScrollText,
   SquareTerminal,
   SunMoon,
@@ -72,6 +73,14 @@ export const SETTINGS_PAGES: Page[] = [
     icon: ScrollText,
     words: "instructions agents.md",
     Page: later(() => import("./RulesPage"), "RulesPage"),
+  },
+  {
+    name: "connectors",
+    label: "Connectors",
+    icon: Plug,
+    words: "mcp servers tools gmail sign in api key",
+    perMachine: true,
+    Page: later(() => import("../connectors/ConnectorsPage"), "ConnectorsPage"),
   },
   {
     name: "skills",

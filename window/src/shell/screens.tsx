@@ -9,6 +9,7 @@ import { Missing } from "./Missing";
 
 const NewChatScreen = later(() => import("../chats/NewChatScreen"), "NewChatScreen");
 const ProjectScreen = later(() => import("../projects/ProjectScreen"), "ProjectScreen");
+const InstallLink = later(() => import("../connectors/InstallLink"), "InstallLink");
 const SettingsScreen = later(() => import("../settings/SettingsScreen"), "SettingsScreen");
 
 export function Screens() {
@@ -21,6 +22,9 @@ export function Screens() {
         <NewChatScreen />
       </Route>
       <Route path="/project/:project">{({ project }) => <ProjectScreen key={project} id={project} />}</Route>
+      <Route path="/mcp/install">
+        <InstallLink />
+      </Route>
       <Route path="/settings/:page?">{({ page }) => <SettingsScreen page={page} />}</Route>
       <Route>
         <Missing what="page" />

@@ -4,13 +4,14 @@ import getpass
 import shlex
 import sys
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from lookout.cli import client, output
-from lookout.cli.arguments import Project, Yes, confirm, find_chat, given
+from lookout.cli.arguments import Project, Yes, confirm, given
+from lookout.cli.commands import connector_auth
+from lookout.cli.connector_scope import Id, OfAgent, scope_of
 from lookout.cli.inputs import project_named, text_file, text_or_stdin
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
@@ -21,26 +22,9 @@ connector = typer.Typer(
     help="MCP servers whose tools chats can call.", no_args_is_help=True, rich_markup_mode=None
 )
 
-Id = Annotated[str, typer.Argument(help="The connector's ID, or its key.")]
-OfAgent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Among an agent's connectors.")]
 InChat = Annotated[str | None, typer.Option("--chat", metavar="CHAT", help="In one chat.")]
 Address = Annotated[list[str], typer.Argument(help="A URL; or, after --, a command and its arguments.")]
 _FROM = {"yours": "Everywhere", "project": "the project", "agent": "the agent"}
-
-
-def scope_of(project: str | None, agent: str | None, chat: str | None = None) -> Json:
-    """With none named, the current folder's project if it is one, or declares connectors."""
-    ensure_host()
-    if project or agent or chat:
-        return given(
-            project=project and project_named(project), agent=agent, chat=chat and find_chat(chat)["chat"]
-        )
-    if Path(".lookout/mcp.json").is_file():
-        return {"project": project_named(".")}
-    try:
-        return {"project": client.call("projects", project=project_named("."))["projects"][0]["project"]}
-    except Refusal:
-        return {}
 
 
 def _adding_to(project: str | None, agent: str | None) -> Json:
@@ -323,3 +307,6 @@ def link(id: Id, project: Project = None, agent: OfAgent = None) -> None:
     """Print an install link for one. It carries no credential."""
     found = client.call("connector_link", connector=id, **scope_of(project, agent))
     output.result(found, found["link"])
+
+
+connector_auth.add_to(connector)

@@ -39,6 +39,7 @@ Finish = Callable[[str], Awaitable[str]]
 
 class SignInStarted(Shape):
     sign_in: str
+    machine: str = Field(description="The id of the machine that waits for it.")
     url: str = Field(description="The page to open in a browser.")
     returns_to: str = Field(description="How the address that the browser ends on starts.")
 
@@ -77,7 +78,8 @@ class _Awaited:
 
 
 class Returns:
-    def __init__(self, settings: Settings, clock: Clock, timers: Timers, tasks: Tasks) -> None:
+    def __init__(self, machine: str, settings: Settings, clock: Clock, timers: Timers, tasks: Tasks) -> None:
+        self._machine = machine
         self._settings = settings
         self._clock = clock
         self._timers = timers
@@ -111,7 +113,9 @@ class Returns:
         awaited = _Awaited(new_id(), asked["state"][-1], subject, finish)
         self._awaited[awaited.id] = awaited
         self._timers.set(_EXPIRY, awaited.id, self._clock.now() + LIFETIME)
-        return SignInStarted(sign_in=awaited.id, url=url, returns_to=asked["redirect_uri"][-1])
+        return SignInStarted(
+            sign_in=awaited.id, machine=self._machine, url=url, returns_to=asked["redirect_uri"][-1]
+        )
 
     def abandon(self, subject: str, why: str) -> None:
         for awaited in self._awaited.values():
@@ -188,6 +192,6 @@ async def _run(awaited: _Awaited, finish: Finish, address: str) -> None:
 def _unknown() -> Refusal:
     return Refusal(
         "unknown_sign_in",
-        "No such sign-in is under way on this machine.",
-        "If it is for another machine, paste this address where you started it. Otherwise start it again.",
+        "No such sign-in is under way.",
+        _AGAIN,
     )

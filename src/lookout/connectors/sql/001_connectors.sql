@@ -53,6 +53,7 @@ CREATE TABLE connector_activity ( -- scope: machine
     title TEXT NOT NULL,
     agent TEXT,
     turn INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
     call TEXT NOT NULL,
     started_by TEXT NOT NULL,
     kid TEXT,

@@ -26,6 +26,7 @@ export interface ProfileRow {
   Body?: ComponentType<RowProps>;
 }
 
+const connectors = () => import("../../connectors/AgentConnectors");
 const secrets = () => import("../../secrets/Secrets");
 const logins = () => import("../../browser/Logins");
 const sandbox = () => import("../../sandbox/Sandbox");
@@ -37,6 +38,11 @@ export const profileRows: ProfileRow[] = [
   { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
   { title: "Projects", Value: ProjectsValue, Body: Projects },
   { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
+  {
+    title: "Connectors",
+    Value: laterInPlace(connectors, "ConnectorsValue"),
+    Body: laterInPlace(connectors, "AgentConnectors"),
+  },
   { title: "Secrets", Value: laterInPlace(secrets, "SecretsValue"), Body: laterInPlace(secrets, "Secrets") },
   { title: "Logins", Value: laterInPlace(logins, "LoginsValue"), Body: laterInPlace(logins, "Logins") },
   {

@@ -2,6 +2,7 @@
 
 import { type Ref, useImperativeHandle, useRef } from "react";
 import { call } from "../../api";
+import { ConnectorsChip } from "../../connectors/Chip";
 import { useOpen } from "../context";
 import { banners } from "../extensions/banners";
 import { boxMenu } from "../extensions/boxMenu";
@@ -68,6 +69,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
           onSend={send}
           onStop={isGoing(chat) || chat.state === "queued" ? () => call("stop", { chat: id }) : undefined}
         />
+        <ConnectorsChip />
       </div>
     </div>
   );

@@ -20,6 +20,7 @@ import {
   UserPen,
   Wrench,
 } from "lucide-react";
+import { connectorTool, connectorTools } from "../../connectors/steps";
 import { routineTools } from "../../routines/tools";
 import { teamTools } from "../../teams/steps";
 import { textOf, type Values } from "../log/turns";
@@ -71,6 +72,7 @@ const toolKinds: Record<string, ToolKind> = {
     Outcome: ProfileSaved,
   },
   ...teamTools,
+  ...connectorTools,
   Submit: {
     icon: SendHorizontal,
     verbs: ["Submitting its answer", "Submitted its answer", "submit its answer"],
@@ -81,7 +83,11 @@ const toolKinds: Record<string, ToolKind> = {
 export function toolKind(name: string): ToolKind {
   const known = Object.hasOwn(toolKinds, name) && toolKinds[name];
   return (
-    known || { icon: Wrench, verbs: [`Using ${label(name)}`, `Used ${label(name)}`, `use ${label(name)}`] }
+    known ||
+    connectorTool(name) || {
+      icon: Wrench,
+      verbs: [`Using ${label(name)}`, `Used ${label(name)}`, `use ${label(name)}`],
+    }
   );
 }
 

@@ -1,0 +1,220 @@
+/** One connector: what it needs first, then how it connects, its tools, its keys and what it did. */
+
+import { Ellipsis } from "lucide-react";
+import { useState } from "react";
+import { call, useAction, useCall } from "../api";
+import type { ConnectorDetail } from "../api/operations.gen";
+import {
+  attempt,
+  Button,
+  Callout,
+  Card,
+  confirm,
+  copy,
+  Dialog,
+  Group,
+  IconButton,
+  Loaded,
+  Menu,
+  moment,
+  openDialog,
+  Refusal,
+  Row,
+  SettingsPage,
+  Switch,
+  toast,
+  Words,
+} from "../kit";
+import type { Scope } from "../settings/ScopeMenu";
+import { navigate } from "../shell/routes";
+import { Activity } from "./Activity";
+import { AddressFields, addressOf, given } from "./AddressFields";
+import { trust } from "./actions";
+import { Exactly } from "./Exactly";
+import { CopyPublicKey, Identity } from "./Identity";
+import { Keys } from "./Keys";
+import { takesBrowser } from "./Line";
+import { about, connectorsPath, isUntrusted, type Owner, useConnector } from "./reading";
+import { SignInButton, SigningIn } from "./SigningIn";
+import { StateBadge, toneOf } from "./StateBadge";
+import { Tools } from "./Tools";
+import { Where } from "./Where";
+
+interface Props {
+  connector: ConnectorDetail;
+  owner: Owner;
+}
+
+export function ConnectorPage({ named, scope: { owner } }: { named: string; scope: Scope }) {
+  return (
+    <Loaded answer={useConnector(named, owner)}>{(connector) => <Page {...{ connector, owner }} />}</Loaded>
+  );
+}
+
+function Page({ connector, owner }: Props) {
+  const both = { connector, owner };
+  const usable = !isUntrusted(connector) && connector.state !== "invalid";
+  const server = usable && connector.transport !== "built_in";
+  const credentials = useCall("connector_credentials", server ? about(connector, owner) : null, {
+    refreshOn: ["connectors", "connector_sign_ins"],
+  }).data;
+  return (
+    <SettingsPage
+      title={connector.name}
+      description={connector.file ?? (connector.source && `From ${connector.source}`)}
+      actions={<Actions {...both} />}
+    >
+      {isUntrusted(connector) ? <Trust {...both} /> : <Attention {...both} />}
+      {usable && <Connection {...both} />}
+      {usable && !connector.owner && <Where {...both} />}
+      {usable && <Tools {...both} />}
+      {server && <Keys {...both} credentials={credentials} />}
+      {server && <Identity {...both} credentials={credentials} />}
+      {usable && <Activity of={connector.key} owner={owner} />}
+    </SettingsPage>
+  );
+}
+
+function Actions({ connector, owner }: Props) {
+  const one = about(connector, owner);
+  async function remove() {
+    const file = connector.file ? " Its entry leaves .lookout/mcp.json." : "";
+    const body = `Its keys and its sign-in are forgotten.${file}`;
+    if (!(await confirm({ title: `Remove ${connector.name}?`, body, action: "Remove", danger: true })))
+      return;
+    await call("remove_connector", one);
+    navigate(connectorsPath(owner), { replace: true });
+  }
+  async function copyLink() {
+    if (await copy((await call("connector_link", one)).link))
+      toast("Copied a link with no credential in it.");
+  }
+  const edit = () => openDialog((close) => <EditDialog {...{ connector, owner, close }} />);
+  return (
+    <div className="inline connector-actions">
+      <Switch
+        aria-label={connector.name}
+        checked={connector.on}
+        onChange={(on) => attempt(call("switch_connector", { ...one, on }))}
+      />
+      {connector.transport !== "built_in" && (
+        <Menu
+          items={[
+            connector.editable && !isUntrusted(connector) && { label: "Edit", onSelect: edit },
+            { label: "Copy install link", onSelect: copyLink },
+            "separator",
+            connector.editable && { label: "Remove", danger: true, onSelect: remove },
+          ]}
+        >
+          <IconButton icon={Ellipsis} label={`More for ${connector.name}`} />
+        </Menu>
+      )}
+    </div>
+  );
+}
+
+function Trust({ connector, owner }: Props) {
+  const does =
+    connector.transport === "stdio" ? "run this on this machine, as you" : "send your chats' calls here";
+  const why =
+    connector.trust === "changed" ? "Its entry changed since you trusted it." : "It comes from a file.";
+  return (
+    <Group
+      title={connector.trust === "changed" ? "Changed" : "Needs trust"}
+      description={`${why} It would ${does}:`}
+    >
+      <Card padded className="stack">
+        <Exactly {...connector} />
+        <Flags connector={connector} />
+        <div>
+          <Button variant="primary" onClick={() => attempt(trust(connector, owner))}>
+            Trust on this machine
+          </Button>
+        </div>
+      </Card>
+    </Group>
+  );
+}
+
+function Flags({ connector }: { connector: ConnectorDetail }) {
+  return connector.flags.map((flag) => (
+    <Callout key={flag} tone="warning">
+      <Words text={flag} />
+    </Callout>
+  ));
+}
+
+function Attention({ connector, owner }: Props) {
+  return (
+    <div className="stack connector-attention">
+      {connector.message && (
+        <Callout tone={toneOf(connector)}>
+          <div className="stack">
+            <p className="connector-words">
+              <Words text={connector.message} />
+            </p>
+            {takesBrowser(connector) && <SignInButton row={connector} owner={owner} />}
+            {connector.signIn === "client" && <CopyPublicKey {...{ connector, owner }} />}
+          </div>
+        </Callout>
+      )}
+      <SigningIn row={connector} owner={owner} />
+      <Flags connector={connector} />
+    </div>
+  );
+}
+
+function Connection({ connector, owner }: Props) {
+  const test = useAction(() => call("test_connector", about(connector, owner)));
+  const { server, checked, address } = connector;
+  return (
+    <Group title="Connection">
+      <Card>
+        <Row
+          title={
+            <span role="status">
+              <StateBadge row={connector} />
+            </span>
+          }
+          description={[server, checked && `Checked ${moment(checked)}`].filter(Boolean).join(" · ")}
+        >
+          <Button size="sm" busy={test.busy} onClick={() => test.run()}>
+            Test connection
+          </Button>
+        </Row>
+        {address && (
+          <div className="card-padded">
+            <Exactly entry={{ ...connector.entry, identity: "off", auth: null }} address={address} />
+          </div>
+        )}
+      </Card>
+      <Refusal error={test.error} />
+    </Group>
+  );
+}
+
+function EditDialog({ connector, owner, close }: Props & { close(): void }) {
+  const [address, setAddress] = useState(addressOf(connector.entry));
+  const save = useAction(() =>
+    call("configure_connector", { ...about(connector, owner), ...given(address) }).then(close),
+  );
+  return (
+    <Dialog
+      title={`Edit ${connector.name}`}
+      description="With another URL or command, it starts with no key and no sign-in."
+      onSubmit={save.run}
+      onClose={close}
+      footer={
+        <>
+          <Button onClick={close}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={save.busy} disabled={!given(address)}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      <AddressFields address={address} onChange={setAddress} />
+      <Refusal error={save.error} />
+    </Dialog>
+  );
+}
