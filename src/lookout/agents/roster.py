@@ -52,6 +52,10 @@ class Neighbours:
         """The id of the one with this name or id."""
         return None
 
+    def find(self, named: str) -> "Agent | None":
+        """As it was last known."""
+        return None
+
     async def claim(self, name: str, agent: str) -> None:
         """Refuses a name that one of them has, or is taking at this moment."""
 
@@ -88,6 +92,12 @@ class Roster:
             f"There is no agent called {named[:100]!r}.",
             f"The agents are: {names}." if names else "Make one with `lookout agent new`.",
         )
+
+    def find_anywhere(self, named: str) -> Agent | None:
+        return self.find(named) or self.neighbours.find(named)
+
+    def get_anywhere(self, named: str) -> Agent:
+        return self.find_anywhere(named) or self.get(named)
 
     def is_free(self, name: str) -> bool:
         return key_of(name) not in RESERVED and self.find(name) is None and not self.neighbours.called(name)

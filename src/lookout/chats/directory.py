@@ -5,7 +5,9 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from lookout.chats.records import Chat, Turn
+from lookout.chats.cause import Cause
+from lookout.chats.records import Chat, FarChat, Turn
+from lookout.operations.caller import Caller
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.store.scopes import delete_rows
@@ -46,6 +48,18 @@ class Chats:
             )
         return found[0]
 
+    def of(self, caller: Caller) -> Chat | None:
+        """The chat that a model calls from, which may be on another machine."""
+        if caller.away:
+            return FarChat.model_validate_json(caller.away)
+        return self.find(caller.chat) if caller.chat else None
+
+    def cause_of(self, caller: Caller) -> Cause | None:
+        """That of the turn which a model calls from."""
+        if isinstance(chat := self.of(caller), FarChat):
+            return chat.cause
+        return turn.cause if chat and (turn := self.turn(chat.chat)) else None
+
     def where(self, condition: str, *values: object) -> list[Chat]:
         """`condition` is SQL of ours; whatever came from outside goes in `values`."""
         return [Chat(**row) for row in self._db.all(f"SELECT * FROM chats WHERE {condition}", *values)]
@@ -56,7 +70,7 @@ class Chats:
 
     def root(self, chat: Chat) -> Chat:
         """The chat that a subagent works for in the end; any other chat is its own."""
-        return self.root(self.get(chat.parent)) if chat.parent else chat
+        return self.root(self.get(chat.parent)) if chat.parent and not isinstance(chat, FarChat) else chat
 
     def add(self, chat: Chat) -> Chat:
         now = self._clock.now()

@@ -92,6 +92,20 @@ class Chat(Shape):
         )
 
 
+class FarChat(Chat):
+    """Stands in for a chat of another machine, with what is known of it here."""
+
+    machine: str
+    """That machine's id."""
+    machine_name: str = ""
+    online: bool = True
+    labels: list[str] = Field(default_factory=list)
+    projects: list[str] = Field(default_factory=list)
+    """For the chat that a call comes from: this machine's projects that its agent works on."""
+    cause: Cause | None = None
+    """For the chat that a call comes from: that of its turn."""
+
+
 class Turn(Shape):
     """One row for the whole of a turn, across attempts, waits, questions and restarts."""
 

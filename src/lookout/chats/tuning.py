@@ -129,7 +129,7 @@ class Tuning:
 
     def mode_for(self, caller: Caller, wanted: Mode | None, otherwise: Mode) -> Mode:
         """A model can't give any chat, its own included, more freedom than it has itself."""
-        own = self._chats.find(caller.chat) if caller.chat else None
+        own = self._chats.of(caller)
         most: Mode = self._chats.root(own).mode if own else "ask" if caller.is_model else "auto"
         if wanted and FREEDOM[wanted] > FREEDOM[most]:
             raise Refusal(

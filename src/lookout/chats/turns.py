@@ -62,8 +62,7 @@ class Turns:
 
     def cause_for(self, caller: Caller, chat: Chat) -> Cause:
         """A model passes on the cause of its own turn; a person begins a new one."""
-        theirs = self._chats.turn(caller.chat) if caller.chat else None
-        cause = theirs.cause if theirs else Cause(origin=caller.kind)
+        cause = self._chats.cause_of(caller) or Cause(origin=caller.kind)
         return cause.model_copy(update={"payer": chat.agent or chat.payer or cause.payer})
 
     def send(self, envelope: Envelope) -> Delivered:

@@ -17,6 +17,7 @@ from lookout.host.memory import wire_memory
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.host.plane import wire_plane
+from lookout.host.post import PostParts
 from lookout.host.routines import RoutineParts
 from lookout.host.skills import SkillParts, wire_plugins
 from lookout.host.teams import TeamParts
@@ -40,7 +41,8 @@ class Host:
         base.table.add(self.operations, self.doctor, self.returns, ModelOperations(base.models))
         self.chats = ChatParts(base)
         self.worktrees = WorktreeParts(base, self.chats, self.doctor)
-        self.notifications = wire_notifications(base, self.chats)
+        notifying = wire_notifications(base, self.chats)
+        self.notifications = notifying.record
         self.agents = AgentParts(base, self.chats)
         self.acp = AcpParts(base, self.chats, self.worktrees, self.agents.roster, self.doctor)
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
@@ -59,6 +61,10 @@ class Host:
         wire_secrets(base, self.chats, self.agents, self.notifications, self.acp.links)
         wire_browser(base, self.chats, self.agents, self.notifications, lambda: self.plugins.browser_is_on())
         self.sandboxes = wire_sandbox(base, self.chats, self.agents, self.doctor)
+        self.post = PostParts(
+            base, self.chats, self.agents, self.teams, self.usage, self.machines, self.sandboxes
+        )
+        self.post.relay(notifying, self.routines)
         self.skills = SkillParts(base, self.chats, self.agents)
         self.sandboxes.readable.append(self.skills.offering.folders)
         self.connectors = ConnectorParts(base, self.chats, self.agents, self.sandboxes, self.doctor)

@@ -90,7 +90,7 @@ class MachineParts:
     ) -> None:
         roster = agents.roster
         self.names = Names(base.machine, base.link, self.directory, roster)
-        roster.neighbours = AgentsElsewhere(self.directory, self.names)
+        roster.neighbours = self.neighbours = AgentsElsewhere(self.directory, self.names)
         clashes = Clashes(
             base.db, base.events, self.directory, self.names, roster, parts.chats, parts.turns, notifications
         )

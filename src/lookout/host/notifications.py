@@ -1,5 +1,7 @@
 """Wires notifications."""
 
+from typing import NamedTuple
+
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.notifications.channels import Channels
@@ -10,7 +12,13 @@ from lookout.notifications.outbox import Outbox
 from lookout.notifications.record import Notifications
 
 
-def wire_notifications(base: Base, parts: ChatParts) -> Notifications:
+class NotificationParts(NamedTuple):
+    record: Notifications
+    outbox: Outbox
+    channels: Channels
+
+
+def wire_notifications(base: Base, parts: ChatParts) -> NotificationParts:
     notifications = Notifications(
         base.db, base.events, base.clock, base.timers, base.redactor, parts.chats, parts.log
     )
@@ -25,4 +33,4 @@ def wire_notifications(base: Base, parts: ChatParts) -> Notifications:
     notifications.on_withdrawn.append(outbox.withdrawn)
     base.on_close.append(channels.close)
     base.table.add(notifications, ChannelOperations(base.vault, channels))
-    return notifications
+    return NotificationParts(notifications, outbox, channels)

@@ -54,6 +54,7 @@ class RoutineParts:
             teams.controls.is_locked,
         )
         views = RoutineViews(base.settings, clock, chats, book, history, backlog, venues)
+        self.book, self.secrets = book, secrets
         self.webhooks = Webhooks(db, clock, redactor, book, backlog, venues, secrets, firing)
 
         parts.seams.tools.append(RoutineTools(base.router, book).tools)

@@ -13,6 +13,7 @@ from lookout.teams.asks import Asks
 from lookout.teams.capacity import Capacity
 from lookout.teams.controls import Controls
 from lookout.teams.conversations import Conversations
+from lookout.teams.courier import Courier
 from lookout.teams.directing import Directing
 from lookout.teams.mail import Mail
 from lookout.teams.membership import Membership
@@ -23,6 +24,7 @@ from lookout.teams.operations.tasks import TaskOperations
 from lookout.teams.operations.watching import WatchingOperations
 from lookout.teams.pausing import Pausing
 from lookout.teams.retuning import Retuning
+from lookout.teams.settling import Settling
 from lookout.teams.standing import Standing
 from lookout.teams.subagents import Subagents
 from lookout.teams.telling import Telling
@@ -40,20 +42,22 @@ class TeamParts:
         db, clock, timers, events = base.db, base.clock, base.timers, base.events
         chats, log, inbox, turns, views = parts.chats, parts.log, parts.inbox, parts.turns, parts.views
         self._roster = roster = agents.roster
+        self.courier = courier = Courier(chats, turns)
         self.controls = Controls(db, base.settings, events)
         self.subagents = Subagents(db, chats, log, turns, parts.tuning)
-        self._allowance = Allowance(db, base.settings, chats, parts.questions)
+        self.allowance = Allowance(db, base.settings, chats, parts.questions)
         self.capacity = Capacity(db, base.settings, events, chats, turns)
         self.pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, self.controls)
-        self._volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
-        self._news = news = News(db, clock, timers, chats, log, inbox, turns, views, roster, pausing)
-        self._conversations = conversations = Conversations(db, events, clock)
-        self._mail = mail = Mail(
-            db, events, clock, base.redactor, chats, log, inbox, turns, conversations, notifications
+        self.volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
+        self.news = news = News(db, clock, timers, chats, log, inbox, courier, views, roster, pausing)
+        self.conversations = conversations = Conversations(db, events, clock)
+        self.mail = mail = Mail(
+            db, events, clock, base.redactor, chats, log, inbox, turns, conversations, notifications, courier
         )
-        self._asks = Asks(db, clock, timers, chats, inbox, turns, views, mail, news, pausing, notifications)
-        self._telling = Telling(db, base.redactor, chats, log, roster, mail, self._asks, notifications)
-        self._directing = Directing(chats, roster, mail, news, self._allowance)
+        self.settling = Settling(db, chats, inbox, turns, parts.runner, conversations, mail)
+        self.asks = Asks(db, clock, timers, chats, inbox, courier, views, mail, news, pausing, notifications)
+        self._telling = Telling(db, base.redactor, chats, log, roster, mail, self.asks, notifications)
+        self._directing = Directing(chats, roster, mail, news, self.allowance, courier)
         self.standing = Standing(chats, roster, self.controls, conversations, mail, news, self.subagents)
         agents.rows.first += [status.obstacle, status.Told(db)]
         agents.rows.when_silent.append(status.waiting)
@@ -68,6 +72,7 @@ class TeamParts:
             news,
             self._directing,
             self._telling,
+            courier,
         )
         self.messaging.on_handed.append(lambda _: pausing.release())
         self._fill_seams(base, parts)
@@ -75,12 +80,12 @@ class TeamParts:
         self._add_operations(base, parts, agents)
 
     def _fill_seams(self, base: Base, parts: ChatParts) -> None:
-        seams, news, asks = parts.seams, self._news, self._asks
+        seams, news, asks = parts.seams, self.news, self.asks
         stirred = [self.subagents.stirred, self.standing.stirred]
-        seams.sections += [self.subagents.sections, Membership(base.db).sections]
-        seams.admit += [self.pausing.admit, self._conversations.admit, self.capacity.admit]
-        seams.prepare[:0] = [self._conversations.prepare, self.pausing.prepare]
-        seams.around_tool.append(self._conversations.around_tool)
+        seams.sections += [self.subagents.sections, Membership(base.db, self.courier).sections]
+        seams.admit += [self.pausing.admit, self.conversations.admit, self.capacity.admit]
+        seams.prepare[:0] = [self.conversations.prepare, self.pausing.prepare]
+        seams.around_tool.append(self.conversations.around_tool)
         seams.started[:0] = [news.started, asks.started, *stirred]  # Ahead of whatever may park the turn.
         seams.waiting += [news.waiting, asks.waiting, self.capacity.freed, *stirred]
         seams.settled += [news.settled, asks.settled, self._telling.settled, self.capacity.freed, *stirred]
@@ -93,19 +98,19 @@ class TeamParts:
         )
         parts.messaging.routes.append(self._directing.route)
         parts.starting.steps.append(self._directing.start)
-        parts.tuning.steps.append(Retuning(parts.chats, seams, self._allowance).step)
-        self._mail.on_asked.append(asks.asked)
-        self._mail.on_sent.append(self._volume.sent)
+        parts.tuning.steps.append(Retuning(parts.chats, seams, self.allowance).step)
+        self.mail.on_asked.append(asks.asked)
+        self.mail.on_sent.append(self.volume.sent)
 
     def _add_tools(self, base: Base, parts: ChatParts) -> None:
-        chats, log, views, allowance = parts.chats, parts.log, parts.views, self._allowance
+        chats, log, views, allowance = parts.chats, parts.log, parts.views, self.allowance
         task = TaskTool(
-            base.db, base.events, chats, log, parts.runner, views, self.subagents, self._news, allowance
+            base.db, base.events, chats, log, parts.runner, views, self.subagents, self.news, allowance
         )
-        steer = SteerTool(base.router, chats, self._directing, allowance)
+        steer = SteerTool(base.router, chats, self.courier, self._directing, allowance)
         leading: list[Tool[Any]] = [
-            delegate_tool(base.router, base.redactor, base.home, base.projects, self._roster, allowance),
-            sessions_tool(base.router, chats, log, views),
+            delegate_tool(base.router, base.redactor, base.home, base.projects, self._roster, parts.questions, allowance),
+            sessions_tool(base.router, chats, self.courier, log, views),
         ]
         parts.seams.tools += [
             lambda chat: [] if chat.parent else [task.tool],
@@ -114,25 +119,24 @@ class TeamParts:
         ]
 
     def _add_operations(self, base: Base, parts: ChatParts, agents: AgentParts) -> None:
-        chats, turns, roster, mail = parts.chats, parts.turns, self._roster, self._mail
+        chats, roster, mail = parts.chats, self._roster, self.mail
         controlling = ControllingOperations(
-            base.db, base.settings, base.events, roster, self.controls, self.pausing, self._volume
+            base.db, base.settings, base.events, roster, self.controls, self.pausing, self.volume
         )
         agents.operations.guards.append(controlling.guard_profile)
         base.table.add(
             controlling,
-            CapacityOperations(base.machine, base.projects, roster, self.capacity),
+            CapacityOperations(base.machine, base.projects, roster, chats, self.capacity),
             TaskOperations(chats, parts.log, parts.runner, parts.views, roster, self.subagents),
             self.messaging,
             WatchingOperations(
                 base.db,
                 base.clock,
                 chats,
-                parts.inbox,
-                turns,
-                parts.runner,
-                self._conversations,
+                self.courier,
+                self.settling,
+                self.conversations,
                 mail,
-                self._asks,
+                self.asks,
             ),
         )

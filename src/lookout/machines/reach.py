@@ -7,6 +7,7 @@ is a list that merges; else this one.
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
+from functools import partial
 
 from lookout.machines.crossing import Crossing
 from lookout.machines.directory import Directory
@@ -21,6 +22,7 @@ ABOUT_MACHINES = {"machines", "use_machine"}
 """These are answered here, whichever machine they name."""
 _NOT_THERE = {"unknown_chat", "unknown_agent"}
 
+Proceed = Callable[[Json], Awaitable[Json]]
 StandIn = Callable[[str, Json], Json | None]
 """Answers a read from what was last heard of the machine with the given id, if that is enough."""
 
@@ -42,10 +44,17 @@ class Reach:
         self._following = following
         self.carriers = crossing.carriers
         self.send = crossing.send
+        self.wrappers: dict[str, Callable[[Caller, Json, Proceed], Awaitable[Json]]] = {}
+        """Each may choose a call's machine, or change its input to suit that machine."""
         self.stand_ins: dict[str, StandIn] = {}
         self.merged_watches: dict[str, Callable[[Caller, Json], AsyncGenerator[Json, None]]] = {}
 
     async def call(self, caller: Caller, name: str, payload: Json) -> Json:
+        if name in self.wrappers:
+            return await self.wrappers[name](caller, payload, partial(self._call, caller, name))
+        return await self._call(caller, name, payload)
+
+    async def _call(self, caller: Caller, name: str, payload: Json) -> Json:
         named = payload.get("machine")
         if named is None and self._directory.alone:
             return await self._table.call(caller, name, payload)

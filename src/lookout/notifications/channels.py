@@ -13,7 +13,7 @@ from lookout.notifications.desktop import Desktop
 from lookout.notifications.message import Message, Undelivered
 from lookout.operations.caller import USER
 from lookout.operations.router import Router
-from lookout.store.address import link_base
+from lookout.store.address import account_base, link_base
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.store.settings import Settings
@@ -47,6 +47,8 @@ class Channels:
         self._desktop = desktop
         self._settings = settings
         self._router = router
+        self.on_changed: list[Callable[[str], None]] = []
+        """Given a channel that was changed or removed."""
         # Threads of its own: a service that hangs must not take those that the rest of the host uses.
         self._threads = ThreadPoolExecutor(4, "notify")
 
@@ -55,6 +57,10 @@ class Channels:
 
     def find(self, id: str) -> Channel | None:
         return next((each for each in self.all() if each.channel == id), None)
+
+    def address_of(self, channel: Channel) -> str | None:
+        """The vault must be unlocked."""
+        return self._vault.get(_slot(channel.channel))
 
     async def usable(self) -> list[Channel]:
         """Without the desktop, on a machine that has none."""
@@ -71,7 +77,7 @@ class Channels:
         """The vault must be unlocked. It takes the place of the channel with that address or device."""
         for each in self.all():
             same_device = each.device and each.device == channel.device
-            if same_device or self._vault.get(_slot(each.channel)) == address:
+            if same_device or self.address_of(each) == address:
                 self.remove(each.channel)
         if len(self.all()) > MOST:
             raise Refusal("too_many_channels", f"There are {MOST} channels already.", "Remove one first.")
@@ -82,13 +88,18 @@ class Channels:
 
     def change(self, id: str, **changes: object) -> None:
         self._db.update("channels", {"channel": id}, changes)
-        self._events.changed("channel")
+        self._changed(id)
 
     def remove(self, id: str) -> None:
         with self._db.transaction():
             self._db.run("DELETE FROM channels WHERE channel = ?", id)
             self._vault.remove(_slot(id))
-            self._events.changed("channel")
+            self._changed(id)
+
+    def _changed(self, id: str) -> None:
+        self._events.changed("channel")
+        for listener in self.on_changed:
+            listener(id)
 
     async def devices(self) -> list[Json]:
         """Those that are signed in. The subscription of any other is removed, before it can be used or listed."""
@@ -129,7 +140,7 @@ class Channels:
 
     async def _carry(self, channel: Channel, message: Message) -> None:
         base = link_base(self._settings)
-        link = base + message.path
+        link = (account_base(self._settings) if channel.kind == "apprise" else base) + message.path
         if channel.kind == DESKTOP:
             return await self._desktop.send(message, link)
         if channel.device and all(each["id"] != channel.device for each in await self.devices()):
@@ -138,7 +149,7 @@ class Channels:
             await self._vault.unlock()
         except Refusal as refusal:
             raise Undelivered(refusal.message) from None
-        if not (address := self._vault.get(_slot(channel.channel))):
+        if not (address := self.address_of(channel)):
             raise Undelivered("Its address can't be read from the vault. Add it again.", lasting=True)
         if channel.kind == "push":
             key = await self.push_key()

@@ -9,7 +9,7 @@ import logging
 from weakref import WeakValueDictionary
 
 from lookout.chats.directory import Chats
-from lookout.notifications.channels import Channels
+from lookout.notifications.channels import DESKTOP, Channels
 from lookout.notifications.message import Message, Undelivered
 from lookout.notifications.record import Notification, Notifications
 from lookout.store.database import Database, Row
@@ -21,6 +21,7 @@ from lookout.system.tasks import Tasks
 logger = logging.getLogger(__name__)
 
 BACKOFF = (30, 60, 120, 300, 900, 1800, 3600, 7200, 14400, 28800)
+STALE_ON_A_DESKTOP = 3600
 _DELIVER = "deliver"
 
 
@@ -55,6 +56,16 @@ class Outbox:
         for channel in self._channels.all():
             if channel.enabled and channel.kind != "apprise":  # A mail or a chat message can't be taken back.
                 self._add(notification, channel.channel, withdraws=True)
+
+    def relayed(self, notification: Notification) -> None:
+        """Another machine's, which has sent it to the services itself. A laptop that wakes is spared the night's."""
+        if notification.state == "withdrawn":
+            return self.withdrawn(notification)
+        stale = self._clock.now() - notification.at > STALE_ON_A_DESKTOP
+        for channel in self._channels.all():
+            if channel.enabled and channel.kind != "apprise" and not (stale and channel.kind == DESKTOP):
+                self._add(notification, channel.channel, withdraws=False)
+        return None
 
     def _add(self, notification: Notification, channel: str, *, withdraws: bool) -> None:
         row = {"delivery": (id := new_id()), "chat": notification.chat, "channel": channel, "tries": 0}
@@ -95,12 +106,12 @@ class Outbox:
     def _message(self, row: Row) -> Message | None:
         """None if there is no longer any point."""
         notification, chat = self._notifications.find(row["notification"]), self._chats.find(row["chat"])
-        if not notification or not chat:
+        if not notification:
             return None
-        id, path = notification.notification, f"/chat/{chat.chat}"
+        id, path = notification.notification, f"/chat/{notification.chat}"
         if row["withdraws"]:
             return Message(id, notification.title, "It no longer waits for you.", path, withdraws=True)
-        if notification.state != "sent" or (row["tries"] and not chat.unread):
+        if notification.state != "sent" or (row["tries"] and chat and not chat.unread):
             return None
         return Message(id, notification.title, notification.body, path)
 

@@ -20,7 +20,7 @@ from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.ids import new_id
 from lookout.system.redactor import Redactor
-from lookout.system.shapes import Shape, Time
+from lookout.system.shapes import Json, Shape, Time
 from lookout.system.text import opening_words
 
 GRACE = 5.0
@@ -121,6 +121,21 @@ class Notifications:
         row = self._db.one("SELECT * FROM notifications WHERE notification = ?", id)
         return Notification(**row) if row else None
 
+    def stored(self, id: str) -> Json:
+        return dict(self._db.all("SELECT * FROM notifications WHERE notification = ?", id)[0])
+
+    def adopt(self, row: Json) -> Notification | None:
+        """Store what another machine has sent or withdrawn. None if the user has had the same word from this one."""
+        known = self._db.one("SELECT * FROM notifications WHERE notification = ? OR key = ?", row["notification"], row["key"])
+        if known and known["notification"] == row["notification"]:
+            return self._mark(known, row["state"]) if known["state"] != row["state"] else None
+        if row["state"] != "sent" or (known and known["state"] != "waiting"):
+            return None
+        self._db.insert("notifications", row, replace=True)
+        self._forget_old()
+        self._events.changed("notification", row["notification"])
+        return Notification(**row)
+
     @operation(YOU_AND_APPS, reads=True)
     def notifications(self, caller: Caller, given: ListNotifications) -> NotificationList:
         """The latest notifications, newest first, with what became of each."""
@@ -147,6 +162,9 @@ class Notifications:
                 self._wait(conversation)  # Nothing else leads the user to that chat, and it can't go on.
             else:
                 self._mark(row, "replaced")
+        self._forget_old()
+
+    def _forget_old(self) -> None:
         sql = "DELETE FROM notifications WHERE at < ? AND state != 'waiting'"
         self._db.run(sql, self._clock.now() - KEPT_FOR)
 

@@ -26,6 +26,8 @@ class Caller(Shape, frozen=True):
     """Whoever it acts for, its answers go to a model that isn't one of Lookout's."""
     labels: tuple[str, ...] = ()
     """What its chat has read, when that chat is on another machine."""
+    away: str | None = None
+    """For a model on another machine: its chat there, as the JSON of a `FarChat`."""
 
     @property
     def is_model(self) -> bool:

@@ -13,7 +13,7 @@ from lookout.routines.records import FIRED, CheckFirst, Missed, Routine, Run, Ru
 from lookout.routines.schedule import Schedule
 from lookout.routines.venues import Venues
 from lookout.routines.webhooks import PATH
-from lookout.store.address import link_base
+from lookout.store.address import account_base
 from lookout.store.settings import Settings
 from lookout.store.zone import day_of, user_zone
 from lookout.system.clock import Clock
@@ -106,7 +106,7 @@ class RoutineViews:
         zone = user_zone(self._settings)
         midnight = datetime.combine(day_of(self._clock.now(), zone), time(), zone).timestamp()
         return Webhook(
-            url=None if caller.is_model else f"{link_base(self._settings)}{PATH}/{routine.routine}",
+            url=None if caller.is_model else f"{account_base(self._settings)}{PATH}/{routine.routine}",
             secret=secret,
             last_event=self._backlog.last_received(routine),
             events_today=self._backlog.since(routine, midnight),

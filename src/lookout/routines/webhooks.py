@@ -1,13 +1,14 @@
 """A webhook routine's address and secret, and the door that its events come in by."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 
 from lookout.routines.backlog import Backlog, Event
 from lookout.routines.book import Book
 from lookout.routines.firing import Firing
 from lookout.routines.records import Routine
 from lookout.routines.signatures import Keys, new_secret, verified_id
-from lookout.routines.venues import Venues
+from lookout.routines.venues import AGENT_PAUSED, Venues
 from lookout.store.database import Database
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
@@ -23,6 +24,13 @@ _MASK = "WEBHOOK_SECRET"
 
 def too_large() -> Refusal:
     return Refusal("too_large", f"An event is at most {LARGEST_BODY >> 10} KB.", "Send a link to the rest.")
+
+
+def check_room(*, paused: bool, waiting: int) -> None:
+    if paused:
+        raise Refusal("paused", "This routine, or its agent, is paused.", "Send it again later.", retryAfter=300)
+    if waiting >= MOST_WAITING:
+        raise Refusal("too_many", f"{MOST_WAITING:,} events are waiting.", "Send it again later.", retryAfter=60)
 
 
 class Secrets:
@@ -45,6 +53,10 @@ class Secrets:
     def forget(self, routine: Routine) -> None:
         for slot in _slots(routine):
             self._vault.remove(slot)
+
+    def stored(self, routine: Routine) -> list[str]:
+        """The current one, then the one that it replaced. The vault must be unlocked."""
+        return list(filter(None, map(self._vault.get, _slots(routine))))
 
     async def keys(self, routine: Routine) -> Keys:
         webhook = routine.timetable.schedule.webhook
@@ -75,29 +87,47 @@ class Webhooks:
         self._venues = venues
         self._secrets = secrets
         self._firing = firing
+        self.elsewhere: Callable[[str, Mapping[str, str], bytes], Awaitable[bool | None]] | None = None
+        """As `receive`, for a routine of another machine. None if there is no such routine."""
 
     async def receive(self, endpoint: str, headers: Mapping[str, str], body: bytes) -> bool:
         """True once a new event is on disk; False for a repeat. Only a genuine sender learns of a pause."""
+        if self.elsewhere and not self._book.find(endpoint):
+            relayed = await self.elsewhere(endpoint, headers, body)
+            if relayed is not None:
+                return relayed
+        return (await self.receive_here(endpoint, headers, body))[1]
+
+    async def receive_here(self, endpoint: str, headers: Mapping[str, str], body: bytes) -> tuple[str, bool]:
+        """The event's id, and whether it is new."""
         keys = await self._secrets.keys(self._routine_at(endpoint))
-        routine, now = self._routine_at(endpoint), self._clock.now()
-        id = self._redactor.text(verified_id(headers, body, keys, now))
-        if self._backlog.has(routine, id):
-            return False
-        if routine.paused or self._venues.switched_off(routine):
-            raise Refusal(
-                "paused", "This routine, or its agent, is paused.", "Send it again later.", retryAfter=300
-            )
-        if self._backlog.waiting(routine) >= MOST_WAITING:
-            raise Refusal(
-                "too_many", f"{MOST_WAITING:,} events are waiting.", "Send it again later.", retryAfter=60
-            )
-        masked, _ = self._redactor.scan(body, final=True)
+        routine = self._routine_at(endpoint)
+        event = self.event_of(verified_id(headers, body, keys, self._clock.now()), headers, body)
+        if self._backlog.has(routine, event.id):
+            return event.id, False
+        paused = routine.paused or bool(self._venues.switched_off(routine))
+        check_room(paused=paused, waiting=self._backlog.waiting(routine))
+        self._store(routine, event)
+        return event.id, True
+
+    def event_of(self, id: str, headers: Mapping[str, str], body: bytes) -> Event:
         kind = self._redactor.text(headers.get("x-github-event", ""))[:60] or None
+        return Event(self._redactor.text(id), self._clock.now(), "new", kind, self._redactor.scan(body, final=True)[0])
+
+    def take(self, routine: Routine, event: Event) -> None:
+        """An event that another machine has accepted."""
+        if not self._backlog.has(routine, event.id):
+            self._store(routine, replace(event, body=self._redactor.scan(event.body, final=True)[0]))
+
+    def is_closed(self, routine: Routine) -> bool:
+        """For any reason but its agent's pause."""
+        return routine.paused or self._venues.switched_off(routine) not in (None, AGENT_PAUSED)
+
+    def _store(self, routine: Routine, event: Event) -> None:
         with self._db.transaction():
-            self._backlog.add(routine, Event(id, now, "new", kind, masked))
+            self._backlog.add(routine, event)
             self._book.changed(routine)
             self._firing.take_events(routine)
-        return True
 
     def _routine_at(self, endpoint: str) -> Routine:
         routine = self._book.find(endpoint)

@@ -12,7 +12,7 @@ from lookout.agents.presence import ProfileArguments
 from lookout.agents.roster import INSTRUCTIONS, Roster
 from lookout.chats.directory import Chats
 from lookout.chats.operations.starting import Start
-from lookout.chats.records import Chat, Turn
+from lookout.chats.records import Chat, FarChat, Turn
 from lookout.chats.seams import Pending, Proceed, Section
 from lookout.chats.tool import Outcome
 from lookout.projects.projects import Projects
@@ -47,12 +47,19 @@ class Sandboxes:
         self._runs_its_own_commands = runs_its_own_commands
         self.readable: list[Callable[[Chat], Iterable[Path]]] = []
         """Real folders that a chat may read although they lie in a hidden one."""
+        self.elsewhere: Callable[[str], bool | None] = lambda _: None
+        """As `network_of`, for an agent of another machine whose chats run here."""
 
     def network_of(self, chat: Chat) -> bool | None:
         """Whether its sandbox has the network; None when it has no sandbox. The strictest switch holds."""
         sql = "SELECT min(network) FROM sandboxes WHERE owner IN (?, ?, ?)"
         network = self._db.value(sql, chat.project, chat.agent, chat.payer)
-        return None if network is None else bool(network)
+        far = self.elsewhere(chat.payer) if chat.payer else None
+        return min((bool(each) for each in (network, far) if each is not None), default=None)
+
+    def network_of_agent(self, agent: str) -> bool | None:
+        network = self._db.value("SELECT network FROM sandboxes WHERE owner = ?", agent)
+        return self.elsewhere(agent) if network is None else bool(network)
 
     def bounds_of(self, chat: Chat) -> Bounds | None:
         if (network := self.network_of(chat)) is None:
@@ -133,10 +140,10 @@ class Sandboxes:
 
     async def start(self, start: Start) -> Callable[[Chat], Json]:
         """A new chat's folder would become writable, so a sandboxed agent keeps to its own projects."""
-        agent = self._roster.find(start.caller.agent or "")
-        if agent and self._db.one("SELECT 1 FROM sandboxes WHERE owner = ?", agent.agent):
-            project = self._projects.at(start.place)
-            if not (project and project.project in agent.projects):
+        if (agent := start.caller.agent) and self.network_of_agent(agent) is not None:
+            project, chat = self._projects.at(start.place), self._chats.of(start.caller)
+            own = chat.projects if isinstance(chat, FarChat) else self._roster.get(agent).projects
+            if not (project and project.project in own):
                 raise Refusal("sandboxed", "You are sandboxed, and that is not one of your projects.", _NEXT)
         return lambda _: {}
 

@@ -9,7 +9,6 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.inbox import Inbox, Timing
 from lookout.chats.records import Chat, Turn
-from lookout.chats.turns import Turns
 from lookout.chats.views import Views
 from lookout.notifications.record import Notifications
 from lookout.store.database import Database
@@ -17,6 +16,7 @@ from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
 from lookout.system.shapes import rfc3339
+from lookout.teams.courier import Courier
 from lookout.teams.mail import Mail, Mailed
 from lookout.teams.news import LONGEST_BACKGROUND, News
 from lookout.teams.pausing import Pausing
@@ -34,7 +34,7 @@ class Asks:
         timers: Timers,
         chats: Chats,
         inbox: Inbox,
-        turns: Turns,
+        courier: Courier,
         views: Views,
         mail: Mail,
         news: News,
@@ -46,7 +46,7 @@ class Asks:
         self._timers = timers
         self._chats = chats
         self._inbox = inbox
-        self._turns = turns
+        self._courier = courier
         self._views = views
         self._mail = mail
         self._news = news
@@ -177,7 +177,8 @@ class Asks:
                 continue
             try:
                 words = next((turn.reply for turn in work if turn.reply), _NO_WORDS)
-                self._mail.reply_for(chat, self._chats.get(ask.from_chat), words, together)
+                asker = self._mail.sender_of(ask) or self._chats.get(ask.from_chat)
+                self._mail.reply_for(chat, asker, words, together)
             except Refusal:  # The asker is gone or archived, or the conversation was stopped.
                 for each in together:
                     self._mail.change(each, state="dropped")
@@ -203,11 +204,11 @@ class Asks:
     def _tell(
         self, mailed: Mailed, topic: str, title: str, text: str, timing: Timing, id: str | None = None
     ) -> None:
-        if sender := self._chats.find(mailed.from_chat):
+        if sender := self._mail.sender_of(mailed):
             data = {"message": mailed.message, "with": mailed.recipient.model_dump()}
             notice = NoticeEntry(topic=topic, title=title, text=text, data=data)
             cause = mailed.cause.model_copy(update={"payer": sender.agent or sender.payer})
-            self._turns.tell_if_able(sender, notice, timing, cause, id=id)
+            self._courier.tell(sender, notice, timing, cause, id=id)
 
 
 def _why_short(turn: Turn) -> str:

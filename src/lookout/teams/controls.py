@@ -1,5 +1,7 @@
 """The user's switches on an agent: Pause, and Only you edit it."""
 
+from collections.abc import Callable
+
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.store.settings import Settings
@@ -12,6 +14,9 @@ class Controls:
         self._db = db
         self._settings = settings
         self._events = events
+        self.paused_elsewhere: Callable[[str], bool] = lambda _: False
+        """For an agent of another machine, whose chats run here."""
+        self.on_all_paused: list[Callable[[str | None], None]] = []
 
     def why_all_paused(self) -> str | None:
         why: str | None = self._settings.get(_ALL_PAUSED)
@@ -22,7 +27,8 @@ class Controls:
         return self.is_paused_alone(agent) or self.why_all_paused() is not None
 
     def is_paused_alone(self, agent: str) -> bool:
-        return bool(self._db.value("SELECT paused FROM controls WHERE agent = ?", agent))
+        paused = self._db.value("SELECT paused FROM controls WHERE agent = ?", agent)
+        return bool(paused) or self.paused_elsewhere(agent)
 
     def is_locked(self, agent: str) -> bool:
         return bool(self._db.value("SELECT locked FROM controls WHERE agent = ?", agent))
@@ -35,5 +41,12 @@ class Controls:
 
     def pause_all(self, why: str | None) -> None:
         """None lifts the pause."""
+        with self._db.transaction():
+            self.adopt(why)
+            for listener in self.on_all_paused:
+                listener(why)
+
+    def adopt(self, why: str | None) -> None:
+        """Follow Pause all, whichever machine it was set on."""
         self._settings.set(_ALL_PAUSED, why)
         self._events.changed("team")

@@ -1,6 +1,7 @@
 """A conversation is every message that one cause leads to, over any number of agents. This keeps its
 count, and holds one that runs away."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from lookout.chats.inbox import Envelope
@@ -23,13 +24,20 @@ _STOPPED = Problem(
 )
 
 
+Standing = Literal["open", "held", "stopped"]
+Ruling = Literal["hold", "stop", "resume", "dismiss"]
+_AFTER: dict[Ruling, Standing] = {"hold": "held", "stop": "stopped", "resume": "open", "dismiss": "open"}
+_FIRMNESS = ("open", "held", "stopped")
+
+
 class Conversation(Shape):
     conversation: str
-    standing: Literal["open", "held", "stopped"] = "open"
+    standing: Standing = "open"
     why: str | None = None
     messages: int = 0
     pair: str = ""
     volleys: int = 0
+    version: int = 0
     updated: Time = 0
 
 
@@ -38,6 +46,8 @@ class Conversations:
         self._db = db
         self._events = events
         self._clock = clock
+        self.on_ruled: list[Callable[[Conversation, Ruling], None]] = []
+        """For the rulings that are made on this machine."""
 
     def find(self, id: str) -> Conversation | None:
         row = self._db.one("SELECT * FROM conversations WHERE conversation = ?", id)
@@ -70,21 +80,40 @@ class Conversations:
         self._events.changed("team")
         return conversation
 
-    def count(self, id: str, sender: str, recipient: str) -> str | None:
-        """Count one message. If that makes the conversation held, says why."""
+    def rule(self, before: Conversation, ruling: Ruling, why: str | None = None) -> Conversation:
+        conversation = self._ruled(before, ruling, why, before.version + 1)
+        for listener in self.on_ruled:
+            listener(conversation, ruling)
+        return conversation
+
+    def adopt(self, before: Conversation, ruling: Ruling, why: str | None, version: int) -> bool:
+        """Take another machine's ruling, unless a later one is known. Of two made at once, the firmer holds."""
+        if (version, _FIRMNESS.index(_AFTER[ruling])) <= (before.version, _FIRMNESS.index(before.standing)):
+            return False
+        self._ruled(before, ruling, why, version)
+        return True
+
+    def _ruled(self, before: Conversation, ruling: Ruling, why: str | None, version: int) -> Conversation:
+        afresh = {"messages": 0, "volleys": 0} if ruling == "resume" else {}
+        return self.change(before, standing=_AFTER[ruling], why=why, version=version, **afresh)
+
+    def count(self, id: str, sender: str, recipient: str, volleys: int | None = None) -> Conversation:
+        """Count one message. Only the machine that sent it knows of work between volleys, and so gives those."""
         now = self.find(id) or Conversation(conversation=id)
         back = now.pair == f"{recipient} {sender}"
-        volleys = now.volleys + 1 if back else now.volleys if now.pair == f"{sender} {recipient}" else 1
-        now = self.change(now, messages=now.messages + 1, pair=f"{sender} {recipient}", volleys=volleys)
-        if now.standing != "open" or (now.messages <= MOST_MESSAGES and volleys <= MOST_VOLLEYS):
+        if volleys is None:
+            volleys = now.volleys + 1 if back else now.volleys if now.pair == f"{sender} {recipient}" else 1
+        return self.change(now, messages=now.messages + 1, pair=f"{sender} {recipient}", volleys=volleys)
+
+    def hold_if_due(self, now: Conversation) -> Conversation | None:
+        if now.standing != "open" or (now.messages <= MOST_MESSAGES and now.volleys <= MOST_VOLLEYS):
             return None
         why = (
             f"More than {MOST_MESSAGES} messages have passed between agents since you last wrote."
             if now.messages > MOST_MESSAGES
             else "They keep messaging back and forth, with no other work."
         )
-        self.change(now, standing="held", why=why)
-        return why
+        return self.rule(now, "hold", why)
 
     def admit(self, chat: Chat, envelope: Envelope) -> Hold | Refusal | None:
         conversation = None if envelope.sender.is_person else self.find(envelope.cause.conversation)

@@ -1,5 +1,6 @@
 """Whoever starts a chat or a subagent hears when it comes to rest, in the transaction in which it does."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from lookout.agents.roster import Roster
@@ -8,12 +9,12 @@ from lookout.chats.entries import EndedEntry, NoticeEntry
 from lookout.chats.inbox import Inbox, Timing
 from lookout.chats.log import Log
 from lookout.chats.records import Chat, Turn
-from lookout.chats.turns import Turns
 from lookout.chats.views import ChatDetail, Views
 from lookout.store.database import Database
 from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.shapes import Shape
+from lookout.teams.courier import Courier
 from lookout.teams.pausing import Pausing
 from lookout.teams.reports import labels_in, may_quote, report, standing, title_for
 
@@ -42,7 +43,7 @@ class News:
         chats: Chats,
         log: Log,
         inbox: Inbox,
-        turns: Turns,
+        courier: Courier,
         views: Views,
         roster: Roster,
         pausing: Pausing,
@@ -53,10 +54,12 @@ class News:
         self._chats = chats
         self._log = log
         self._inbox = inbox
-        self._turns = turns
+        self._courier = courier
         self._views = views
         self._roster = roster
         self._pausing = pausing
+        self.on_owed: list[Callable[[Chat, Awaited], None]] = []
+        self.owed_elsewhere: Callable[[str, int], list[Awaited]] = lambda waiter, since: []
         timers.on(_TIMER, lambda id: self.review(self._chats.get(id), patient=False))
 
     def find(self, chat: str) -> Awaited | None:
@@ -67,15 +70,18 @@ class News:
         awaited = Awaited(chat=chat.chat, waiter=waiter.chat, how=how, since=waiter.turn, handed=handed)
         self._db.insert("awaited", dict(awaited), replace=True)
         self._chats.changed(waiter.chat)
+        self._owed(chat, awaited)
 
     def owed_to(self, waiter: str, since: int = 0) -> list[Awaited]:
         rows = self._db.all("SELECT * FROM awaited WHERE waiter = ? AND owed AND since >= ?", waiter, since)
-        return [Awaited(**row) for row in rows]
+        return [Awaited(**row) for row in rows] + self.owed_elsewhere(waiter, since)
 
     def started(self, chat: Chat, turn: Turn) -> None:
         if awaited := self.find(chat.chat):
             self._timers.cancel(_TIMER, chat.chat)
             self._change(awaited, owed=True)
+            if not awaited.owed:
+                self._owed(chat, awaited.model_copy(update={"owed": True}))
 
     def settled(self, chat: Chat, turn: Turn) -> None:
         # A call that was cut off never gets its result, even if the turn goes on: it is told like any other.
@@ -118,7 +124,7 @@ class News:
             notice = NoticeEntry(
                 topic="news", title=f"{name} was deleted", text=text, data={"state": "deleted"}
             )
-            self._turns.tell_if_able(waiter, notice, "turn")
+            self._courier.tell(waiter, notice, "turn")
 
     def _timing(self, awaited: Awaited, chat: Chat, detail: ChatDetail) -> Timing:
         """Nobody is woken to hear of a stop that they made, nor a parent of its subagent's."""
@@ -158,13 +164,21 @@ class News:
             labels=labels_in(self._log, detail),
         )
         cause = turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer}) if turn else None
-        self._turns.tell_if_able(waiter, notice, timing, cause, id=id)
+        self._courier.tell(waiter, notice, timing, cause, id=id)
 
     def _waiter(self, awaited: Awaited, chat: Chat) -> Chat | None:
         """Once the chat that started it is gone or put away, its agent's own chat hears."""
-        agent = self._roster.find(chat.payer) if chat.payer and not chat.parent else None
-        waiter = self._chats.find(awaited.waiter)
-        return self._chats.find(agent.chat) if agent and (not waiter or waiter.archived) else waiter
+        agent = self._roster.find_anywhere(chat.payer) if chat.payer and not chat.parent else None
+        waiter = self._courier.find(awaited.waiter, None if chat.parent else chat.payer)
+        return (
+            self._courier.find(agent.chat, agent.agent)
+            if agent and (not waiter or waiter.archived)
+            else waiter
+        )
+
+    def _owed(self, chat: Chat, awaited: Awaited) -> None:
+        for listener in self.on_owed if awaited.how == "chat" else ():
+            listener(chat, awaited)
 
     def _change(self, awaited: Awaited, **changes: object) -> None:
         self._db.update("awaited", {"chat": awaited.chat}, changes)

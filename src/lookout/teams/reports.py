@@ -21,6 +21,7 @@ VERBS = {
     "failed": "failed",
     "running": "is running",
     "queued": "is in line to start",
+    "unreachable": "is unreachable",
     "idle": "has never started",
 }
 

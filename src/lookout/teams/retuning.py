@@ -31,7 +31,7 @@ class Retuning:
             self._admit(retune, Envelope(chat=chat.chat, sender=Sender.of(caller), cause=turn.cause))
 
         def commit() -> Json:
-            if reopens and caller.chat:
+            if reopens and caller.chat and not caller.away:
                 self._allowance.take(caller.chat, chat.chat)
             return {}
 

@@ -1,5 +1,7 @@
 """What the user lets each agent spend, and on which models."""
 
+from collections.abc import Callable
+
 from pydantic import Field
 
 from lookout.store.database import Database
@@ -37,10 +39,12 @@ class Allowances:
     def __init__(self, db: Database, events: Events) -> None:
         self._db = db
         self._events = events
+        self.elsewhere: Callable[[str], Allowance | None] = lambda _: None
+        """For an agent of another machine, whose chats run here."""
 
     def of(self, agent: str) -> Allowance:
         row = self._db.one("SELECT * FROM allowances WHERE agent = ?", agent)
-        return Allowance(**row) if row else Allowance(agent=agent)
+        return Allowance(**row) if row else self.elsewhere(agent) or Allowance(agent=agent)
 
     def agents(self) -> list[str]:
         return [row[0] for row in self._db.all("SELECT agent FROM allowances")]

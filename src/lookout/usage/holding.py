@@ -1,5 +1,7 @@
 """Keeps an agent from starting turns by itself past its daily or hourly limit, and lets them go in time."""
 
+from collections.abc import Callable
+
 from lookout.agents.roster import Roster
 from lookout.chats.directory import Chats
 from lookout.chats.inbox import Envelope, Inbox
@@ -57,6 +59,8 @@ class Holding:
         self._roster = roster
         self._allowances = allowances
         self._ledger = ledger
+        self.on_started: list[Callable[[str, float], None]] = []
+        """Given an agent, and when it started a turn by itself."""
         timers.on(RELEASE, self.release)
 
     def reached(self, agent: str) -> Problem | None:
@@ -73,15 +77,19 @@ class Holding:
             return None
         return Problem(
             code=DAY_LIMIT,
-            message=f"{self._roster.get(agent).name} reached its limit of {limit} a day.",
+            message=f"{self._roster.get_anywhere(agent).name} reached its limit of {limit} a day.",
             next="Nothing that it starts by itself runs until midnight. Your own messages still run.",
-            resets_at=next_midnight(self._clock.now(), user_zone(self._settings)),
+            resets_at=next_midnight(self._clock.now(), self._ledger.zone_of(agent)),
         )
 
     def turns_this_hour(self, agent: str) -> list[float]:
         """When it started each, latest first."""
         sql = "SELECT at FROM own_starts WHERE agent = ? AND at > ? ORDER BY at DESC"
-        return [row[0] for row in self._db.all(sql, agent, self._clock.now() - HOUR)]
+        since = self._clock.now() - HOUR
+        here = [row[0] for row in self._db.all(sql, agent, since)]
+        # Those from before a move are in both.
+        far = {at for at in self._ledger.elsewhere.starts(agent) if at > since} - set(here)
+        return sorted([*here, *far], reverse=True)
 
     def admit(self, chat: Chat, envelope: Envelope) -> Hold | None:
         """Within a turn, and in a subagent, it is each request that meets the limit."""
@@ -96,6 +104,8 @@ class Holding:
         if payer := _self_starter(chat, turn):
             self._db.run("DELETE FROM own_starts WHERE agent = ? AND at <= ?", payer, turn.started - HOUR)
             self._db.insert("own_starts", {"agent": payer, "at": turn.started})
+            for listener in self.on_started:
+                listener(payer, turn.started)
 
     def describe(self, chat: Chat) -> Json:
         """Why an idle chat's messages wait."""
@@ -110,7 +120,9 @@ class Holding:
         assert problem.resets_at
         if self._timers.due(RELEASE, agent) != problem.resets_at:
             self._timers.set(RELEASE, agent, problem.resets_at, agent=agent)
-        chat = self._chats.get(self._roster.get(agent).chat)
+        if not (own := self._roster.find(agent)):
+            return  # Its own machine says so, when it hears what was spent.
+        chat = self._chats.get(own.chat)
         key = f"limit {agent} {self._ledger.today()} {problem.message}"
         self._notifications.record(chat, problem.message.removesuffix("."), problem.next, key=key)
 
@@ -138,7 +150,7 @@ class Holding:
         when = moment_in_words(opens, self._clock.now(), user_zone(self._settings))
         return Problem(
             code=HOUR_LIMIT,
-            message=f"{self._roster.get(agent).name} reached its limit of {most:,} turn{'s' * (most > 1)} an hour.",
+            message=f"{self._roster.get_anywhere(agent).name} reached its limit of {most:,} turn{'s' * (most > 1)} an hour.",
             next=f"Its next turn can start {when}. Your own messages still run.",
             resets_at=opens,
         )

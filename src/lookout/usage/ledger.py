@@ -1,9 +1,11 @@
 """Daily totals of what was spent. A request is entered in the transaction that stores its reply, so a crash can
 neither lose it nor count it twice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -45,7 +47,7 @@ class Totals(Shape):
     unpriced_tokens: int = Field(description="The tokens whose price is not.")
 
 
-def totals_in(row: Row) -> Json:
+def totals_in(row: Row | Json) -> Json:
     counts = {name: row[name] for name in _COUNTS} | {"known_dollars": round(row["known_dollars"], 9)}
     dollars = None if row["unpriced_tokens"] else counts["known_dollars"]
     return counts | {"tokens": sum(row[name] for name in _COUNTS[:4]), "dollars": dollars}
@@ -73,6 +75,22 @@ def usage_of(passage: Passage, reply: Reply) -> Usage:
     return Usage(input=passage.tokens, output=said // CHARACTERS_PER_TOKEN + 1, dollars=reply.usage.dollars)
 
 
+class SpentElsewhere:
+    """What limits need of the other machines. Empty on one that stands alone."""
+
+    def today(self, agent: str, here: Json) -> Json:
+        """The day's counts on every machine, given this one's."""
+        return here
+
+    def starts(self, agent: str) -> list[float]:
+        """When it lately started turns by itself there."""
+        return []
+
+    def zone(self, agent: str) -> ZoneInfo | None:
+        """For an agent of another machine: the zone of its day."""
+        return None
+
+
 class Ledger:
     def __init__(
         self, db: Database, settings: Settings, clock: Clock, chats: Chats, projects: Projects, roster: Roster
@@ -83,13 +101,19 @@ class Ledger:
         self._chats = chats
         self._projects = projects
         self._roster = roster
+        self.elsewhere = SpentElsewhere()
+        self.on_entered: list[Callable[[str, Json], None]] = []
+        """Given an agent, and the counts that were just added for it."""
+
+    def zone_of(self, agent: str) -> ZoneInfo:
+        return self.elsewhere.zone(agent) or user_zone(self._settings)
 
     def today(self) -> date:
         return day_of(self._clock.now(), user_zone(self._settings))
 
     def enter(self, passage: Passage, charge: Charge) -> None:
         chat, usage = passage.chat, charge.usage
-        agent = self._roster.find(charge.payer) if charge.payer else None
+        agent = self._roster.find_anywhere(charge.payer) if charge.payer else None
         in_project = next(filter(None, (each.project for each in lineage(self._chats, chat))), None)
         project = self._projects.find(in_project) if in_project else None
         first = self._is_first_of_turn(passage)
@@ -118,10 +142,16 @@ class Ledger:
             " week_points = coalesce(week_points + excluded.week_points, week_points, excluded.week_points)",
             *row.values(),
         )
+        for listener in self.on_entered if charge.payer else ():
+            listener(row["agent"], {name: row[name] for name in _COUNTS})
 
     def spent_today(self, agent: str) -> Totals:
+        return Totals(**totals_in(self.elsewhere.today(agent, self.counts_today(agent))))
+
+    def counts_today(self, agent: str) -> Json:
+        """On this machine."""
         sql = f"SELECT {_SUMS} FROM ledger WHERE day = ? AND agent = ?"
-        return Totals(**totals_in(self._db.all(sql, self.today().isoformat(), agent)[0]))
+        return dict(self._db.all(sql, self.today().isoformat(), agent)[0])
 
     def unpriced_today(self, agent: str) -> list[str]:
         sql = "SELECT DISTINCT model FROM ledger WHERE day = ? AND agent = ? AND unpriced_tokens"

@@ -75,7 +75,7 @@ class Policies:
         listed = self._allowances.of(agent).allowed_models
         if listed is None:
             return None
-        own = self._roster.get(agent).model
+        own = self._roster.get_anywhere(agent).model
         return list(dict.fromkeys([*filter(None, [own]), *listed]))
 
     def refusal(self, chat: Chat, model: str) -> Refusal | None:
@@ -89,7 +89,7 @@ class Policies:
             return None
         return Refusal(
             "model_not_allowed",
-            f"{model} is not one of {self._roster.get(agent).name}'s allowed models: {', '.join(allowed)}.",
+            f"{model} is not one of {self._roster.get_anywhere(agent).name}'s allowed models: {', '.join(allowed)}.",
             "Pick one of those. Only the user can change the list, in the agent's profile.",
             allowedModels=allowed,
         )

@@ -114,7 +114,7 @@ class Spending:
 
     def charged(self, passage: Passage, charge: Charge) -> None:
         payer, usage = charge.payer, charge.usage
-        if payer is None or (agent := self._roster.find(payer)) is None:
+        if payer is None or (agent := self._roster.find_anywhere(payer)) is None:
             return
         tokens, dollars = self._dearest.get(payer, (0, 0))
         self._dearest[payer] = (max(tokens, usage.tokens), max(dollars, usage.dollars or 0))
@@ -125,9 +125,10 @@ class Spending:
             self._db.insert("turn_meters", dict(meter), replace=True)
         if problem := self._holding.day_reached(payer):
             self._holding.announce(payer, problem)
-        if usage.dollars is None and self._allowances.of(payer).caps_dollars:
+        shown = self._chats.find(agent.chat) or self._chats.find(passage.chat.chat)
+        if shown and usage.dollars is None and self._allowances.of(payer).caps_dollars:
             self._notifications.record(
-                self._chats.get(agent.chat),
+                shown,
                 f"{agent.name}'s dollar limit can't hold",
                 cannot_hold(passage.model),
                 key=f"unpriced {payer} {passage.model}",
@@ -200,7 +201,7 @@ class Spending:
     def _past_turn_limit(self, agent: str, limit: str) -> Problem:
         return Problem(
             code=TURN_LIMIT,
-            message=f"{self._roster.get(agent).name} reached its limit of {limit} a turn.",
+            message=f"{self._roster.get_anywhere(agent).name} reached its limit of {limit} a turn.",
             next="Continue once, which retries the turn with a fresh limit, or raise the limit.",
             turn_only=True,
         )

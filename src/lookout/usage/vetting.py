@@ -108,7 +108,7 @@ class Vetting:
         for model in filter(None, [*models, *(fallbacks or ())]):
             if refusal := self._policies.refusal(chat, model):
                 raise refusal
-        asker = self._chats.find(caller.chat) if caller.chat and fallbacks else None
+        asker = self._chats.of(caller) if fallbacks else None
         if agent := asker and self._policies.owner(asker):
             listed = self._allowances.of(agent).fallbacks
             if strays := [model for model in fallbacks or () if model not in listed]:
@@ -143,7 +143,7 @@ class Vetting:
     def _unborn(self, start: Start) -> Chat:
         """Enough of the chat that a start will make to know its policy."""
         project = self._projects.at(start.place)
-        starter = self._chats.find(start.caller.chat) if start.caller.chat else None
+        starter = self._chats.of(start.caller)
         return Chat(
             chat="",
             folder="",

@@ -160,7 +160,7 @@ class StartingOperations:
     def _new_chat(self, caller: Caller, given: Delegate, place: Place, title: str, settings: Json) -> Chat:
         titled = 0 < len(title) <= titles.LONGEST
         opening = self._redactor.text(title if titled else given.prompt.strip() or given.attachments[0].name)
-        starter = self._chats.find(caller.chat) if caller.chat else None
+        starter = self._chats.of(caller)
         return Chat(
             chat=new_id(),
             project=self._projects.ensure(place).project,

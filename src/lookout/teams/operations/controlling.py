@@ -5,6 +5,8 @@ from pydantic import Field
 from lookout.agents.operations import OneAgent
 from lookout.agents.roster import Agent, Roster
 from lookout.chats.cause import Sender
+from lookout.chats.directory import Chats
+from lookout.chats.records import FarChat
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Input, operation
 from lookout.operations.router import Machine
@@ -138,10 +140,13 @@ class ControllingOperations:
 
 
 class CapacityOperations:
-    def __init__(self, machine: Machine, projects: Projects, roster: Roster, capacity: Capacity) -> None:
+    def __init__(
+        self, machine: Machine, projects: Projects, roster: Roster, chats: Chats, capacity: Capacity
+    ) -> None:
         self._machine = machine
         self._projects = projects
         self._roster = roster
+        self._chats = chats
         self._capacity = capacity
 
     @operation(ANYONE, reads=True)
@@ -170,7 +175,7 @@ class CapacityOperations:
     async def set_capacity(self, caller: Caller, given: SetCapacity) -> Commit[MachineCapacity]:
         """Set how many chats run at once; the others wait in line. An agent may set it for its own projects."""
         project = (await self._projects.get(given.project)).project if given.project else None
-        if caller.agent and project not in self._roster.get(caller.agent).projects:
+        if caller.agent and project not in self._projects_of(caller, caller.agent):
             raise Refusal(
                 "not_allowed", "An agent sets this only for a project that it works on.", "Ask the user."
             )
@@ -183,3 +188,7 @@ class CapacityOperations:
             return self.capacity(caller, given)
 
         return commit
+
+    def _projects_of(self, caller: Caller, agent: str) -> list[str]:
+        chat = self._chats.of(caller)
+        return chat.projects if isinstance(chat, FarChat) else self._roster.get(agent).projects

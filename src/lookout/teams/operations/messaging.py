@@ -12,13 +12,14 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.log import Log
 from lookout.chats.messaging import Messaging
-from lookout.chats.records import Chat
+from lookout.chats.records import Chat, FarChat
 from lookout.chats.turns import Delivered, Turns
 from lookout.operations.caller import MODELS, USER, YOU_AND_APPS, Caller
 from lookout.operations.definition import Commit, Input, operation
 from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
 from lookout.system.shapes import Shape
+from lookout.teams.courier import Courier
 from lookout.teams.directing import Directing
 from lookout.teams.mail import Mail
 from lookout.teams.news import News
@@ -39,6 +40,8 @@ class Sent(Shape):
     to: Sender
     delivered: Delivered
     message: str | None = Field(None, description="Its id, for a message between agents or chats.")
+    machine: str | None = Field(None, description="The name of the other machine that it goes to.")
+    offline: bool = Field(False, description="That machine is offline, and gets it when it is back.")
 
 
 class Handoff(Input):
@@ -67,6 +70,7 @@ class MessagingOperations:
         news: News,
         directing: Directing,
         telling: Telling,
+        courier: Courier,
     ) -> None:
         self._redactor = redactor
         self._chats = chats
@@ -78,10 +82,13 @@ class MessagingOperations:
         self._news = news
         self._directing = directing
         self._telling = telling
+        self._courier = courier
         self.on_handed: list[Callable[[str], None]] = []
         """Given the agent, whose pause and limits now judge those chats."""
+        self.on_released: list[Callable[[Chat], None]] = []
+        """Given a chat as it was, when it leaves an agent's charge."""
 
-    @operation(MODELS, target="chat")
+    @operation(MODELS)
     async def message(self, caller: Caller, given: SendMessage) -> Commit[Sent]:
         """Send a message from an agent or a chat, as the Steer tool does. People use `steer`."""
         await checked_message(self._redactor, given.message, [])
@@ -95,15 +102,26 @@ class MessagingOperations:
         to = self._recipient(given.to.strip())
         if to.chat == origin.chat:
             raise Refusal("message_to_self", "You can't message yourself.", "Just go on with the work.")
-        if self._directing.directs(origin, to):
+        far = {"machine": to.machine_name, "offline": not to.online} if isinstance(to, FarChat) else {}
+        if not self._directing.directs(origin, to):
+            mailed, delivered = self._mail.send(origin, to, given.message, cause, ask=given.ask)
+            sent = Sent(kind=mailed.kind, to=mailed.recipient, delivered=delivered, message=mailed.message)
+        elif isinstance(to, FarChat):
+            self._directing.direct_far(caller, to, self._redactor.text(given.message))
+            sent = Sent(kind="direction", to=self._mail.party(to), delivered="waiting")
+        else:
             delivered = self._messaging.send(caller, to, given.message, [], {})
-            return Sent(kind="direction", to=self._mail.party(to), delivered=delivered)
-        mailed, delivered = self._mail.send(origin, to, given.message, cause, ask=given.ask)
-        return Sent(kind=mailed.kind, to=mailed.recipient, delivered=delivered, message=mailed.message)
+            sent = Sent(kind="direction", to=self._mail.party(to), delivered=delivered)
+        return sent.model_copy(update=far)
 
     def _recipient(self, named: str) -> Chat:
+        agent = self._roster.find_anywhere(named)
+        if agent and agent.archived and not self._roster.find(agent.agent):
+            raise Refusal(
+                "agent_archived", f"{agent.name} is archived.", "Tell the user, or ask another agent."
+            )
         try:
-            return self._chats.get(agent.chat if (agent := self._roster.find(named)) else named)
+            return self._courier.chat_of(agent) if agent else self._courier.get(named)
         except Refusal:
             names = ", ".join(agent.name for agent in self._roster.all()[:30] if not agent.archived)
             raise Refusal(
@@ -115,7 +133,7 @@ class MessagingOperations:
     @operation(YOU_AND_APPS, target="chat")
     def handoff(self, caller: Caller, given: Handoff) -> Handed:
         """Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on."""
-        agent = self._roster.get(given.to)
+        agent = self._roster.get_anywhere(given.to)
         if agent.archived:
             raise Refusal(
                 "agent_archived", f"{agent.name} is archived.", "Restore it, or pick another agent."
@@ -144,22 +162,24 @@ class MessagingOperations:
                 f"{chat.title!r} is an agent's chat or a subagent.",
                 "Hand over a project's chat.",
             )
-        own = self._chats.get(agent.chat)
+        own = self._courier.chat_of(agent)
         who = "The user" if caller.kind == "user" else f"The app {caller.name!r}"
-        if chat.payer != agent.agent and (before := self._roster.find(chat.payer or "")):
+        if chat.payer != agent.agent and (before := self._roster.find_anywhere(chat.payer or "")):
             name, named = self._names(chat, before.chat)
             text = f"{who} handed the chat {named} ({chat.chat}) to {agent.name}. It is no longer in your charge."
             notice = NoticeEntry(topic="handoff", title=f"{name} went to {agent.name}", text=text)
-            self._turns.tell(self._chats.get(before.chat), notice)
+            self._courier.tell(self._courier.chat_of(before), notice)
+            for listener in self.on_released:
+                listener(chat)
         for each in self._chats.family(chat):
             self._chats.change(each.chat, payer=agent.agent)
         name, named = self._names(chat, own.chat)
         text = f"{who} handed you the chat {named} ({chat.chat}). It is in your charge now."
-        self._turns.tell(
+        self._courier.tell(
             own,
             NoticeEntry(topic="handoff", title=f"Was handed {name}", text=text, data={"chat": chat.chat}),
         )
-        self._news.expect(chat, own, "chat", handed=True)
+        self._news.expect(self._chats.get(chat.chat), own, "chat", handed=True)
 
     def _names(self, chat: Chat, reader: str) -> tuple[str, str]:
         """For a notice's title, and for its text."""

@@ -1,15 +1,11 @@
 """Agent activity: the conversations between agents, and what the user can do about one."""
 
-import asyncio
 from typing import Literal
 
 from pydantic import Field
 
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
-from lookout.chats.inbox import Inbox
-from lookout.chats.runner import Runner
-from lookout.chats.turns import Turns
 from lookout.operations.caller import ANYONE, ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Input, operation
 from lookout.store.database import Database
@@ -17,8 +13,10 @@ from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape, Time
 from lookout.teams.asks import Asks
-from lookout.teams.conversations import Conversation, Conversations
+from lookout.teams.conversations import Conversation, Conversations, Ruling
+from lookout.teams.courier import Courier
 from lookout.teams.mail import Mail, Mailed
+from lookout.teams.settling import Settling
 
 _WEEK = 7 * 86400
 
@@ -65,9 +63,8 @@ class WatchingOperations:
         db: Database,
         clock: Clock,
         chats: Chats,
-        inbox: Inbox,
-        turns: Turns,
-        runner: Runner,
+        courier: Courier,
+        settling: Settling,
         conversations: Conversations,
         mail: Mail,
         asks: Asks,
@@ -75,9 +72,8 @@ class WatchingOperations:
         self._db = db
         self._clock = clock
         self._chats = chats
-        self._inbox = inbox
-        self._turns = turns
-        self._runner = runner
+        self._courier = courier
+        self._settling = settling
         self._conversations = conversations
         self._mail = mail
         self._asks = asks
@@ -116,43 +112,33 @@ class WatchingOperations:
     async def stop_conversation(self, caller: Caller, given: OneConversation) -> Exchange:
         """Stop every turn of a conversation, in its agents' chats and in the chats that it started. Nothing more
         is sent in it unless it is resumed."""
+        why = "You stopped it." if caller.kind == "user" else f"{caller.name} stopped it."
         with self._db.transaction():
-            conversation = self._conversations.get(given.conversation)
-            why = "You stopped it." if caller.kind == "user" else f"{caller.name} stopped it."
-            conversation = self._conversations.change(conversation, standing="stopped", why=why)
-            self._show(conversation)
-        chats = [self._chats.get(id) for id in self._at_work(conversation)]
-        await asyncio.gather(*(self._runner.stop(chat, Sender.of(caller)) for chat in chats))
+            conversation = self._rule(self._conversations.get(given.conversation), "stop", why)
+        await self._settling.stop_turns(conversation.conversation, Sender.of(caller))
         return self._exchange(conversation)
 
     @operation(ONLY_YOU)
     def resume_conversation(self, caller: Caller, given: OneConversation) -> Exchange:
         """Let a held or stopped conversation go on, with its count of messages begun afresh."""
-        before = self._halted(given)
-        conversation = self._conversations.change(before, standing="open", why=None, messages=0, volleys=0)
-        if before.standing == "stopped":
-            for id in self._db.all(_LAST_STOPPED, before.conversation):
-                if turn := self._chats.turn(id[0]):
-                    self._turns.reopen(turn)
-        self._show(conversation)
-        return self._exchange(conversation)
+        return self._exchange(self._rule(self._halted(given), "resume"))
 
     @operation(ONLY_YOU)
     def dismiss_conversation(self, caller: Caller, given: OneConversation) -> Exchange:
         """End a held or stopped conversation. Its undelivered messages are dropped, and their senders told."""
-        id = self._halted(given).conversation
+        before = self._halted(given)
         for mailed in self._mail.where(
-            "conversation = ? AND (state = 'waiting' OR (state = 'sent' AND to_turn IS NULL))", id
+            "conversation = ? AND (state = 'waiting' OR (state = 'sent' AND to_turn IS NULL))",
+            before.conversation,
         ):
             self._mail.take_back(mailed)
             self._asks.undelivered(mailed, "the user ended the conversation", "aside")
-        for chat in self._inbox.chats_with_mail():
-            for envelope in self._inbox.waiting(chat):
-                if envelope.cause.conversation == id and envelope.wakes and not envelope.sender.is_person:
-                    self._inbox.change(envelope, timing="aside")
-        conversation = self._conversations.change(self._conversations.get(id), standing="open", why=None)
-        self._show(conversation)
-        return self._exchange(conversation)
+        return self._exchange(self._rule(before, "dismiss"))
+
+    def _rule(self, before: Conversation, ruling: Ruling, why: str | None = None) -> Conversation:
+        conversation = self._conversations.rule(before, ruling, why)
+        self._settling.follow(before, ruling)
+        return conversation
 
     def _halted(self, given: OneConversation) -> Conversation:
         conversation = self._conversations.get(given.conversation)
@@ -162,33 +148,16 @@ class WatchingOperations:
             )
         return conversation
 
-    def _show(self, conversation: Conversation) -> None:
-        """Bring every chat that has a part in it up to date."""
-        mailed = self._mail.where("conversation = ?", conversation.conversation)
-        for id in {
-            *(chat for each in mailed for chat in (each.from_chat, each.to_chat)),
-            *self._inbox.chats_with_mail(),
-        }:
-            self._chats.changed(id)
-            self._turns.advance(id)
-
-    def _at_work(self, conversation: Conversation) -> list[str]:
-        """The chats with a turn of this conversation, and the ones that were handed to its agents."""
-        rows = self._db.all(
-            "SELECT chat FROM turns INDEXED BY open_turns WHERE ended IS NULL"
-            " AND (json_extract(cause, '$.conversation') = ?1"
-            " OR chat IN (SELECT chat FROM awaited WHERE handed AND waiter IN"
-            " (SELECT from_chat FROM messages WHERE conversation = ?1"
-            " UNION SELECT to_chat FROM messages WHERE conversation = ?1)))",
-            conversation.conversation,
-        )
-        return [row[0] for row in rows]
+    def _is_at_work(self, mailed: Mailed) -> bool:
+        """It waits to be read or answered, or another machine's chat is in the turn that read it."""
+        if mailed.state == "waiting" or (mailed.state == "sent" and not mailed.to_turn):
+            return True
+        far = self._courier.elsewhere.find(mailed.to_chat)
+        return bool(far and far.turn == mailed.to_turn and far.state in ("running", "question", "parked"))
 
     def _exchange(self, conversation: Conversation) -> Exchange:
         mailed = self._mail.where("conversation = ? ORDER BY rowid", conversation.conversation)
-        going = any(
-            each.state == "waiting" or (each.state == "sent" and not each.to_turn) for each in mailed
-        ) or self._db.one(
+        going = any(map(self._is_at_work, mailed)) or self._db.one(
             "SELECT 1 FROM turns INDEXED BY open_turns WHERE ended IS NULL"
             " AND json_extract(cause, '$.conversation') = ?",
             conversation.conversation,
@@ -208,10 +177,3 @@ class WatchingOperations:
             opening=mailed[0].text[:200] if mailed else "",
             updated=conversation.updated,
         )
-
-
-_LAST_STOPPED = (
-    "SELECT chat FROM chats JOIN turns USING (chat)"
-    " WHERE chats.state IN ('stopped', 'held') AND number = turn AND turns.state = 'stopped'"
-    " AND json_extract(cause, '$.conversation') = ?"
-)

@@ -49,6 +49,7 @@ CREATE TABLE conversations ( -- scope: account
     messages INTEGER NOT NULL, -- Since the user began or resumed it.
     pair TEXT NOT NULL,
     volleys INTEGER NOT NULL, -- Messages in a row within `pair`, with no other work between them.
+    version INTEGER NOT NULL, -- How many times `standing` has been ruled on.
     updated REAL NOT NULL
 );
 CREATE INDEX conversations_by_time ON conversations (updated);
@@ -61,6 +62,7 @@ CREATE TABLE messages ( -- scope: account
     state TEXT NOT NULL,
     sender JSON TEXT NOT NULL,
     recipient JSON TEXT NOT NULL,
+    machine TEXT, -- The one that sent it, if there were others.
     from_chat TEXT NOT NULL,
     from_turn INTEGER NOT NULL,
     to_chat TEXT NOT NULL,

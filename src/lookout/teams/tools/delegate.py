@@ -8,6 +8,8 @@ from pydantic import Field
 
 from lookout.agents.roster import Roster
 from lookout.chats.attachments import MOST_ATTACHMENTS
+from lookout.chats.questions import Questions
+from lookout.operations.caller import USER
 from lookout.chats.tool import Arguments, Outcome, Tool, Use
 from lookout.operations.router import Router
 from lookout.projects.projects import Mode, OnQuota, Projects
@@ -44,12 +46,26 @@ class DelegateArguments(Arguments):
     report_to: Literal["here", "agent"] | None = Field(
         None, description="From a routine's chat: who hears its end."
     )
-    machine: str | None = None
+    machine: str | None = Field(None, description="A name, or `auto` for the one with the most room.")
 
 
 def delegate_tool(
-    router: Router, redactor: Redactor, home: Path, projects: Projects, roster: Roster, allowance: Allowance
+    router: Router, redactor: Redactor, home: Path, projects: Projects, roster: Roster, questions: Questions, allowance: Allowance
 ) -> Tool[DelegateArguments]:
+    async def start(use: Use, fields: Json) -> Json:
+        """Only the user has a repository cloned onto another machine, so they are asked."""
+        try:
+            return await call_once(router, use, "delegate", fields)
+        except Refusal as refusal:
+            missing = refusal.details
+            if refusal.code != "project_missing" or not missing["remote"]:
+                raise
+            if not (await questions.approve(use, f"{refusal.message} Clone {missing['remote']} there?")).approved:
+                refusal.next = "The user doesn't want it cloned there. Use another machine."
+                raise
+        await router.call(USER, "match_project", {"project": missing["project"], "to": missing["machine"], "clone": True})
+        return await call_once(router, use, "delegate", fields)
+
     async def run(given: DelegateArguments, use: Use) -> Outcome:
         agent = roster.get(use.caller.agent or "")
         project = given.project or next(filter(projects.find, agent.projects), None)
@@ -64,7 +80,7 @@ def delegate_tool(
         await allowance.make_room(use)
         fields = given.model_dump(exclude_none=True, exclude={"report_to"})
         fields |= {"project": project, "attachments": files, "reportToAgent": given.report_to == "agent"}
-        started = await call_once(router, use, "delegate", fields)
+        started = await start(use, fields)
         hears = "the agent's chat" if given.report_to == "agent" else "you"
         return Outcome(
             f"{compact(started)}\nDon't poll: {hears} will be woken.",

@@ -7,9 +7,9 @@ from lookout.system.shapes import Json
 MOST_LINES = 40
 
 
-async def offered(router: Router, caller: Caller, what: str, query: str) -> str:
+async def offered(router: Router, caller: Caller, what: str, query: str, machine: str | None) -> str:
     """`what` is `models`, `projects` or `agents`."""
-    answer = await router.call(caller, what, {})
+    answer = await router.call(caller, what, {"machine": machine})
     if what == "models":
         allowed = (await router.call(caller, "limits", {"agent": caller.agent}))["allowedModels"]
         usable = [each for each in answer["models"] if allowed is None or each["model"] in allowed]
@@ -34,7 +34,8 @@ def _model(model: Json, default: str | None) -> str:
 
 
 def _project(project: Json) -> str:
-    return f"{project['name']}: {project['folder']}{'' if project['repository'] else ' (no git)'}"
+    where = f" on {project['machine']}" if project.get("machine") else ""
+    return f"{project['name']}{where}: {project['folder']}{'' if project['repository'] else ' (no git)'}"
 
 
 def _agent(agent: Json) -> str:

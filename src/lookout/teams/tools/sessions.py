@@ -6,11 +6,13 @@ from pydantic import Field
 
 from lookout.chats.directory import Chats
 from lookout.chats.log import Log
+from lookout.chats.records import FarChat
 from lookout.chats.tool import Arguments, Outcome, Tool, Use
 from lookout.chats.views import ChatRow, Views
 from lookout.operations.router import Router
 from lookout.system.errors import Refusal
 from lookout.system.text import head_and_tail, opening_words
+from lookout.teams.courier import Courier
 from lookout.teams.reports import labels_in, may_quote, report, standing
 from lookout.teams.tools.calling import compact
 from lookout.teams.tools.offers import offered
@@ -30,12 +32,15 @@ class SessionsArguments(Arguments):
     )
     path: str | None = Field(None, description="For changes: one file.")
     query: str | None = Field(None, description="Narrows models, projects or agents.")
+    machine: str | None = Field(None, description="Lists another machine's.")
 
 
-def _line(row: ChatRow, *, quoted: bool) -> str:
+def _line(row: ChatRow, where: str = "", *, quoted: bool = True) -> str:
     if not quoted:
         return f"{row.chat} {standing(row)}; it has read mail, so its words are not listed"
-    notes = [f"lane {row.lane}"] if row.lane else []
+    notes = [where] if where else []
+    if row.lane:
+        notes.append(f"lane {row.lane}")
     if row.worktree:
         notes.append(
             "worktree removed" if row.worktree.state == "removed" else f"branch {row.worktree.branch}"
@@ -46,11 +51,13 @@ def _line(row: ChatRow, *, quoted: bool) -> str:
     )
 
 
-def sessions_tool(router: Router, chats: Chats, log: Log, views: Views) -> Tool[SessionsArguments]:
+def sessions_tool(
+    router: Router, chats: Chats, courier: Courier, log: Log, views: Views
+) -> Tool[SessionsArguments]:
     async def about_a_chat(given: SessionsArguments, use: Use) -> Outcome:
         if not given.chat:
             raise Refusal("invalid_arguments", "That action needs `chat`.", "List your chats for their ids.")
-        chat = chats.get(given.chat)
+        chat = courier.get(given.chat)
         if given.action == "changes":
             asked = given.model_dump(include={"scope", "path"}, exclude_none=True)
             text = compact(await router.call(use.caller, "changes", {"chat": chat.chat, **asked}))
@@ -60,24 +67,28 @@ def sessions_tool(router: Router, chats: Chats, log: Log, views: Views) -> Tool[
                 f"[{line['role']}] {head_and_tail(line['text'], 1500)}" for line in checked["transcript"]
             )
             facts = compact({name: checked[name] for name in ("model", "mode", "folder", "todos", "usage")})
-            text = f"{report(views.detail(chat))}\n{facts}\nThe end of its transcript:\n{lines}"
-        return Outcome(
-            head_and_tail(text, _LONGEST), {"chat": chat.chat}, labels=tuple(labels_in(log, views.row(chat)))
+            text = f"{report(ChatRow(**checked))}\n{facts}\nThe end of its transcript:\n{lines}"
+        labels = (
+            await courier.elsewhere.labels(chat) if isinstance(chat, FarChat) else labels_in(log, views.row(chat))
         )
+        return Outcome(head_and_tail(text, _LONGEST), {"chat": chat.chat}, labels=tuple(labels))
 
     async def run(given: SessionsArguments, use: Use) -> Outcome:
         if given.action in ("read", "changes") or (given.chat and not given.action):
             return await about_a_chat(given, use)
         if given.action == "machines":
-            return Outcome(head_and_tail(compact(await router.call(use.caller, "capacity", {})), _LONGEST))
+            listed = await router.call(use.caller, "machines", {}) if courier.elsewhere.here else {}
+            caps = await router.call(use.caller, "capacity", {"machine": given.machine})
+            return Outcome(head_and_tail(compact(caps | listed), _LONGEST))
         if given.action and given.action != "list":
-            return Outcome(await offered(router, use.caller, given.action, given.query or ""))
+            return Outcome(await offered(router, use.caller, given.action, given.query or "", given.machine))
         mine = chats.where(
             "payer = ? AND agent IS NULL AND parent IS NULL AND NOT archived ORDER BY updated DESC LIMIT ?",
             use.caller.agent,
             _MOST_LISTED,
         )
-        listed = (_line(views.row(chat), quoted=may_quote(log, chat.chat, use.chat)) for chat in mine)
-        return Outcome("\n".join(listed) or "No chat is in your charge.")
+        lines = [_line(views.row(chat), quoted=may_quote(log, chat.chat, use.chat)) for chat in mine]
+        lines += [_line(*far) for far in courier.elsewhere.in_charge_of(use.caller.agent or "")[:_MOST_LISTED]]
+        return Outcome("\n".join(lines) or "No chat is in your charge.")
 
     return Tool("Sessions", _DESCRIPTION, SessionsArguments, run, "reads", resumable=True)

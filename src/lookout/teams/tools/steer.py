@@ -11,6 +11,7 @@ from lookout.operations.router import Router
 from lookout.projects.projects import OnQuota
 from lookout.system.shapes import Json
 from lookout.teams.allowance import Allowance
+from lookout.teams.courier import Courier
 from lookout.teams.directing import Directing
 from lookout.teams.tools.calling import call_once, compact
 
@@ -25,6 +26,12 @@ _SENT = {
     "next_turn": "It reads it when its turn ends.",
     "waiting": "It waits, and is read once the chat may run.",
 }
+
+
+def _standing(sent: Json) -> str:
+    if sent["offline"]:
+        return f"Its machine, {sent['machine']}, is offline: it gets the message when it is back."
+    return f"It is on {sent['machine']}." if sent["machine"] else _SENT[sent["delivered"]]
 
 
 class MessageArguments(Arguments):
@@ -43,12 +50,16 @@ class SteerArguments(Arguments):
     on_quota: OnQuota | None = None
     fallbacks: list[str] | None = None
     most: int | None = Field(None, description="For cap. Leave it out for no cap.")
+    machine: str | None = Field(None, description="For cap.")
 
 
 class SteerTool:
-    def __init__(self, router: Router, chats: Chats, directing: Directing, allowance: Allowance) -> None:
+    def __init__(
+        self, router: Router, chats: Chats, courier: Courier, directing: Directing, allowance: Allowance
+    ) -> None:
         self._router = router
         self._chats = chats
+        self._courier = courier
         self._directing = directing
         self._allowance = allowance
         self._full = Tool("Steer", _DESCRIPTION, SteerArguments, self._steer, "changes", resumable=True)
@@ -60,7 +71,7 @@ class SteerTool:
         return self._full if chat.agent and not chat.parent else self._slim
 
     async def _message(self, given: MessageArguments, use: Use, *, ask: bool = False) -> Outcome:
-        target = self._chats.find(given.to)
+        target = self._courier.find(given.to)
         if target and self._directing.directs(self._chats.get(use.chat), target):
             await self._allowance.make_room(use, target.chat)
         sent = await call_once(
@@ -73,7 +84,7 @@ class SteerTool:
             other := self._directing.other_waiter(use.chat, sent["to"]["chat"])
         ):
             woken = f" Its end is reported to {other.title!r}, not here."
-        return Outcome(f"Sent to {sent['to']['name']}. {_SENT[sent['delivered']]}{woken}", {"sent": sent})
+        return Outcome(f"Sent to {sent['to']['name']}. {_standing(sent)}{woken}", {"sent": sent})
 
     async def _steer(self, given: SteerArguments, use: Use) -> Outcome:
         if given.action in (None, "send"):
@@ -82,10 +93,13 @@ class SteerTool:
             )
         if given.action == "cap":
             capped = await call_once(
-                self._router, use, "set_capacity", {"project": given.to, "most": given.most}
+                self._router,
+                use,
+                "set_capacity",
+                {"project": given.to, "most": given.most, "machine": given.machine},
             )
             return Outcome(compact(capped), {"action": "cap"})
-        chat = self._chats.get(given.to)
+        chat = self._courier.get(given.to)
         tuning = given.model_dump(include={"model", "effort", "on_quota", "fallbacks"}, exclude_none=True)
         calls: dict[str, tuple[str, Json]] = {
             "retry": ("retry", {"chat": chat.chat, "wait": bool(given.wait), **tuning}),

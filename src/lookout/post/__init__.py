@@ -1,0 +1,1 @@
+"""What crosses between machines by itself: messages, news, limits, notifications and webhooks."""

@@ -1,0 +1,93 @@
+"""What the user has set for an agent, told to the machines that run chats for it."""
+
+from zoneinfo import ZoneInfo
+
+from lookout.agents.roster import Agent, Roster
+from lookout.machines.directory import Directory
+from lookout.post.bulletins import Bulletins
+from lookout.sandbox.sandboxes import Sandboxes
+from lookout.store.settings import Settings
+from lookout.store.zone import user_zone
+from lookout.system.shapes import Shape
+from lookout.teams.controls import Controls
+from lookout.usage.allowances import Allowance, Allowances
+
+TERMS, SPENT = "terms", "spent"
+
+
+class AgentTerms(Shape):
+    name: str
+    chat: str
+    model: str | None
+    archived: bool
+    zone: str
+    paused: bool
+    allowance: Allowance
+    sandbox: bool | None
+    """Whether its sandbox has the network; None when it has no sandbox."""
+
+
+class Terms:
+    def __init__(
+        self,
+        settings: Settings,
+        bulletins: Bulletins,
+        directory: Directory,
+        roster: Roster,
+        controls: Controls,
+        allowances: Allowances,
+        sandboxes: Sandboxes,
+    ) -> None:
+        self._settings = settings
+        self._bulletins = bulletins
+        self._directory = directory
+        self._roster = roster
+        self._controls = controls
+        self._allowances = allowances
+        self._sandboxes = sandboxes
+        controls.paused_elsewhere = lambda id: bool((terms := self.of(id)) and terms.paused)
+        allowances.elsewhere = lambda id: terms.allowance if (terms := self.of(id)) else None
+        sandboxes.elsewhere = lambda id: terms.sandbox if (terms := self.of(id)) else None
+        bulletins.follow(self._refresh, "agent", "limits", "sandbox")
+
+    def of(self, agent: str) -> AgentTerms | None:
+        """Only for an agent of another machine."""
+        found = self._bulletins.latest(TERMS, agent)
+        return AgentTerms(**found) if found and not self._roster.find(agent) else None
+
+    def machine_of(self, agent: str) -> str | None:
+        """The other machine that last spoke for an agent, which may be before the directory lists it."""
+        return next(filter(self._directory.has, self._bulletins.each(TERMS, agent)), None)
+
+    def zone_of(self, agent: str) -> ZoneInfo | None:
+        return ZoneInfo(terms.zone) if (terms := self.of(agent)) else None
+
+    def agent(self, id: str) -> Agent | None:
+        return Agent(agent=id, **dict(terms)) if (terms := self.of(id)) else None
+
+    def publish(self, agent: Agent, *, always: bool = False) -> None:
+        """Most agents have nothing set and no chat elsewhere, and so have no bulletin."""
+        id, known = agent.agent, self._bulletins.latest(TERMS, agent.agent)
+        terms = AgentTerms(
+            **dict(agent),
+            zone=user_zone(self._settings).key,
+            paused=self._controls.is_paused_alone(id),
+            allowance=self._allowances.of(id),
+            sandbox=self._sandboxes.network_of_agent(id),
+        )
+        bounded = terms.paused or terms.sandbox is not None or terms.allowance != Allowance(agent=id)
+        value = terms.model_dump(mode="json")
+        if (always or known or bounded) and not value == known == self._bulletins.own(TERMS, id):
+            self._bulletins.post(TERMS, id, value)
+            self._bulletins.share(SPENT, id)
+
+    async def _refresh(self, changed: str | None) -> None:
+        every = {*(each.agent for each in self._roster.all()), *self._bulletins.subjects(TERMS)} if not changed else ()
+        for id in [changed] if changed else every:
+            agent = self._roster.find(id)
+            if agent and not self._directory.runs_elsewhere(id, agent.archived):
+                self.publish(agent)
+            elif self._directory.owners(id) or self._directory.owner_of_agent(id):
+                self._bulletins.give_way(TERMS, id)
+            else:
+                self._bulletins.withdraw(TERMS, id)
