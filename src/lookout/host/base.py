@@ -12,6 +12,7 @@ from lookout.operations.router import Machine, Router
 from lookout.operations.table import Table
 from lookout.plane.link import Link
 from lookout.plane.membership import Membership
+from lookout.plane.post import Post
 from lookout.projects.projects import Projects
 from lookout.store.events import Events
 from lookout.store.migrations import open_database
@@ -49,6 +50,7 @@ class Base:
         self.account = AccountKeys(self.db, self.vault)
         membership = Membership(self.db, self.settings, self.vault, self.account, self.machine)
         self.link = Link(membership, self.account, self.events, self.tasks)
+        self.post = Post(self.db, self.settings, self.link)
         self.environment = Environment(environ, PROVIDER_VARIABLES)
         self.processes = Processes(home, redactor, root)
         self.models = Models(self.db, self.settings, self.vault, self.events, self.clock, environ)
