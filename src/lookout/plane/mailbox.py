@@ -104,7 +104,7 @@ class Mailbox:
                 self._db.insert("incoming_post", {"machine": machine, **piece._asdict()}, replace=True)
             while first := self._first(machine):
                 if first["follows"] > self.taken(machine) or first["have"] < first["parts"]:
-                    return (
+                    return bool(
                         first["number"] == piece.number and first["have"] == piece.part + 1 < first["parts"]
                     )
                 sql = "SELECT data FROM incoming_post WHERE machine = ? AND number = ? ORDER BY part"

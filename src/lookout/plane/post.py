@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-STREAM = "LOOKOUT_MAIL"
+STREAM = "lookout-mail"
 _KIND = "mail"
 _STREAM_SEEN = "mail_stream"
 _PLANE_KEEPS = 30 * 86400
@@ -125,9 +125,11 @@ class Post:
                 max_age=_PLANE_KEEPS,
                 num_replicas=self._link.replicas,
             )
-        if is_new := self._settings.get(_STREAM_SEEN) != str(stream.created)[:19]:
-            self._settings.set(_STREAM_SEEN, str(stream.created)[:19])
-        return is_new
+        made = str(stream.created)[:19]
+        if self._settings.get(_STREAM_SEEN) == made:
+            return False
+        self._settings.set(_STREAM_SEEN, made)
+        return True
 
     async def _collect(self) -> None:
         while True:
