@@ -62,7 +62,7 @@ class Host:
         wire_browser(base, self.chats, self.agents, self.notifications, lambda: self.plugins.browser_is_on())
         self.sandboxes = wire_sandbox(base, self.chats, self.agents, self.doctor)
         self.post = PostParts(
-            base, self.chats, self.agents, self.teams, self.usage, self.machines, self.sandboxes
+            base, self.chats, self.agents, self.teams, self.usage, self.machines, self.sandboxes, self.doctor
         )
         self.post.relay(notifying, self.routines)
         self.skills = SkillParts(base, self.chats, self.agents)

@@ -109,7 +109,9 @@ class TeamParts:
         )
         steer = SteerTool(base.router, chats, self.courier, self._directing, allowance)
         leading: list[Tool[Any]] = [
-            delegate_tool(base.router, base.redactor, base.home, base.projects, self._roster, parts.questions, allowance),
+            delegate_tool(
+                base.router, base.redactor, base.home, base.projects, self._roster, parts.questions, allowance
+            ),
             sessions_tool(base.router, chats, self.courier, log, views),
         ]
         parts.seams.tools += [

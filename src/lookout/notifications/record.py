@@ -126,7 +126,9 @@ class Notifications:
 
     def adopt(self, row: Json) -> Notification | None:
         """Store what another machine has sent or withdrawn. None if the user has had the same word from this one."""
-        known = self._db.one("SELECT * FROM notifications WHERE notification = ? OR key = ?", row["notification"], row["key"])
+        known = self._db.one(
+            "SELECT * FROM notifications WHERE notification = ? OR key = ?", row["notification"], row["key"]
+        )
         if known and known["notification"] == row["notification"]:
             return self._mark(known, row["state"]) if known["state"] != row["state"] else None
         if row["state"] != "sent" or (known and known["state"] != "waiting"):

@@ -56,12 +56,16 @@ class Bulletins:
         self._store(topic, subject, self._me, stamp, value, "private" if private else "due")
 
     def share(self, topic: str, subject: str) -> None:
-        self._db.run(f"UPDATE bulletins SET state = 'due' WHERE {_KEY} AND state = 'private'", topic, subject, self._me)
+        self._db.run(
+            f"UPDATE bulletins SET state = 'due' WHERE {_KEY} AND state = 'private'", topic, subject, self._me
+        )
         self._events.publish(_DUE, True)
 
     def withdraw(self, topic: str, subject: str) -> None:
         if self.own(topic, subject) is not None:
-            self._db.run(f"UPDATE bulletins SET value = NULL, state = 'due' WHERE {_KEY}", topic, subject, self._me)
+            self._db.run(
+                f"UPDATE bulletins SET value = NULL, state = 'due' WHERE {_KEY}", topic, subject, self._me
+            )
             self._events.publish(_DUE, True)
 
     def own(self, topic: str, subject: str) -> Json | None:
@@ -78,7 +82,9 @@ class Bulletins:
         return dict(map(tuple, self._db.all(f"{sql} ORDER BY stamp DESC, machine", topic, subject)))
 
     def subjects(self, topic: str) -> list[str]:
-        return [row[0] for row in self._db.all("SELECT DISTINCT subject FROM bulletins WHERE topic = ?", topic)]
+        return [
+            row[0] for row in self._db.all("SELECT DISTINCT subject FROM bulletins WHERE topic = ?", topic)
+        ]
 
     def give_way(self, topic: str, subject: str) -> None:
         """Withdraw this machine's, if another's is later."""
@@ -116,7 +122,9 @@ class Bulletins:
             for topic, subject, stamp in self._db.all(
                 "SELECT topic, subject, stamp FROM bulletins WHERE machine = ? AND state = 'shared'", self._me
             ):
-                if from_json(held.get(f"{topic} {subject} {self._me}", b"[0]"))[0] != stamp:  # The plane lost it.
+                if (
+                    from_json(held.get(f"{topic} {subject} {self._me}", b"[0]"))[0] != stamp
+                ):  # The plane lost it.
                     self._db.run(f"UPDATE bulletins SET state = 'due' WHERE {_KEY}", topic, subject, self._me)
 
     async def _listen(self) -> None:
@@ -126,7 +134,7 @@ class Bulletins:
     def _take(self, key: str, packed: bytes | None) -> None:
         topic, subject, machine = key.split(" ")
         known = self._db.value(f"SELECT stamp FROM bulletins WHERE {_KEY}", topic, subject, machine)
-        stamp, value = from_json(packed) if packed else (None, None)
+        stamp, value = from_json(packed) if packed else (0, {})
         if machine == self._me or (stamp <= (known or 0) if packed else known is None):
             return
         with self._db.transaction():
@@ -139,7 +147,9 @@ class Bulletins:
                 self._listeners[topic](subject, before)
 
     def _store(self, topic: str, subject: str, machine: str, stamp: float, value: Json, state: str) -> None:
-        self._db.run("REPLACE INTO bulletins VALUES (?, ?, ?, ?, ?, ?)", topic, subject, machine, stamp, value, state)
+        self._db.run(
+            "REPLACE INTO bulletins VALUES (?, ?, ?, ?, ?, ?)", topic, subject, machine, stamp, value, state
+        )
         if state == "due":
             self._events.publish(_DUE, True)
 
@@ -153,7 +163,9 @@ class Bulletins:
                     self._db.run(f"DELETE FROM bulletins WHERE {unchanged}", *key)
                 else:
                     await bucket.put(" ".join(key[:3]), to_json([row["stamp"], row["value"]]))
-                    self._db.run(f"UPDATE bulletins SET state = 'shared' WHERE {unchanged} AND value NOT NULL", *key)
+                    self._db.run(
+                        f"UPDATE bulletins SET state = 'shared' WHERE {unchanged} AND value NOT NULL", *key
+                    )
             with self._events.subscribe(_DUE) as due, suppress(Refusal):
                 await due.batch()
 

@@ -24,7 +24,17 @@ from lookout.teams.allowance import Allowance
 from lookout.teams.mail import Mail
 from lookout.teams.reports import labels_of
 
-_CARRIED = ("delegate", "steer", "retry", "stop", "archive", "merge_worktree", "answer", "configure", "set_capacity")
+_CARRIED = (
+    "delegate",
+    "steer",
+    "retry",
+    "stop",
+    "archive",
+    "merge_worktree",
+    "answer",
+    "configure",
+    "set_capacity",
+)
 _COUNTED = {"delegate", "steer", "retry"}
 _NEED_PROJECTS = {"delegate", "set_capacity"}
 
@@ -87,22 +97,32 @@ class FarCalls:
             projects = await self._placing.projects_of(agent, machine) if name in _NEED_PROJECTS else []
         if name in _COUNTED:
             self._allowance.take(chat.chat, payload.get("chat") or payload.get("requestId") or new_id())
-        answer = await self._reach.send(machine, self.abroad(caller, projects), name, await self._scrubbed(payload))
-        await self._post.level_with(machine)  # The turn must not end before it is on record that news is owed.
+        answer = await self._reach.send(
+            machine, self.abroad(caller, projects), name, await self._scrubbed(payload)
+        )
+        await self._post.level_with(
+            machine
+        )  # The turn must not end before it is on record that news is owed.
         return answer
 
     async def _scrubbed(self, payload: Json) -> Json:
         """Only this machine knows all of its secrets."""
         uploads = [Upload(**each) for each in payload.get("attachments") or ()]
-        scrubbed: Json = self._redactor.json({key: value for key, value in payload.items() if key != "attachments"})
+        scrubbed: Json = self._redactor.json(
+            {key: value for key, value in payload.items() if key != "attachments"}
+        )
         if uploads:
             files = await checked_message(self._redactor, "", uploads)
-            scrubbed["attachments"] = [{"name": each.name, "data": base64.b64encode(each.data).decode()} for each in files]
+            scrubbed["attachments"] = [
+                {"name": each.name, "data": base64.b64encode(each.data).decode()} for each in files
+            ]
         return scrubbed
 
     def _own_chat(self, caller: Caller) -> Chat:
         if not (chat := self._chats.of(caller)):
             raise Refusal(
-                "not_allowed", "This command belongs to no chat, so it can't act on another machine.", "Ask the user."
+                "not_allowed",
+                "This command belongs to no chat, so it can't act on another machine.",
+                "Ask the user.",
             )
         return chat

@@ -93,7 +93,9 @@ class Charges:
         self._post.broadcast("follow", {"agent": id})
         behind = [each for each in self.where("agent = ?", id) if not self._directory.is_online(each.machine)]
         for machine in dict.fromkeys(each.machine for each in behind):
-            self._tell_left_behind(agent.chat, agent.name, [each for each in behind if each.machine == machine])
+            self._tell_left_behind(
+                agent.chat, agent.name, [each for each in behind if each.machine == machine]
+            )
         self._letters.try_parked()
 
     def _tell_left_behind(self, chat: str, agent: str, charges: list[Charge]) -> None:
@@ -160,7 +162,9 @@ class Charges:
     def _tell_lost(self, charge: Charge) -> None:
         if charge.owed and (agent := self._roster.find(charge.agent)):
             text = f"The machine of the chat {charge.title!r} ({charge.chat}) was removed before it finished."
-            notice = NoticeEntry(topic="news", title=f"{charge.title} is gone", text=text, data={"state": "deleted"})
+            notice = NoticeEntry(
+                topic="news", title=f"{charge.title} is gone", text=text, data={"state": "deleted"}
+            )
             self._courier.tell(self._chats.find(charge.waiter) or self._chats.get(agent.chat), notice, "turn")
 
 

@@ -68,7 +68,9 @@ class SharedConversations:
         directory.on_changed.append(self._follow_members)
 
     def _stored(self, mailed: Mailed, volleys: int) -> None:
-        self._post.broadcast("message", {"message": mailed, "volleys": volleys, "labels": self._labels([mailed])})
+        self._post.broadcast(
+            "message", {"message": mailed, "volleys": volleys, "labels": self._labels([mailed])}
+        )
 
     def _message_heard(self, machine: str, body: Json) -> None:
         self._mail.copy(Mailed(**body["message"]), body["volleys"])

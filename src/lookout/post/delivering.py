@@ -61,7 +61,11 @@ class Delivering:
         """An agent's own chat takes what was for a chat that is gone, unless only that one waited for it."""
         chat, agent = self._chats.find(envelope.chat), self._roster.find(letter.to.agent or "")
         topic = envelope.notice.topic if envelope.notice else envelope.note.get("kind")
-        if agent and topic in ("news", "handoff", "message", "ask") and (not chat or (chat.archived and envelope.notice)):
+        if (
+            agent
+            and topic in ("news", "handoff", "message", "ask")
+            and (not chat or (chat.archived and envelope.notice))
+        ):
             return self._chats.get(agent.chat)
         return chat
 
@@ -72,7 +76,9 @@ class Delivering:
             if mailed.to_chat != chat.chat:
                 self._mail.change(mailed, to_chat=chat.chat)
         envelope.chat = chat.chat
-        envelope.cause = envelope.cause.model_copy(update={"payer": chat.agent or chat.payer or envelope.cause.payer})
+        envelope.cause = envelope.cause.model_copy(
+            update={"payer": chat.agent or chat.payer or envelope.cause.payer}
+        )
         try:
             with self._db.transaction():
                 self._mail.deliver(chat, envelope)
@@ -106,7 +112,15 @@ class Delivering:
         with suppress(Refusal):
             if origin := self._courier.find(caller.chat or "", caller.agent, getattr(away, "machine", None)):
                 text = f"Your message never reached the chat {title!r} ({letter.to.chat}): {why}."
-                data = {"chat": letter.to.chat, "title": title, "state": "failed", "reply": "", "why": f"{why}."}
-                notice = NoticeEntry(topic="news", title=f"{title} didn't get the message", text=text, data=data)
+                data = {
+                    "chat": letter.to.chat,
+                    "title": title,
+                    "state": "failed",
+                    "reply": "",
+                    "why": f"{why}.",
+                }
+                notice = NoticeEntry(
+                    topic="news", title=f"{title} didn't get the message", text=text, data=data
+                )
                 self._courier.tell(origin, notice, "turn", self._chats.cause_of(caller))
                 self._charges.change(letter.to.chat or "", owed=False)

@@ -122,7 +122,9 @@ class Letters:
             self._post.send(machine, _KIND, letter.model_dump(mode="json"))
 
     def _park(self, letter: Letter) -> None:
-        self._db.insert("parked_letters", {"letter": letter.model_copy(update={"hops": 0, "tries": letter.tries + 1})})
+        self._db.insert(
+            "parked_letters", {"letter": letter.model_copy(update={"hops": 0, "tries": letter.tries + 1})}
+        )
         if not self._timers.due(_TIMER, ""):
             self._timers.set(_TIMER, "", self._clock.now() + _AGAIN_AFTER)
 

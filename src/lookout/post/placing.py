@@ -1,6 +1,5 @@
 """Which machine a new chat starts on, and which project it is there."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,7 +64,9 @@ class Placing:
         anywhere = named is not None and named.casefold() == MOST_ROOM and not self._is_a_name(named)
         machine = self._of_lane(caller, payload.get("lane"), None if anywhere else named)
         if anywhere and not machine:
-            machine = self._picked_before(caller, payload) or self._note(caller, payload, await self._roomiest(project))
+            machine = self._picked_before(caller, payload) or self._note(
+                caller, payload, await self._roomiest(project)
+            )
         if not machine:
             return await self._in_same_repository(caller, payload, proceed)
         self._starting.append(machine)
@@ -97,12 +98,16 @@ class Placing:
         """An agent's lane stays on the machine where it began."""
         if not (caller.agent and lane and isinstance(lane, str)) or self._directory.alone:
             return None
-        near = self._chats.where("lane = ? AND payer = ? AND json_extract(started_by, '$.agent') = payer", lane, caller.agent)
+        near = self._chats.where(
+            "lane = ? AND payer = ? AND json_extract(started_by, '$.agent') = payer", lane, caller.agent
+        )
         far = self._charges.where("agent = ? AND lane = ?", caller.agent, lane)
         if not (near or far):
             return None
         chat, machine = (near[0].chat, self._machine.id) if near else (far[0].chat, far[0].machine)
-        if named and machine != (self._machine.id if self._machine.is_called(named) else self._directory.machine(named).id):
+        if named and machine != (
+            self._machine.id if self._machine.is_called(named) else self._directory.machine(named).id
+        ):
             raise Refusal(
                 "lane_conflict",
                 f"The lane {lane!r} is the chat {chat}, on {self._directory.name_of(machine)}.",
@@ -123,7 +128,9 @@ class Placing:
         return max(cards, key=lambda id: _room(cards[id], self._starting.count(id)), default=self._machine.id)
 
     def _picked_before(self, caller: Caller, payload: Json) -> str | None:
-        picked: str | None = self._db.value("SELECT machine FROM placements WHERE request = ?", _request(caller, payload))
+        picked: str | None = self._db.value(
+            "SELECT machine FROM placements WHERE request = ?", _request(caller, payload)
+        )
         return picked
 
     def _note(self, caller: Caller, payload: Json, machine: str) -> str:
@@ -134,7 +141,8 @@ class Placing:
         return machine
 
     def _is_a_name(self, named: str) -> bool:
-        return any(each.name.casefold() == named.casefold() for each in (self._machine, *self._directory.machines()))
+        names = [self._machine.name, *(each.name for each in self._directory.machines())]
+        return named.casefold() in map(str.casefold, names)
 
     async def _own(self, named: str) -> Project | None:
         with suppress(Refusal):

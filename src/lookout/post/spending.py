@@ -98,8 +98,13 @@ class SharedSpending(SpentElsewhere):
     async def _tidy(self) -> None:
         oldest = self._clock.now() - _LONGEST_DAY
         for agent in self._bulletins.subjects(SPENT):
-            if (part := self._bulletins.own(SPENT, agent)) and all(int(at) < oldest for at in part["quarters"]):
+            if (part := self._bulletins.own(SPENT, agent)) and all(
+                int(at) < oldest for at in part["quarters"]
+            ):
                 self._bulletins.withdraw(SPENT, agent)
         for each in self._roster.all():
-            if not self._bulletins.own(SPENT, each.agent) and self._ledger.counts_today(each.agent)["requests"]:
+            if (
+                not self._bulletins.own(SPENT, each.agent)
+                and self._ledger.counts_today(each.agent)["requests"]
+            ):
                 self._add(each.agent, {}, [])

@@ -2,7 +2,6 @@
 
 from pydantic_core import from_json, to_json
 
-from lookout.agents.names import key_of
 from lookout.agents.roster import Agent
 from lookout.chats.cause import LOOKOUT
 from lookout.chats.directory import Chats
@@ -18,7 +17,6 @@ from lookout.post.charges import Charge, Charges
 from lookout.post.delivering import DIRECTION, ENVELOPE
 from lookout.post.letters import Address, Letters
 from lookout.system.redactor import Redactor
-from lookout.system.shapes import Json
 from lookout.teams.courier import Elsewhere
 from lookout.teams.reports import labels_of, standing
 
@@ -60,12 +58,15 @@ class OtherMachines(Elsewhere):
         agent = agent or row.get("agent")
         if not (row or charge or agent or machine):
             return None
-        where = self._letters.machine_for(Address(agent=agent, chat=chat, machine=charge.machine if charge else machine))
+        where = self._letters.machine_for(
+            Address(agent=agent, chat=chat, machine=charge.machine if charge else machine)
+        )
         if where is None or where == self._letters.here:
             return None
         holder = row and row["team"]["holder"]
         return FarChat(
-            **{"startedBy": LOOKOUT} | {name: row[name] for name in ("startedBy", "lane", "state", "turn", "archived") if row},
+            **{"startedBy": LOOKOUT}
+            | {name: row[name] for name in ("startedBy", "lane", "state", "turn", "archived") if row},
             chat=chat,
             title=charge.title if charge else row["title"] if row.get("agent") else "a chat",
             agent=agent,
@@ -85,7 +86,11 @@ class OtherMachines(Elsewhere):
         for charge in self._charges.where("chat = ?", to.chat):
             since = origin.turn if origin and origin.chat == charge.waiter else charge.since
             self._charges.change(to.chat, owed=True, since=since)
-        body = {"caller": self._calls.abroad(caller, []).model_dump(mode="json"), "title": to.title, "text": text}
+        body = {
+            "caller": self._calls.abroad(caller, []).model_dump(mode="json"),
+            "title": to.title,
+            "text": text,
+        }
         self._letters.send(Address(chat=to.chat, machine=to.machine), DIRECTION, body)
 
     async def labels(self, chat: FarChat) -> list[str]:

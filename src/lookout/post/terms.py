@@ -82,7 +82,11 @@ class Terms:
             self._bulletins.share(SPENT, id)
 
     async def _refresh(self, changed: str | None) -> None:
-        every = {*(each.agent for each in self._roster.all()), *self._bulletins.subjects(TERMS)} if not changed else ()
+        every = (
+            {*(each.agent for each in self._roster.all()), *self._bulletins.subjects(TERMS)}
+            if not changed
+            else ()
+        )
         for id in [changed] if changed else every:
             agent = self._roster.find(id)
             if agent and not self._directory.runs_elsewhere(id, agent.archived):

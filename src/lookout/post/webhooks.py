@@ -74,7 +74,11 @@ class WebhookRelay:
         bulletins.on(_DOOR, lambda id, _: None if book.find(id) else bulletins.give_way(_DOOR, id))
 
     async def _refresh_one(self, changed: str | None) -> None:
-        every = () if changed else {*(each.routine for each in self._book.where("1")), *self._bulletins.subjects(_DOOR)}
+        every = (
+            ()
+            if changed
+            else {*(each.routine for each in self._book.where("1")), *self._bulletins.subjects(_DOOR)}
+        )
         for id in [changed] if changed else every:
             await self._publish(id)
 
@@ -148,7 +152,9 @@ class WebhookRelay:
             return to_json({"error": refusal.as_json()})
         return to_json({"id": id, "new": new})
 
-    def _stand_in(self, endpoint: str, door: Door, wrote: str | None, headers: Mapping[str, str], body: bytes) -> bool:
+    def _stand_in(
+        self, endpoint: str, door: Door, wrote: str | None, headers: Mapping[str, str], body: bytes
+    ) -> bool:
         now = self._clock.now()
         live = () if door.public_key else door.secrets[: 2 if (door.old_secret_until or 0) > now else 1]
         id = verified_id(headers, body, Keys(endpoint, tuple(live), door.public_key), now)
@@ -157,12 +163,22 @@ class WebhookRelay:
             return False
         check_room(
             paused=door.closed or bool(door.agent and self._controls.is_paused(door.agent)),
-            waiting=self._db.value("SELECT count(*) FROM relayed_events WHERE routine = ? AND waiting", endpoint),
+            waiting=self._db.value(
+                "SELECT count(*) FROM relayed_events WHERE routine = ? AND waiting", endpoint
+            ),
         )
-        sent = {"routine": endpoint, "from": self._letters.here, "id": event.id, "at": now, "kind": event.kind}
+        sent = {
+            "routine": endpoint,
+            "from": self._letters.here,
+            "id": event.id,
+            "at": now,
+            "kind": event.kind,
+        }
         with self._db.transaction():
             self._note(endpoint, event.id, waiting=True)
-            self._letters.send(_address(door, wrote), _EVENT, sent | {"body": base64.b64encode(event.body).decode()})
+            self._letters.send(
+                _address(door, wrote), _EVENT, sent | {"body": base64.b64encode(event.body).decode()}
+            )
         return True
 
     def _note(self, routine: str, id: str, *, waiting: bool) -> bool:

@@ -28,9 +28,13 @@ def too_large() -> Refusal:
 
 def check_room(*, paused: bool, waiting: int) -> None:
     if paused:
-        raise Refusal("paused", "This routine, or its agent, is paused.", "Send it again later.", retryAfter=300)
+        raise Refusal(
+            "paused", "This routine, or its agent, is paused.", "Send it again later.", retryAfter=300
+        )
     if waiting >= MOST_WAITING:
-        raise Refusal("too_many", f"{MOST_WAITING:,} events are waiting.", "Send it again later.", retryAfter=60)
+        raise Refusal(
+            "too_many", f"{MOST_WAITING:,} events are waiting.", "Send it again later.", retryAfter=60
+        )
 
 
 class Secrets:
@@ -112,7 +116,9 @@ class Webhooks:
 
     def event_of(self, id: str, headers: Mapping[str, str], body: bytes) -> Event:
         kind = self._redactor.text(headers.get("x-github-event", ""))[:60] or None
-        return Event(self._redactor.text(id), self._clock.now(), "new", kind, self._redactor.scan(body, final=True)[0])
+        return Event(
+            self._redactor.text(id), self._clock.now(), "new", kind, self._redactor.scan(body, final=True)[0]
+        )
 
     def take(self, routine: Routine, event: Event) -> None:
         """An event that another machine has accepted."""

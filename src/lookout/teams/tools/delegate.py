@@ -9,8 +9,8 @@ from pydantic import Field
 from lookout.agents.roster import Roster
 from lookout.chats.attachments import MOST_ATTACHMENTS
 from lookout.chats.questions import Questions
-from lookout.operations.caller import USER
 from lookout.chats.tool import Arguments, Outcome, Tool, Use
+from lookout.operations.caller import USER
 from lookout.operations.router import Router
 from lookout.projects.projects import Mode, OnQuota, Projects
 from lookout.system.errors import Refusal
@@ -50,7 +50,13 @@ class DelegateArguments(Arguments):
 
 
 def delegate_tool(
-    router: Router, redactor: Redactor, home: Path, projects: Projects, roster: Roster, questions: Questions, allowance: Allowance
+    router: Router,
+    redactor: Redactor,
+    home: Path,
+    projects: Projects,
+    roster: Roster,
+    questions: Questions,
+    allowance: Allowance,
 ) -> Tool[DelegateArguments]:
     async def start(use: Use, fields: Json) -> Json:
         """Only the user has a repository cloned onto another machine, so they are asked."""
@@ -60,10 +66,14 @@ def delegate_tool(
             missing = refusal.details
             if refusal.code != "project_missing" or not missing["remote"]:
                 raise
-            if not (await questions.approve(use, f"{refusal.message} Clone {missing['remote']} there?")).approved:
+            if not (
+                await questions.approve(use, f"{refusal.message} Clone {missing['remote']} there?")
+            ).approved:
                 refusal.next = "The user doesn't want it cloned there. Use another machine."
                 raise
-        await router.call(USER, "match_project", {"project": missing["project"], "to": missing["machine"], "clone": True})
+        await router.call(
+            USER, "match_project", {"project": missing["project"], "to": missing["machine"], "clone": True}
+        )
         return await call_once(router, use, "delegate", fields)
 
     async def run(given: DelegateArguments, use: Use) -> Outcome:

@@ -88,7 +88,9 @@ def sessions_tool(
             _MOST_LISTED,
         )
         lines = [_line(views.row(chat), quoted=may_quote(log, chat.chat, use.chat)) for chat in mine]
-        lines += [_line(*far) for far in courier.elsewhere.in_charge_of(use.caller.agent or "")[:_MOST_LISTED]]
+        lines += [
+            _line(*far) for far in courier.elsewhere.in_charge_of(use.caller.agent or "")[:_MOST_LISTED]
+        ]
         return Outcome("\n".join(lines) or "No chat is in your charge.")
 
     return Tool("Sessions", _DESCRIPTION, SessionsArguments, run, "reads", resumable=True)

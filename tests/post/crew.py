@@ -1,0 +1,90 @@
+"""Agents on several machines, each answered from a script of its own wherever it runs."""
+
+from tests.support.host import eventually
+from tests.support.model_server import call
+
+
+def ask(to, message):
+    return call("Steer", to=to, message=message, ask=True)
+
+
+def tell(to, message):
+    return call("Steer", to=to, message=message)
+
+
+class Crew:
+    def __init__(self, machines, hosts):
+        self.machines, self.hosts = machines, hosts
+        self.scripts, self.chats, self.ids = {}, {}, {}
+        for host in hosts:
+            host.model.reset()
+            host.model.script(*[self._answer] * 2000)
+
+    def _answer(self, seen):
+        steps = self.scripts.get(_name_in(seen))
+        step = steps.pop(0) if steps else "Done."
+        return step(seen) if callable(step) else step
+
+    def add(self, host, name, *steps, **profile):
+        agent = host.call("create_agent", name=name, **profile)
+        self.scripts[name], self.chats[name], self.ids[name] = list(steps), agent["chat"], agent["agent"]
+        for other in self.hosts:
+            eventually(lambda: agent["agent"] in [each["agent"] for each in other.call("agents")["agents"]])  # noqa: B023
+        return agent["chat"]
+
+    def do(self, host, name, *steps):
+        """Have an agent take these steps in a turn of the user's. Returns what the last one's tools said."""
+        self.scripts[name][:0] = [*steps, lambda seen: results.append(seen.last) or ""]
+        results = []
+        host.call("steer", chat=self.chats[name], message="Go on.", queue=True)
+        return eventually(lambda: results, f"{name} to take its steps")[0]
+
+    def seen(self, name):
+        return [seen for host in self.hosts for seen in host.model.requests if _name_in(seen) == name]
+
+    def heard(self, name, words):
+        """The agent's first request whose newest part has these words."""
+        return eventually(lambda: next((each for each in self.seen(name) if words in each.last), None), words)
+
+    def read(self, host, name):
+        """The messages that other agents got to it, in order."""
+        messages = host.entries(self.chats[name], "message")
+        return [each["text"] for each in messages if each["sender"]["kind"] == "agent"]
+
+    def at_rest(self):
+        """No mail is on its way, and nothing runs."""
+
+        def quiet():
+            return not any(
+                host.call("waiting_mail")["machines"]
+                or any(row["state"] in ("running", "queued") for row in host.call("fleet", machine=host.name)["chats"])
+                for host in self.hosts * 2
+            )
+
+        eventually(quiet, "every machine to come to rest")
+
+    def offline(self, host, *seen_from):
+        for other in seen_from:
+            eventually(lambda: not is_online(other, host), f"{host.name} to go offline")  # noqa: B023
+
+    def disband(self):
+        for host in self.hosts:
+            host.proxy.mend()
+            if host.process.poll() is not None:
+                host.start()
+        self.machines.settle(*self.hosts)
+        for host in self.hosts:
+            for archived in (False, True):
+                for agent in host.call("agents", archived=archived, machine=host.name)["agents"]:
+                    host.call("delete_agent", agent=agent["agent"])
+        self.hosts[0].call("resume")
+        for host in self.hosts:
+            eventually(lambda: not host.call("agents")["agents"] and not host.call("team_controls")["allPaused"])  # noqa: B023
+
+
+def is_online(host, other):
+    return any(each["online"] for each in host.call("plane")["members"] if each["machine"] == other.id)
+
+
+def _name_in(seen):
+    return seen.system.partition("Your name is ")[2].partition(".")[0]

@@ -1,0 +1,46 @@
+"""A notification reaches each of the user's channels once, whichever machine raised it."""
+
+import json
+
+from tests.notifications.rig import GRACE, Service
+from tests.post.crew import tell
+from tests.support.host import eventually
+
+
+def services_on(host):
+    return [(each["name"], each["enabled"]) for each in host.call("channels")["channels"] if each["kind"] == "apprise"]
+
+
+def test_a_servers_notification_reaches_a_service_while_the_laptop_sleeps_and_its_desktop_later(
+    crew, hub, server, laptop
+):
+    chat = crew.add(server, "Bo")
+    with Service() as service:
+        url = f"json://{service.address}/hook"
+        crew.machines.cut(hub)
+        for host in (laptop, hub):  # The same service, added twice.
+            host.call("add_channel", url=url, name="Phone")
+        crew.machines.mend(hub)
+        ids = lambda: {str(sorted(c["channel"] for c in h.call("channels")["channels"] if c["kind"] == "apprise")) for h in crew.hosts}  # noqa: E731
+        eventually(lambda: len(ids()) == 1 and all(services_on(host) == [("Phone", True)] for host in crew.hosts))
+        service.posts.clear()
+        laptop.kill()
+
+        crew.do(server, "Bo", tell("user", "The disk is nearly full."))
+        server.settled(chat)
+        server.advance(GRACE)
+
+        [(_, body)] = eventually(lambda: service.posts)
+        assert "nearly full" in json.loads(body)["message"] and f"/chat/{chat}" in json.loads(body)["message"]
+        laptop.start()
+        eventually(lambda: [each for each in laptop.desktop.calls() if "nearly full" in str(each)])
+        crew.at_rest()
+        assert (len(service.posts), str(laptop.desktop.calls()).count("nearly full")) == (1, 1)
+        assert laptop.call("notifications")["notifications"][0]["chat"] == chat
+        assert not any(url.encode() in file.read_bytes() for file in server.home.glob("lookout.db*"))
+
+        [channel] = [each["channel"] for each in server.call("channels")["channels"] if each["kind"] == "apprise"]
+        server.call("configure_channel", channel=channel, enabled=False)
+        eventually(lambda: services_on(laptop) == [("Phone", False)])
+        laptop.call("remove_channel", channel=channel)
+        eventually(lambda: not any(map(services_on, crew.hosts)))
