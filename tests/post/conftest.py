@@ -9,7 +9,10 @@ from tests.support.machines import several_machines
 def _trio(tmp_path_factory):
     with several_machines(tmp_path_factory) as machines:
         desktop = Program(tmp_path_factory.mktemp("desktop"), "notify-send")
-        hosts = [*machines.start("hub", "server"), *machines.start("laptop", LOOKOUT_NOTIFIER=str(desktop.path))]
+        hosts = [
+            *machines.start("hub", "server"),
+            *machines.start("laptop", LOOKOUT_NOTIFIER=str(desktop.path)),
+        ]
         hosts[2].desktop = desktop
         machines.settle()
         yield machines, hosts

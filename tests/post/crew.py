@@ -57,7 +57,10 @@ class Crew:
         def quiet():
             return not any(
                 host.call("waiting_mail")["machines"]
-                or any(row["state"] in ("running", "queued") for row in host.call("fleet", machine=host.name)["chats"])
+                or any(
+                    row["state"] in ("running", "queued")
+                    for row in host.call("fleet", machine=host.name)["chats"]
+                )
                 for host in self.hosts * 2
             )
 
@@ -74,12 +77,15 @@ class Crew:
                 host.start()
         self.machines.settle(*self.hosts)
         for host in self.hosts:
+            host.call("configure_machine", drain=False)
             for archived in (False, True):
                 for agent in host.call("agents", archived=archived, machine=host.name)["agents"]:
                     host.call("delete_agent", agent=agent["agent"])
         self.hosts[0].call("resume")
         for host in self.hosts:
-            eventually(lambda: not host.call("agents")["agents"] and not host.call("team_controls")["allPaused"])  # noqa: B023
+            eventually(
+                lambda: not host.call("agents")["agents"] and not host.call("team_controls")["allPaused"]
+            )  # noqa: B023
 
 
 def is_online(host, other):

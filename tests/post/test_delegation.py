@@ -55,7 +55,9 @@ def test_news_is_kept_until_the_agents_machine_takes_it(crew, app, server, lapto
     crew.offline(server, laptop)
     listed = crew.do(laptop, "Ada", call("Sessions"))
     assert "is unreachable, on server, which is offline (last known: it is running), lane ci" in listed
-    assert "gets the message when it is back" in crew.do(laptop, "Ada", call("Steer", to=chat, message="Tidy up."))
+    assert "gets the message when it is back" in crew.do(
+        laptop, "Ada", call("Steer", to=chat, message="Tidy up.")
+    )
     working.release()
     server.settled(chat)
     server.restart()
@@ -88,7 +90,11 @@ def test_the_machine_with_the_most_room_and_a_cap_on_each(crew, app, server, lap
     busy.release()
     laptop.call("set_capacity", most=None)
     server.call("configure_machine", drain=True)
-    eventually(lambda: not next(m for m in laptop.call("machines")["machines"] if m["name"] == "server")["takesNewChats"])
+    eventually(
+        lambda: (
+            not next(m for m in laptop.call("machines")["machines"] if m["name"] == "server")["takesNewChats"]
+        )
+    )
     assert laptop.call("delegate", **given)["chat"] == first["chat"] and first["project"] == app["project"]
     assert laptop.call("delegate", **given | {"requestId": "again"})["project"] != app["project"]
     server.call("configure_machine", drain=False)
@@ -112,7 +118,9 @@ def test_a_missing_project_is_cloned_once_the_user_agrees(crew, app, hub, laptop
     laptop.call("answer", chat=crew.chats["Ada"], approve=True)
 
     crew.heard("Ada", "finished")
-    assert [each["name"] for each in hub.call("projects", machine="hub")["projects"] if not each["scratch"]] == ["origin"]
+    assert [
+        each["name"] for each in hub.call("projects", machine="hub")["projects"] if not each["scratch"]
+    ] == ["origin"]
 
 
 def test_a_chat_is_handed_to_an_agent_of_another_machine(crew, app, hub, server, laptop):
@@ -126,7 +134,9 @@ def test_a_chat_is_handed_to_an_agent_of_another_machine(crew, app, hub, server,
     hub.until(crew.chats["Bo"], lambda detail: detail["team"]["waitingOn"] == 1)
     laptop.until(crew.chats["Ada"], lambda detail: detail["team"]["waitingOn"] == 0)
     listed = crew.do(laptop, "Ada", call("Sessions"))
-    assert "No chat is in your charge" in listed and "to Bo. It is no longer" in json.dumps(crew.seen("Ada")[-1].body)
+    assert "No chat is in your charge" in listed and "to Bo. It is no longer" in json.dumps(
+        crew.seen("Ada")[-1].body
+    )
     working.release()
     assert "handed you the chat" in crew.heard("Bo", "Shipped.").last
     assert chat in crew.do(hub, "Bo", call("Sessions"))
@@ -167,18 +177,24 @@ def test_an_agents_pause_stops_its_chats_everywhere(crew, app, server, laptop):
 
     server.call("pause", agent="Ada")
     assert working.abandoned.wait(60)
-    assert server.until(chat, lambda detail: detail["state"] == "stopped")["team"]["paused"] == "Ada is paused."
+    assert (
+        server.until(chat, lambda detail: detail["state"] == "stopped")["team"]["paused"] == "Ada is paused."
+    )
 
     laptop.call("resume", agent="Ada")
     crew.heard("Ada", "Resumed.")
 
 
-def test_a_machine_that_was_off_reads_pause_all_before_it_starts_anything(crew, app, hub, server, laptop, tmp_path):
+def test_a_machine_that_was_off_reads_pause_all_before_it_starts_anything(
+    crew, app, hub, server, laptop, tmp_path
+):
     server.model.script(working := Hold(), "Resumed.", when="A job.")
     chat = chat_in(crew.do(laptop, "Ada", job()))
     crew.add(server, "Bo")
     check = {"command": f"touch {tmp_path}/ran", "when": "succeeds"}
-    server.call("create_routine", agent="Bo", name="Often", prompt="Look.", schedule={"everyMinutes": 15}, check=check)
+    server.call(
+        "create_routine", agent="Bo", name="Often", prompt="Look.", schedule={"everyMinutes": 15}, check=check
+    )
     assert working.reached.wait(60)
     server.kill()
     crew.do(laptop, "Ada", call("Steer", to="Bo", message="While you were off."))

@@ -53,7 +53,10 @@ def test_whatever_the_plane_does_each_item_counts_once_and_in_order(tmp_path, mo
         pair.got.clear()
         for texts in batches:
             pair.send(*texts)
-            pair.carry(data.draw(st.lists(st.sampled_from(pair.posted()), max_size=12)))
+            pieces = pair.posted()
+            pair.carry(
+                [pieces[n % len(pieces)] for n in data.draw(st.lists(st.integers(0, 99), max_size=12))]
+            )
         pair.carry(pair.posted())
         assert pair.got == [text for texts in batches for text in texts]
         assert pair.rows()[:2] == [0, 0]

@@ -29,7 +29,9 @@ def test_an_ask_waits_for_a_machine_that_is_off_and_its_answer_comes_back(crew, 
     assert "server, is offline" in crew.do(laptop, "Ada", ask("bo", "How many?"))
     assert f"- Bo (id {crew.ids['Bo']}): Counts." in crew.seen("Ada")[0].system
     assert laptop.settled(chat)["team"]["waitingFor"][0]["name"] == "Bo"
-    assert [each["name"] for each in laptop.call("waiting_mail")["machines"] if not each["online"]] == ["server"]
+    assert [each["name"] for each in laptop.call("waiting_mail")["machines"] if not each["online"]] == [
+        "server"
+    ]
     assert "wait for server" in laptop.cli("doctor").stdout
     conversation_on(hub, "How many?", "live")
 
@@ -151,7 +153,7 @@ def test_an_ask_to_an_agent_that_went_meanwhile_is_answered_with_why(crew, serve
     crew.machines.cut(laptop)
     crew.do(laptop, "Ada", ask("Bo", "There?"), ask("Cy", "There?"))
     server.call("delete_agent", agent="Bo")
-    server.call("configure_agent", agent="Cy", archived=True)
+    server.call("archive_agent", agent="Cy")
     crew.machines.mend(laptop)
 
     crew.heard("Ada", "Bo couldn't answer: it was deleted")

@@ -14,8 +14,14 @@ from tests.support.host import eventually
 class Hook:
     def __init__(self, host, client):
         self.client = client
-        made = host.call("create_routine", agent="Ada", name="Alerts", prompt="Triage.", schedule={"webhook": {}})
-        self.routine, self.secret, self.url = made["routine"], made["webhook"]["secret"], made["webhook"]["url"]
+        made = host.call(
+            "create_routine", agent="Ada", name="Alerts", prompt="Triage.", schedule={"webhook": {}}
+        )
+        self.routine, self.secret, self.url = (
+            made["routine"],
+            made["webhook"]["secret"],
+            made["webhook"]["url"],
+        )
 
     def post(self, host, id, body=None, secret=None):
         body = body or f'{{"event": "<{id}>"}}'
@@ -41,7 +47,11 @@ def test_events_wait_at_a_machine_that_is_on_with_the_same_answers(crew, client,
     hub.call("set_public_address", address="https://hub.example.org", check=False)
     chat = crew.add(laptop, "Ada")
     hook = Hook(laptop, client)
-    eventually(lambda: laptop.call("routine", routine=hook.routine)["webhook"]["url"].startswith("https://hub.example.org/"))
+    eventually(
+        lambda: laptop.call("routine", routine=hook.routine)["webhook"]["url"].startswith(
+            "https://hub.example.org/"
+        )
+    )
     eventually(lambda: hook.send(hub, "first") != 404)
     crew.heard("Ada", "<first>")
     assert (hook.send(hub, "first"), hook.send(hub, "x", secret="whsec_" + "A" * 44)) == (200, 401)
@@ -61,7 +71,9 @@ def test_events_wait_at_a_machine_that_is_on_with_the_same_answers(crew, client,
     hub.kill()
     assert not any(hook.secret.encode() in file.read_bytes() for file in hub.home.glob("lookout.db*"))
     with closing(sqlite3.connect(hub.home / "lookout.db")) as db, db:
-        db.executemany("INSERT INTO relayed_events VALUES (?, ?, 1e12, 1)", [(hook.routine, n) for n in range(999)])
+        db.executemany(
+            "INSERT INTO relayed_events VALUES (?, ?, 1e12, 1)", [(hook.routine, n) for n in range(999)]
+        )
     hub.start()
     assert hook.send(hub, "x") == 429
 

@@ -135,7 +135,6 @@ class TeamParts:
                 base.db,
                 base.clock,
                 chats,
-                self.courier,
                 self.settling,
                 self.conversations,
                 mail,

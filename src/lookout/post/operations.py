@@ -34,11 +34,16 @@ class PostOperations:
         waiting = self._post.waiting()
         peers = (each for each in self._directory.machines() if each.id in waiting)
         return WaitingMail(
-            machines=[MailFor(machine=each.id, name=each.name, online=each.online, items=waiting[each.id]) for each in peers]
+            machines=[
+                MailFor(machine=each.id, name=each.name, online=each.online, items=waiting[each.id])
+                for each in peers
+            ]
         )
 
     async def findings(self, caller: Caller) -> AsyncIterator[Finding]:
         for each in self.waiting_mail(caller, Input()).machines:
             if not each.online:
                 items = "1 item has" if each.items == 1 else f"{each.items:,} items have"
-                yield Finding(name="Mail", state="ok", message=f"{items} to wait for {each.name}, which is offline.")
+                yield Finding(
+                    name="Mail", state="ok", message=f"{items} to wait for {each.name}, which is offline."
+                )

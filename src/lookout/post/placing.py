@@ -20,7 +20,8 @@ from lookout.system.shapes import Json
 
 MOST_ROOM = "auto"
 _REMEMBERED = 7 * 86400
-_NOT_THERE = {"unknown_project", "missing_folder"}
+_NOT_THERE = {"unknown_project", "missing_folder", "request_id_reused"}
+"""The last is how a repeat fares whose first try ended up in the same repository under another name."""
 
 
 class Placing:

@@ -65,8 +65,7 @@ class OtherMachines(Elsewhere):
             return None
         holder = row and row["team"]["holder"]
         return FarChat(
-            **{"startedBy": LOOKOUT}
-            | {name: row[name] for name in ("startedBy", "lane", "state", "turn", "archived") if row},
+            **{"startedBy": LOOKOUT} | {name: row[name] for name in ("startedBy", "lane", "archived") if row},
             chat=chat,
             title=charge.title if charge else row["title"] if row.get("agent") else "a chat",
             agent=agent,

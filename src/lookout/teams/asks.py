@@ -58,7 +58,7 @@ class Asks:
         still_waiting = {envelope.id for envelope in self._inbox.waiting(chat.chat)}
         for mailed in self._mail.unread("to_chat = ?", chat.chat):
             if mailed.message not in still_waiting:
-                self._mail.change(mailed, to_turn=turn.number)
+                self._mail.change(mailed, to_turn=turn.number, in_hand=True)
 
     def asked(self, chat: Chat) -> None:
         if turn := self._chats.open_turn(chat.chat):
@@ -80,6 +80,7 @@ class Asks:
             self._tell(ask, "asked_waits", f"{ask.recipient.name} waits for its plan", text, timing, id)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
+        self._put_down(chat)
         if turn.state == "done":
             self._owe_again(chat, turn)
         elif not self._pausing.will_go_on(turn):
@@ -100,12 +101,20 @@ class Asks:
     def gone(self, chat: Chat) -> None:
         """Whatever it began for an ask, it will not be there to hear the end of it."""
         with self._db.transaction():
+            self._put_down(chat)
             asks = self._mail.where("to_chat = ? AND state = 'waiting'", chat.chat)
             self._fail(asks, "it was archived, or its chat was deleted")
 
     def undelivered(self, mailed: Mailed, why: str, timing: Timing) -> None:
         name = mailed.recipient.name
         self._tell(mailed, "unanswered", f"{name} couldn't answer", f"{name} couldn't answer: {why}.", timing)
+
+    def is_going(self, mailed: Mailed) -> bool:
+        """It has yet to be read or answered, or the turn that read it is at work, itself or on another machine."""
+        if mailed.state == "waiting" or (mailed.state == "sent" and not mailed.to_turn):
+            return True
+        started = self._news.owed_elsewhere(mailed.to_chat, mailed.to_turn or 0)
+        return mailed.in_hand or any(each.since == mailed.to_turn for each in started)
 
     def is_waiting(self, chat: Chat, since: int, conversation: str) -> bool:
         """Whether something that the chat began in or after turn `since` has yet to come back to it."""
@@ -121,6 +130,10 @@ class Asks:
                 for each in self._inbox.waiting(chat.chat)
             )
         )
+
+    def _put_down(self, chat: Chat) -> None:
+        for mailed in self._mail.where("to_chat = ? AND in_hand", chat.chat):
+            self._mail.change(mailed, in_hand=False)
 
     def _open(self, chat: Chat, turn: Turn) -> list[Mailed]:
         condition = "to_chat = ? AND state = 'waiting' AND to_turn NOT NULL AND conversation = ?"

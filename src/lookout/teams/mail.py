@@ -46,6 +46,7 @@ class Mailed(Shape):
     from_turn: int
     to_chat: str
     to_turn: int | None = Field(None, description="The turn that read it; null while it waits in the inbox.")
+    in_hand: bool = Field(False, description="That turn has not ended.")
     text: str
     cause: Cause
     at: Time

@@ -14,7 +14,6 @@ from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape, Time
 from lookout.teams.asks import Asks
 from lookout.teams.conversations import Conversation, Conversations, Ruling
-from lookout.teams.courier import Courier
 from lookout.teams.mail import Mail, Mailed
 from lookout.teams.settling import Settling
 
@@ -63,7 +62,6 @@ class WatchingOperations:
         db: Database,
         clock: Clock,
         chats: Chats,
-        courier: Courier,
         settling: Settling,
         conversations: Conversations,
         mail: Mail,
@@ -72,7 +70,6 @@ class WatchingOperations:
         self._db = db
         self._clock = clock
         self._chats = chats
-        self._courier = courier
         self._settling = settling
         self._conversations = conversations
         self._mail = mail
@@ -148,16 +145,9 @@ class WatchingOperations:
             )
         return conversation
 
-    def _is_at_work(self, mailed: Mailed) -> bool:
-        """It waits to be read or answered, or another machine's chat is in the turn that read it."""
-        if mailed.state == "waiting" or (mailed.state == "sent" and not mailed.to_turn):
-            return True
-        far = self._courier.elsewhere.find(mailed.to_chat)
-        return bool(far and far.turn == mailed.to_turn and far.state in ("running", "question", "parked"))
-
     def _exchange(self, conversation: Conversation) -> Exchange:
         mailed = self._mail.where("conversation = ? ORDER BY rowid", conversation.conversation)
-        going = any(map(self._is_at_work, mailed)) or self._db.one(
+        going = any(map(self._asks.is_going, mailed)) or self._db.one(
             "SELECT 1 FROM turns INDEXED BY open_turns WHERE ended IS NULL"
             " AND json_extract(cause, '$.conversation') = ?",
             conversation.conversation,

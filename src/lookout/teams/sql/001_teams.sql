@@ -67,6 +67,7 @@ CREATE TABLE messages ( -- scope: account
     from_turn INTEGER NOT NULL,
     to_chat TEXT NOT NULL,
     to_turn INTEGER, -- The turn that read it.
+    in_hand INTEGER NOT NULL, -- That turn has not ended.
     text TEXT NOT NULL,
     cause JSON TEXT NOT NULL, -- Of the turn that sent it.
     at REAL NOT NULL
