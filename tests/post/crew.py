@@ -85,7 +85,7 @@ class Crew:
         for host in self.hosts:
             eventually(
                 lambda: not host.call("agents")["agents"] and not host.call("team_controls")["allPaused"]
-            )  # noqa: B023
+            )
 
 
 def is_online(host, other):

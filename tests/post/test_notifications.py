@@ -9,7 +9,7 @@ from tests.support.host import eventually
 
 def services_on(host):
     return [
-        (each["name"], each["enabled"])
+        (each["channel"], each["enabled"])
         for each in host.call("channels")["channels"]
         if each["kind"] == "apprise"
     ]
@@ -25,12 +25,10 @@ def test_a_servers_notification_reaches_a_service_while_the_laptop_sleeps_and_it
         for host in (laptop, hub):  # The same service, added twice.
             host.call("add_channel", url=url, name="Phone")
         crew.machines.mend(hub)
-        ids = lambda: {
-            str(sorted(c["channel"] for c in h.call("channels")["channels"] if c["kind"] == "apprise"))
-            for h in crew.hosts
-        }  # noqa: E731
         eventually(
-            lambda: len(ids()) == 1 and all(services_on(host) == [("Phone", True)] for host in crew.hosts)
+            lambda: (
+                len(services_on(hub)) == 1 and services_on(hub) == services_on(laptop) == services_on(server)
+            )
         )
         service.posts.clear()
         laptop.kill()
@@ -48,10 +46,8 @@ def test_a_servers_notification_reaches_a_service_while_the_laptop_sleeps_and_it
         assert laptop.call("notifications")["notifications"][0]["chat"] == chat
         assert not any(url.encode() in file.read_bytes() for file in server.home.glob("lookout.db*"))
 
-        [channel] = [
-            each["channel"] for each in server.call("channels")["channels"] if each["kind"] == "apprise"
-        ]
+        [(channel, _)] = services_on(server)
         server.call("configure_channel", channel=channel, enabled=False)
-        eventually(lambda: services_on(laptop) == [("Phone", False)])
+        eventually(lambda: services_on(laptop) == [(channel, False)])
         laptop.call("remove_channel", channel=channel)
         eventually(lambda: not any(map(services_on, crew.hosts)))

@@ -18,7 +18,7 @@ from lookout.post.delivering import DIRECTION, ENVELOPE
 from lookout.post.letters import Address, Letters
 from lookout.system.redactor import Redactor
 from lookout.teams.courier import Elsewhere
-from lookout.teams.reports import labels_of, standing
+from lookout.teams.reports import standing
 
 _LABELS = "labels"
 
@@ -97,7 +97,8 @@ class OtherMachines(Elsewhere):
         return found
 
     async def _own_labels(self, sender: str, chat: bytes) -> bytes:
-        return to_json(labels_of(self._log, chat.decode()))
+        family = self._chats.family(self._chats.get(chat.decode()))
+        return to_json(sorted({label for each in family for label in self._log.labels(each.chat)}))
 
     def in_charge_of(self, agent: str) -> list[tuple[ChatRow, str]]:
         """Without their words, which could quote mail and would come with no label."""

@@ -2381,6 +2381,14 @@ export type MachineRow = {
   online: boolean;
 };
 
+export type MailFor = {
+  machine: string;
+  name: string;
+  online: boolean;
+  /** Messages, news, notifications and webhook events. */
+  items: number;
+};
+
 export type Mailed = {
   message: string;
   conversation: string;
@@ -2389,11 +2397,15 @@ export type Mailed = {
   state: "sent" | "waiting" | "answered" | "failed" | "dropped";
   sender: Sender;
   recipient: Sender;
+  /** The machine that sent it, when there are several. */
+  machine: string | null;
   fromChat: string;
   fromTurn: number;
   toChat: string;
   /** The turn that read it; null while it waits in the inbox. */
   toTurn: number | null;
+  /** That turn has not ended. */
+  inHand: boolean;
   text: string;
   cause: Cause;
   at: string;
@@ -3855,6 +3867,10 @@ export type Sent = {
   delivered: "started" | "next_step" | "next_turn" | "waiting";
   /** Its id, for a message between agents or chats. */
   message: string | null;
+  /** The name of the other machine that it goes to. */
+  machine: string | null;
+  /** That machine is offline, and gets it when it is back. */
+  offline: boolean;
 };
 
 export type SetAllowance = {
@@ -4839,6 +4855,11 @@ export type Waiting = {
   link: string;
 };
 
+export type WaitingMail = {
+  /** Only those that something waits for. */
+  machines: MailFor[];
+};
+
 export type Wakefulness = {
   /** This machine has `caffeinate` or `systemd-inhibit`. */
   available: boolean;
@@ -5466,6 +5487,8 @@ export type Operations = {
   usage_local: { input: AskUsage; output: LocalUsage };
   /** Make `machine` the one that your later MCP calls run on when they name none. Leave it out to go back to the one that you are connected to. A chat or an agent is still found wherever it is. */
   use_machine: { input: Input; output: MachineRow };
+  /** What this machine has sent that the others have not yet taken. It is kept until they do. */
+  waiting_mail: { input: Input; output: WaitingMail };
   /** Whether the host keeps this machine from sleeping, and for how long after the last turn. */
   wakefulness: { input: Input; output: Wakefulness };
   /** Where each step of a run stands, with the results so far. */

@@ -69,7 +69,9 @@ def sessions_tool(
             facts = compact({name: checked[name] for name in ("model", "mode", "folder", "todos", "usage")})
             text = f"{report(ChatRow(**checked))}\n{facts}\nThe end of its transcript:\n{lines}"
         labels = (
-            await courier.elsewhere.labels(chat) if isinstance(chat, FarChat) else labels_in(log, views.row(chat))
+            await courier.elsewhere.labels(chat)
+            if isinstance(chat, FarChat)
+            else labels_in(log, views.row(chat))
         )
         return Outcome(head_and_tail(text, _LONGEST), {"chat": chat.chat}, labels=tuple(labels))
 
