@@ -142,3 +142,20 @@ def test_a_picture_fetches_nothing_and_a_broken_one_shows_its_source(host, repo,
     ):
         expect(log(page)).to_contain_text(text)
     assert [url for url in asked if url.startswith("http") and "wanted" in url] == []
+
+
+def test_a_routines_report_draws_its_chart(new_host, open_window):
+    host = new_host()
+    chat = host.call("create_agent", name="Hazel")["chat"]
+    host.model.script(EXAMPLES)
+    routine = host.call(
+        "create_routine",
+        agent="Hazel",
+        name="Builds",
+        prompt="Report.",
+        schedule={"cron": "0 9 * * *"},
+        runsIn="own",
+    )
+    host.call("run_routine", routine=routine["routine"])
+    page = open_window(host, f"/chat/{chat}")
+    assert "Minutes" in svg_of(page.get_by_role("img", name="Build time by week"))
