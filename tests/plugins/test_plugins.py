@@ -1,5 +1,8 @@
+import json
 import shutil
+import sys
 
+from tests.support import connector
 from tests.support.model_server import call
 from tests.support.skills import write_plugin
 
@@ -69,3 +72,32 @@ def test_browser_is_built_in_and_its_switch_reaches_subagents(new_host, repo, tm
     host.call("set_plugin", name="browser", on=True)
     host.say(chat, "Once more.")
     assert ["Browser" in seen.tools for seen in host.model.requests] == [True, False, False, False, True]
+
+
+def test_a_plugins_connector_runs_from_its_copy_and_keeps_its_key_until_uninstalled(new_host, repo, tmp_path):
+    host, key = new_host(), "plugin/team-kit/docs"
+    server = {"transport": "stdio", "command": sys.executable, "args": ["server.py", str(tmp_path)]}
+    kit = write_plugin(tmp_path / "kit", server)
+    shutil.copy(connector.__file__, kit / "server.py")
+
+    def install_and_ask():
+        host.call("install_plugin", folder=str(kit))
+        host.model.script(call("mcp__docs__about"), "Done.")
+        host.run(repo)
+        return json.loads(host.model.requests[-1].results[0])
+
+    assert install_and_ask()["cwd"] == str(host.home / "plugins/team-kit")
+    [row] = host.call("connectors")["connectors"]
+    assert (row["key"], row["origin"], row["source"]) == (key, "plugin", "Team kit")
+    host.call("set_connector_key", connector=key, kind="variable", name="DOCS_KEY", value="a-long-enough-key")
+    one, updated = install_and_ask(), install_and_ask()
+    assert "DOCS_KEY" in updated["env"] and one["pid"] != updated["pid"]
+
+    host.call("set_plugin", name="team-kit", on=False)
+    host.model.script("Done.")
+    host.run(repo)
+    assert "mcp__docs__about" not in host.model.requests[-1].tools
+    host.call("uninstall_plugin", name="team-kit")
+    assert host.call("connectors")["connectors"] == []
+    assert "DOCS_KEY" not in install_and_ask()["env"]
+    assert "Traceback" not in host.log()

@@ -37,6 +37,14 @@ class SkillParts:
 def wire_plugins(base: Base, skills: SkillParts, connectors: ConnectorParts) -> Plugins:
     copies = Copies(base.home / "plugins")
     plugins = Plugins(base.db, base.events, copies)
+
+    def renew_connectors(prefix: str, kept: set[str]) -> None:
+        for key in set(connectors.records.keys_under(prefix)) - kept:
+            connectors.editing.forget(key)
+        for key in kept:
+            connectors.pool.reset(key)
+
+    plugins.on_files_changed.append(renew_connectors)
     skills.library.sources.append(plugins.shelves)
     connectors.seams.sources.append(plugins.connectors)
     base.on_start.append(copies.recover)

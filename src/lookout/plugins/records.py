@@ -37,10 +37,9 @@ class Plugins:
         self._events = events
         self._copies = copies
         self._all: dict[str, Record] | None = None
-        self.on_dropped: list[Callable[[str], None]] = []
-        """In the transaction that takes a connector away, given its key."""
-        self.on_replaced: list[Callable[[str], None]] = []
-        """Given the key of a connector whose files were just replaced."""
+        self.on_files_changed: list[Callable[[str, set[str]], None]] = []
+        """In the transaction of an install or an uninstall: the start of the plugin's connectors' keys, and
+        the keys of those that it now has."""
 
     def all(self) -> dict[str, Record]:
         """As last committed. It is asked before every step."""
@@ -57,16 +56,8 @@ class Plugins:
     def install(self, manifest: Manifest, draft: Path) -> Record:
         """An update keeps the switch."""
         name, before = manifest.name, self.all().get(manifest.name)
-        had, has = self._keys(name), {_key(name, server.id) for server in manifest.servers}
-        self._drop(had - has)
-
-        def swap() -> None:
-            self._copies.put(name, draft)
-            for key in had & has:
-                for listener in self.on_replaced:
-                    listener(key)
-
-        self._db.after_commit(swap)
+        self._db.after_commit(lambda: self._copies.put(name, draft))
+        self._files_changed(name, [server.id for server in manifest.servers])
         record = Record(
             name=name,
             version=manifest.version,
@@ -80,7 +71,7 @@ class Plugins:
     def remove(self, name: str) -> None:
         """With this machine's copy."""
         if name in self.all():
-            self._drop(self._keys(name))
+            self._files_changed(name, [])
             self._db.run("DELETE FROM plugins WHERE name = ?", name)
             self._db.after_commit(lambda: self._copies.remove(name))
             self._changed()
@@ -114,14 +105,9 @@ class Plugins:
             if name != BROWSER.name and isinstance(manifest := self._copies.manifest(name), Manifest):
                 yield record, manifest
 
-    def _keys(self, name: str) -> set[str]:
-        manifest = self._copies.manifest(name)
-        return {_key(name, each.id) for each in manifest.servers} if isinstance(manifest, Manifest) else set()
-
-    def _drop(self, keys: set[str]) -> None:
-        for key in keys:
-            for listener in self.on_dropped:
-                listener(key)
+    def _files_changed(self, name: str, ids: list[str]) -> None:
+        for listener in self.on_files_changed:
+            listener(_key(name, ""), {_key(name, id) for id in ids})
 
     def _changed(self) -> None:
         self._db.after_commit(lambda: setattr(self, "_all", None))

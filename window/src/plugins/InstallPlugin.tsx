@@ -3,6 +3,7 @@
 import { BookOpen, Plug } from "lucide-react";
 import { useState } from "react";
 import { call, type OutputOf, useAction } from "../api";
+import { machineOnScreen } from "../api/machine";
 import { Button, Card, Dialog, Refusal, Row, toast } from "../kit";
 import { FolderPicker } from "../projects/FolderPicker";
 
@@ -38,7 +39,11 @@ export function InstallPlugin({ close }: { close(): void }) {
       onSubmit={go.run}
       onClose={close}
     >
-      {found ? <Contents plugin={found} /> : <FolderPicker value={folder} onChange={setFolder} />}
+      {found ? (
+        <Contents plugin={found} />
+      ) : (
+        <FolderPicker value={folder} onChange={setFolder} machine={machineOnScreen.get()} />
+      )}
       {replaces && <p className="muted">{replaces}</p>}
       <Refusal error={tried === folder ? go.error : null} />
     </Dialog>

@@ -84,6 +84,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "skills",
+    perMachine: true,
     label: "Skills",
     icon: BookOpen,
     words: "playbooks skill.md claude code codex visualize",
@@ -91,6 +92,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "plugins",
+    perMachine: true,
     label: "Plugins",
     icon: Package,
     words: "install bundle browser",
