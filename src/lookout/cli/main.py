@@ -40,6 +40,8 @@ COMMANDS = {
     "usage": "usage",
     "limits": "limits zone",
     "hosting": "up down status doctor",
+    "plane": "plane",
+    "machines": "machines",
     "devices": "phone devices",
     "apps": "mcp apps",
     "notify": "notify",

@@ -73,7 +73,7 @@ class Host:
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
         self.gmail_accounts = wire_gmail(base, self.chats, self.connectors, self.returns, self.mail_guard)
         self.upkeep = wire_upkeep(base, self.chats)
-        wire_plane(base, lambda: self.upkeep.comes_back)
+        wire_plane(base, self.machines.directory, self.doctor, lambda: self.upkeep.comes_back)
 
     async def start(self) -> None:
         base, parts = self.base, self.chats

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 
 from lookout.host.base import Base
+from lookout.host.doctor import Doctor
+from lookout.machines.directory import Directory
 from lookout.machines.joining.applicant import Applicant
+from lookout.machines.joining.checkup import Checkup
 from lookout.machines.joining.invitations import Invitations
 from lookout.machines.joining.member_operations import MemberOperations
 from lookout.machines.joining.plane_operations import PlaneOperations
@@ -13,7 +16,7 @@ from lookout.plane.founding import Founding
 from lookout.plane.server import Server
 
 
-def wire_plane(base: Base, comes_back: Callable[[], bool]) -> None:
+def wire_plane(base: Base, directory: Directory, doctor: Doctor, comes_back: Callable[[], bool]) -> None:
     db, account, link, tasks = base.db, base.account, base.link, base.tasks
     server = Server(base.home, base.environ, tasks)
     server.on_changed = lambda: base.events.changed("link")
@@ -26,6 +29,9 @@ def wire_plane(base: Base, comes_back: Callable[[], bool]) -> None:
         PlaneOperations(account, link, founding, applicant, removal, standing),
         MemberOperations(base.events, link, invitations, removal),
     )
+
+    checkup = Checkup(standing, directory, base.projects)
+    doctor.checks |= {"Control plane": checkup.link, "Pushing": checkup.pushing}
 
     def start() -> None:
         if link.joined:

@@ -61,11 +61,14 @@ class Line:
     async def close(self) -> None:
         self.ended.set()
         transport: Any = self.client._transport
+        if writer := getattr(transport, "_io_writer", None):
+            with suppress(Exception):  # Its reader was never told of TLS, and asyncio would log that.
+                writer.transport.get_protocol()._over_ssl = True
         with suppress(Exception):
             await asyncio.wait_for(self.client.close(), 1)
         # The client leaves its socket open when it never signed in, or when the other end is silent.
         with suppress(Exception):
-            if writer := getattr(transport, "_io_writer", None):
+            if writer:
                 writer.transport.abort()
             elif session := getattr(transport, "_client", None):
                 await session.close()

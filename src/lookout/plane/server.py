@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,7 +47,7 @@ class Server:
         self.process: psutil.Process | None = None
         self.version: tuple[int, ...] = ()
         self.problem: Refusal | None = None
-        self.on_changed = lambda: None
+        self.on_changed: Callable[[], None] = lambda: None
 
     async def start(self, serving: Serving, roster: Roster, certificate: str) -> None:
         """Return once it takes connections, or refuse with why it doesn't."""

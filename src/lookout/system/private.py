@@ -6,10 +6,17 @@ from lookout.system.errors import Refusal
 
 
 def is_private(home: Path, path: Path) -> bool:
-    """Whether a resolved path is Lookout's key or database. Case is ignored, as some disks ignore it."""
+    """Whether a resolved path is Lookout's key or database, or in its control plane's folder. Case is ignored, as
+    some disks ignore it."""
     name = path.name.casefold()
-    if name != "vault.key" and not name.startswith("lookout.db"):
-        return False
+    if (name == "vault.key" or name.startswith("lookout.db")) and _is_in(home, path):
+        return True
+    return "plane" in str(path).casefold() and any(
+        each.name.casefold() == "plane" and _is_in(home, each) for each in (path, *path.parents)
+    )
+
+
+def _is_in(home: Path, path: Path) -> bool:
     try:
         return path.parent.samefile(home)
     except OSError:

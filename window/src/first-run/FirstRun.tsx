@@ -1,9 +1,11 @@
 /** The three steps from a new host to a first agent or project. */
 
-import { ArrowLeft, ArrowRight, BotMessageSquare, FolderOpen, Monitor } from "lucide-react";
+import { ArrowLeft, ArrowRight, BotMessageSquare, FolderOpen, Monitor, Network } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction, useCall } from "../api";
 import { Badge, Button, Card, Loaded, Refusal, Row } from "../kit";
+import { joinPlane } from "../machines/account/JoinDialog";
+import { usePlane } from "../machines/account/plane";
 import { useModels } from "../models/models";
 import { addProject } from "../projects/adding";
 import { Lobby } from "../shell/Lobby";
@@ -46,6 +48,7 @@ export function FirstRun({ onSkip }: { onSkip(): void }) {
         lead="Your agents run on this machine. They keep working after you close the window, and pick up again after a restart."
       >
         <ThisMachine />
+        <JoinOthers />
         {foot(next)}
       </Lobby>
     );
@@ -87,6 +90,32 @@ function ThisMachine() {
           </Row>
         )}
       </Loaded>
+    </Card>
+  );
+}
+
+function JoinOthers() {
+  const plane = usePlane().data;
+  if (!plane) return null;
+  const others = plane.members.filter((member) => !member.here).map((member) => member.name);
+  return (
+    <Card>
+      {others.length ? (
+        <Row icon={Network} title="With your other machines" description={others.join(", ")}>
+          <Badge tone="success">Joined</Badge>
+        </Row>
+      ) : (
+        <Row
+          icon={Network}
+          title="Join a control plane"
+          description={
+            plane.waiting
+              ? `Waiting for your approval, with the number ${plane.waiting.number}.`
+              : "Already use Lookout on another machine? See its agents and chats here."
+          }
+          onClick={joinPlane}
+        />
+      )}
     </Card>
   );
 }

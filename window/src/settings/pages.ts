@@ -15,6 +15,7 @@ import {
   Package,
   Plug,
   ScrollText,
+  Server,
   SquareTerminal,
   SunMoon,
 } from "lucide-react";
@@ -118,6 +119,13 @@ export const SETTINGS_PAGES: Page[] = [
     icon: MonitorSmartphone,
     words: "phone sign in link qr address",
     Page: later(() => import("./DevicesPage"), "DevicesPage"),
+  },
+  {
+    name: "machines",
+    label: "Machines",
+    icon: Server,
+    words: "control plane servers add join remove recovery key drain",
+    Page: later(() => import("../machines/account/MachinesPage"), "MachinesPage"),
   },
   {
     name: "machine",

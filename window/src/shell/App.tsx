@@ -6,6 +6,7 @@ import { useSidebar } from "../api";
 import { signedOut } from "../api/call";
 import { link } from "../api/watch";
 import { Dialogs, Failed, Loading, type Problem, Toasts, TooltipProvider, useStore } from "../kit";
+import { AddLinks } from "../machines/account/AddLinks";
 import { Boundary } from "./Boundary";
 import { Frame } from "./Frame";
 import { LinkNotice } from "./LinkNotice";
@@ -46,6 +47,7 @@ function SignedIn() {
     <>
       <Suspense>{begun ? <Frame /> : <FirstRun onSkip={() => setBegun(true)} />}</Suspense>
       <LinkNotice />
+      <AddLinks />
       <Dialogs />
       <Toasts />
     </>

@@ -5,7 +5,10 @@ from typing import Annotated
 import typer
 
 from lookout.cli import output
+from lookout.cli.arguments import given
 from lookout.cli.client import call
+from lookout.cli.inputs import text_or_stdin
+from lookout.cli.joining import Authority, Credentials, own_nats, see_through
 from lookout.cli.launch import (
     become_host,
     daemon_command,
@@ -18,6 +21,8 @@ from lookout.cli.output import Json
 from lookout.cli.providing import store_keys, unread_keys
 from lookout.cli.service import registered, service_here
 from lookout.cli.wording import counted
+from lookout.system.errors import Refusal
+from lookout.system.home import find_home
 
 _SIGNS = {"ok": ("✓", None), "warning": ("!", "yellow"), "problem": ("✗", "red")}
 
@@ -28,6 +33,17 @@ def up(
     ] = False,
     foreground: Annotated[bool, typer.Option("--foreground", help="Run the host in this process.")] = False,
     name: Annotated[str | None, typer.Option(help="This machine's name.")] = None,
+    agents_host: Annotated[bool, typer.Option("--agents-host", help="Run agents on this machine.")] = False,
+    join: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="Join your other machines. `lookout machines add` makes a code."),
+    ] = None,
+    via: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Reach the control plane here, not where the code says."),
+    ] = None,
+    credentials: Credentials = None,
+    authority: Authority = None,
     keep_keys: Annotated[
         bool | None,
         typer.Option(
@@ -37,16 +53,27 @@ def up(
 ) -> None:
     """Start the host, and return once it answers. It is registered as a service, so that it comes back after a
     crash and at login."""
+    joining = given(via=via) | own_nats(credentials, authority)
+    if join is not None:
+        joining |= given(code=text_or_stdin(join), name=name, agentsHost=agents_host)
+    elif joining:
+        raise Refusal("invalid_input", "--via, --credentials and --ca go with --join.", "Add `--join CODE`.")
     if foreground:
+        if joining or agents_host:
+            _set_up_first(name, joining, agents_host)
         become_host(name)
     started = ensure_host(name)
-    notes = [] if no_service or in_chats_shell() else _register(keep_keys)
+    plane = _set_up(joining, agents_host)
+    notes = [] if no_service or in_chats_shell() else register(keep_keys)
+    joined = {"plane": see_through(plane)} if plane else {}
     found = call("status")
     output.result(
-        found | {"alreadyUp": not started},
+        found | {"alreadyUp": not started} | joined,
         f"Lookout is {'up' if started else 'already up'} at {found['url']}",
     )
-    if not started and name and name != found["machine"]:
+    if plane and name and plane["members"] and name != found["machine"]:
+        notes.append(f"Another machine is called {name}, so this one is {found['machine']}.")
+    elif not plane and not started and name and name != found["machine"]:
         notes.append(f"It is still called {found['machine']}. To rename it, run `lookout down` first.")
     if not found["providers"] and not output.wants_json():
         notes.append(unread_keys() or "No model is set up yet. Run `lookout provider add NAME`.")
@@ -54,7 +81,24 @@ def up(
         output.note(note)
 
 
-def _register(keep_keys: bool | None) -> list[str | None]:
+def _set_up(joining: Json, agents_host: bool) -> Json | None:
+    plane = call("join_plane", **joining) if joining else None
+    if agents_host:
+        call("configure_machine", agents=True)
+    return plane
+
+
+def _set_up_first(name: str | None, joining: Json, agents_host: bool) -> None:
+    """Through a host of its own, as this process is to become one. A container runs the same line at each start."""
+    if ensure_host(name, detached=True):
+        try:
+            if plane := _set_up({} if call("plane")["members"] else joining, agents_host):
+                see_through(plane)
+        finally:
+            stop_host(0)
+
+
+def register(keep_keys: bool | None) -> list[str | None]:
     """Hand the running host over to the system. Returns what the user should know."""
     service = service_here()
     if not (service and service.works()):
@@ -81,11 +125,15 @@ def _register(keep_keys: bool | None) -> list[str | None]:
 
 
 def down() -> None:
-    """Stop the host, and remove its service. Turns in flight go on when it next starts."""
+    """Stop the host, with its control plane, and remove its service. Turns in flight go on when it next starts."""
     service = None if in_chats_shell() else registered()
     if service and ends_with_host():  # There is no afterwards for this command.
         service.remove()
     stopped = stop_host(0)
+    if not in_chats_shell():
+        from lookout.system.plane_process import end_plane
+
+        end_plane(find_home())  # One that a crashed host left.
     if service:
         service.remove()
     words = "Lookout has stopped." if stopped else "Lookout isn't running."

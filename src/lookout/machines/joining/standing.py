@@ -101,6 +101,11 @@ class Standing:
             problem=_trouble(self._problem()),
         )
 
+    async def once_settled(self) -> PlaneStatus:
+        """A host that has just started is given the moment that it takes to connect."""
+        await self._link.connection.until(lambda: self._link.connected or self._link.caught_up)
+        return self.status()
+
     async def once_connected(self) -> PlaneStatus:
         """Or once it has had long enough."""
         link = self._link
@@ -125,7 +130,9 @@ class Standing:
 
     def _served(self) -> PlaneServer | None:
         server, serving = self._server, self._founding.serving
-        return serving and PlaneServer(
+        if not serving:
+            return None
+        return PlaneServer(
             state="running" if server.process else "failing" if serving.wanted else "stopped",
             pid=server.process.pid if server.process else None,
             listen=serving.listen,

@@ -1,0 +1,123 @@
+/** Joins this machine to the user's others. */
+
+import { useEffect, useState } from "react";
+import { call, useAction } from "../../api";
+import {
+  attempt,
+  Button,
+  Dialog,
+  Field,
+  Input,
+  openDialog,
+  Refusal,
+  Spinner,
+  Textarea,
+  toast,
+  Words,
+} from "../../kit";
+import { NO_OWN_NATS, OwnNatsFields } from "./OwnNats";
+import { usePlane } from "./plane";
+
+export const joinPlane = () => openDialog((close) => <JoinDialog close={close} />);
+
+function JoinDialog({ close }: { close(): void }) {
+  const plane = usePlane().data;
+  const [code, setCode] = useState("");
+  const [name, setName] = useState("");
+  const [via, setVia] = useState("");
+  const [own, setOwn] = useState(NO_OWN_NATS);
+  const [asked, setAsked] = useState(false);
+  const join = useAction(async () => {
+    await call("join_plane", {
+      code,
+      name: name.trim() || null,
+      via: via.trim() || null,
+      agentsHost: true,
+      ...own,
+    });
+    setAsked(true);
+  });
+  const joinedAs = plane?.members.length ? plane.name : null;
+  useEffect(() => {
+    if (!joinedAs) return;
+    toast(`${joinedAs} has joined your machines`, { detail: "It shares their recovery key from now on." });
+    close();
+  }, [joinedAs, close]);
+
+  const footer = plane?.waiting ? (
+    <>
+      <Button variant="ghost" onClick={() => attempt(call("leave_plane", {}))}>
+        Withdraw
+      </Button>
+      <Button onClick={close}>Done</Button>
+    </>
+  ) : (
+    <>
+      <Button onClick={close}>Cancel</Button>
+      <Button type="submit" variant="primary" busy={join.busy} disabled={!code.trim()}>
+        Join
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title="Join a control plane"
+      description="This machine keeps its agents, chats and secrets."
+      footer={footer}
+      onSubmit={join.run}
+      onClose={close}
+    >
+      {plane?.waiting ? (
+        <Waiting number={plane.waiting.number} />
+      ) : (
+        <>
+          <Field
+            label="Line or code"
+            hint={
+              <Words text="On one of your other machines: Settings › Machines › Add a machine, or `lookout machines add`." />
+            }
+          >
+            <Textarea
+              autoFocus
+              rows={3}
+              spellCheck={false}
+              value={code}
+              onChange={(event) => setCode(event.target.value)}
+            />
+          </Field>
+          <Field label="This machine's name">
+            <Input
+              maxLength={60}
+              placeholder={plane?.name}
+              value={name}
+              onChange={(event) => setName(event.target.value)}
+            />
+          </Field>
+          <details className="plane-fields">
+            <summary>Through a tunnel, or on a NATS of your own</summary>
+            <Field label="Address" hint="In place of the one in the code.">
+              <Input placeholder="host:port" value={via} onChange={(event) => setVia(event.target.value)} />
+            </Field>
+            <OwnNatsFields value={own} onChange={setOwn} />
+          </details>
+          <Refusal error={join.error ?? (asked && !join.busy ? plane?.problem : null)} />
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function Waiting({ number }: { number: string }) {
+  return (
+    <div className="join-request">
+      <p className="join-number">{number}</p>
+      <p className="muted">
+        Approve it in Settings › Machines on one of your others, which shows the same number.
+      </p>
+      <p className="inline join-waiting" role="status">
+        <Spinner size={14} />
+        Waiting for your approval
+      </p>
+    </div>
+  );
+}
