@@ -1,8 +1,10 @@
 /** The official connectors, each a tile in Settings. A feature adds a line. */
 
-import type { LucideIcon } from "lucide-react";
+import { type LucideIcon, Mail } from "lucide-react";
 import type { ComponentType } from "react";
 import type { ConnectorRow } from "../api/operations.gen";
+import { Remedy } from "../gmail/Remedy";
+import { later } from "../shell/later";
 
 export interface Official {
   /** Its accounts' keys start with `official/` and this. */
@@ -16,4 +18,13 @@ export interface Official {
   Remedy?: ComponentType<{ row: ConnectorRow; chat?: string }>;
 }
 
-export const OFFICIAL: Official[] = [];
+export const OFFICIAL: Official[] = [
+  {
+    name: "gmail",
+    label: "Gmail",
+    description: "Search, read, draft, send and label mail.",
+    icon: Mail,
+    Page: later(() => import("../gmail/GmailPage"), "GmailPage"),
+    Remedy,
+  },
+];

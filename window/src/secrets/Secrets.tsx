@@ -6,6 +6,7 @@ import type { RowProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
 import type { NoticeEntry } from "../api/operations.gen";
 import { useChat } from "../chats/context";
+import { RuntimeMail } from "../gmail/Training";
 import {
   attempt,
   Badge,
@@ -82,6 +83,7 @@ export function Secrets({ agent: { agent } }: RowProps) {
           )
         }
       </Loaded>
+      <RuntimeMail agent={agent} />
     </div>
   );
 }
