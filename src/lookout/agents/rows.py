@@ -16,11 +16,19 @@ from lookout.chats.views import ChatRow, Views
 from lookout.operations.router import Machine
 from lookout.projects.projects import Projects
 from lookout.store.database import Database
-from lookout.system.shapes import Time
+from lookout.system.shapes import Json, Shape, Time
 
 Mood = Literal["idle", "busy", "asleep", "sad"]
 _ENOUGH = 4000
 """Characters of a reply in which to find its first line."""
+
+
+class Moving(Shape):
+    to: str = Field(description="The machine's name.")
+    phase: Literal["finishing", "sending", "offered", "cancelling", "landing", "retiring"] = Field(
+        description="It can be cancelled while it is `finishing` its turn, `sending` or `offered`."
+    )
+    percent: int
 
 
 class AgentRow(Agent):
@@ -42,6 +50,8 @@ class AgentRow(Agent):
     work: list[Work] = Field(description="Its subagents and routines at work; what needs you first.")
     updated: Time
     instructions_version: str = Field(description="Changes whenever its AGENTS.md does.")
+    move: Moving | None = None
+    runs_on: str | None = Field(None, description="Set on a read-only copy: the machine that took the agent.")
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,7 @@ class Rows:
         self._roster = roster
         self.first: list[Source] = []
         self.when_silent: list[Source] = []
+        self.describe: list[Callable[[Agent], Json]] = []
 
     def row(self, agent: Agent) -> AgentRow:
         chat = self._views.row(self._chats.get(agent.chat))
@@ -90,6 +101,7 @@ class Rows:
         return AgentRow(
             **dict(agent) | {"projects": [each for each in agent.projects if self._projects.find(each)]},
             **vars(next(filter(None, self._standings(agent, chat)))),
+            **{name: value for describe in self.describe for name, value in describe(agent).items()},
             machine=self._machine.name,
             home=str(self._roster.home_of(agent)),
             state=chat.state,

@@ -23,7 +23,7 @@ COMMANDS = {
     "managing": "configure read archive delete",
     "changes": "changes checkpoints restore rewind",
     "worktrees": "worktrees branch commit merge push pull pr approve",
-    "agents": "agent",
+    "moves": "agent recovery-key",
     "routines": "routine",
     "workflows": "workflow",
     "teams": "handoff tasks activity pause resume",

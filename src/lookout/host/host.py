@@ -14,6 +14,7 @@ from lookout.host.doctor import Doctor
 from lookout.host.gmail import wire_gmail, wire_mail_guard
 from lookout.host.machines import MachineParts
 from lookout.host.memory import wire_memory
+from lookout.host.moves import MoveParts
 from lookout.host.notifications import wire_notifications
 from lookout.host.operations import HostOperations
 from lookout.host.plane import wire_plane
@@ -72,6 +73,16 @@ class Host:
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
         self.gmail_accounts = wire_gmail(base, self.chats, self.connectors, self.returns, self.mail_guard)
+        self.moves = MoveParts(
+            base,
+            self.chats,
+            self.agents,
+            self.notifications,
+            self.machines,
+            self.routines,
+            self.usage,
+            self.post,
+        )
         self.upkeep = wire_upkeep(base, self.chats)
         wire_plane(base, self.machines.directory, self.doctor, lambda: self.upkeep.comes_back)
 

@@ -55,6 +55,7 @@ class RoutineParts:
         )
         views = RoutineViews(base.settings, clock, chats, book, history, backlog, venues)
         self.book, self.secrets = book, secrets
+        self.venues, self.firing = venues, firing
         self.webhooks = Webhooks(db, clock, redactor, book, backlog, venues, secrets, firing)
 
         parts.seams.tools.append(RoutineTools(base.router, book).tools)

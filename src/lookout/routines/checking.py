@@ -70,7 +70,7 @@ class Checking:
     async def _sift(self, id: str, then: Callable[[Routine], None]) -> None:
         try:
             while (routine := self._book.find(id)) and (event := self._backlog.unchecked(routine)):
-                if routine.paused:
+                if routine.paused or self._venues.stands_still(routine.agent):
                     return
                 self._backlog.mark(routine, event, "checking")
                 finding = _CUT_OFF if event.state == "checking" else await self._find(id, event.body)

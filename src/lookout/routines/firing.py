@@ -63,8 +63,23 @@ class Firing:
     def recover(self) -> None:
         for run in self._history.checking():
             self._checking.cut_off(self._book.get(run.routine), partial(self._checked, run))
+        self.take_all_events()
+
+    def take_all_events(self) -> None:
         for id in self._backlog.routines_with_events():
             self.take_events(self._book.get(id))
+
+    def arrived(self, agent: str) -> None:
+        """A check that was running when the agent was packed did not come along."""
+        for run in self._history.checking():
+            if run.agent == agent:
+                self._checking.cut_off(self._book.get(run.routine), partial(self._checked, run))
+
+    def go_on(self, agent: str) -> None:
+        for routine in self._book.of_owner(agent):
+            self._book.changed(routine)
+            if routine.is_webhook:
+                self.take_events(routine)
 
     def catch_up(self, routine: Routine) -> None:
         """Put every time up to now on record, and run the latest if it should."""
@@ -97,7 +112,7 @@ class Firing:
 
     def take_events(self, routine: Routine) -> None:
         """Move a webhook's events along: through the check, then a batch at a time into a run."""
-        if routine.paused:
+        if routine.paused or self._venues.stands_still(routine.agent):
             return
         if routine.check_first:
             self._checking.sift(routine, self.take_events)

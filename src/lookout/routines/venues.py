@@ -27,6 +27,8 @@ class Venues:
         self._book = book
         self._is_paused = is_paused
         self._limit_reached = limit_reached
+        self.stands_still: Callable[[str | None], bool] = lambda agent: False
+        """While an agent does, its events wait unchecked. `Firing.go_on` ends that."""
 
     def home(self, routine: Routine) -> Chat:
         """Its owner's chat. Looked up each time, since Start over gives an agent a new one."""

@@ -22,7 +22,7 @@ from lookout.vault.key import vault_key
 
 FORMAT = 1
 MANIFEST, DATABASE, KEY = "lookout-backup.json", "lookout.db", "vault.key"
-STAYS = {"backups", "logs", "worktrees", "plane", "host.lock", "host.sock"}
+STAYS = {"backups", "logs", "moves", "worktrees", "plane", "host.lock", "host.sock"}
 """Neither saved nor replaced. A worktree belongs to its repository, and is made again from its branch. What a
 control plane stores belongs to all its machines, and must not go back in time."""
 

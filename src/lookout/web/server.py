@@ -32,6 +32,7 @@ class Web:
         self._webhooks = host.routines.webhooks
         self._returns = host.returns
         self._machines = host.machines.directory
+        self._uploads = host.moves.uploads
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
         self._closing = asyncio.Event()
@@ -83,6 +84,7 @@ class Web:
     def _load(self) -> "uvicorn.Server":
         import uvicorn
 
+        from lookout.web.agent_files import agent_file_routes
         from lookout.web.api import Api
         from lookout.web.returns import return_routes
         from lookout.web.runtime_tools import runtime_tools_route
@@ -94,6 +96,7 @@ class Web:
             api.app(
                 [
                     webhook_route(self._webhooks),
+                    *agent_file_routes(api.door, base.router, self._uploads),
                     runtime_tools_route(self._links),
                     *return_routes(self._returns, base.router, self._others_online),
                     *self.mcp.routes(partial(origin_of, self._address)),

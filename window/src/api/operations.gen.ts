@@ -214,6 +214,9 @@ export type AgentDetail = {
   updated: string;
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
+  move: Moving | null;
+  /** Set on a read-only copy: the machine that took the agent. */
+  runsOn: string | null;
   instructions: string;
   fallbacks: string[];
   /** Something about its set-up that the user should know. */
@@ -312,6 +315,9 @@ export type AgentRow = {
   updated: string;
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
+  move: Moving | null;
+  /** Set on a read-only copy: the machine that took the agent. */
+  runsOn: string | null;
 };
 
 export type AgentSection = {
@@ -1669,6 +1675,17 @@ export type Export = {
   format?: "markdown" | "json";
 };
 
+export type ExportAgent = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** A full path: a new file, or the folder to put it in. */
+  path: string;
+};
+
 export type Exported = {
   text: string;
 };
@@ -1709,6 +1726,13 @@ export type FileEntry = {
   /** In bytes, for a file. */
   size: number | null;
   modified: string | null;
+};
+
+export type FilePiece = {
+  /** A name for the file. */
+  name: string;
+  /** In base64. */
+  data: string;
 };
 
 export type FileStats = {
@@ -1958,6 +1982,74 @@ export type Hunk = {
   newStart: number;
   /** Each starts with a space, `+`, `-` or `\`. */
   lines: string[];
+};
+
+export type ImportAgent = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The file's full path. */
+  path?: string | null;
+  /** Or what `PUT /agent-file` answered. */
+  upload?: string | null;
+  /** For a file that this account's key doesn't open. */
+  recoveryKey?: string | null;
+  /** If the agent is on this machine, keep that as a read-only copy. */
+  replace?: boolean;
+};
+
+export type Imported = {
+  agent: string;
+  name: string;
+  description: string;
+  /** Its one conversation. */
+  chat: string;
+  /** Null means the machine's default. */
+  model: string | null;
+  effort: string | null;
+  /** The projects that it works on, by id. */
+  projects: string[];
+  section: string | null;
+  /** Agents are shown in this order. */
+  position: number;
+  pinned: boolean;
+  /** Its character and colour. Null leaves them to the window. */
+  avatar: string | null;
+  /** The version of its photo, for `/photo/<agent>?v=`. */
+  photo: string | null;
+  /** Its chat shows its steps between the messages. */
+  showWork: boolean;
+  archived: boolean;
+  created: string;
+  machine: string;
+  home: string;
+  state: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable";
+  /** While it is `unreachable`: what it was last known to be. */
+  lastState: "queued" | "running" | "background" | "question" | "quota" | "parked" | "held" | "done" | "stopped" | "failed" | "unreachable" | null;
+  /** Any of its chats is unread. */
+  unread: boolean;
+  /** What it waits on or does, else the first line of what it last said to you. */
+  status: string;
+  /** `status` is its own words. */
+  said: boolean;
+  mood: "idle" | "busy" | "asleep" | "sad";
+  needsYou: boolean;
+  /** Its chat does. */
+  holdsMail: boolean;
+  /** When it goes on by itself, if it waits for a time. */
+  until: string | null;
+  /** Its subagents and routines at work; what needs you first. */
+  work: Work[];
+  updated: string;
+  /** Changes whenever its AGENTS.md does. */
+  instructionsVersion: string;
+  move: Moving | null;
+  /** Set on a read-only copy: the machine that took the agent. */
+  runsOn: string | null;
+  exported: string;
+  /** The secrets that it had, and that have no value here. */
+  missing: string[];
 };
 
 export type InFolder = {
@@ -2548,6 +2640,52 @@ export type ModelList = {
   providers: ProviderView[];
 };
 
+export type MoveAgent = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  /** The agent's name or id. */
+  agent: string;
+  /** The machine, by name or id. */
+  to: string;
+};
+
+export type MovePlan = {
+  agent: string;
+  name: string;
+  /** The machine that it is on. */
+  source: string;
+  to: string;
+  size: Size;
+  /** They stay behind. */
+  projects: ProjectBehind[];
+  warnings: string[];
+};
+
+export type MoveState = {
+  agent: string;
+  source: string;
+  to: string;
+  /** `landed`, `cancelled` and `failed` are its ends. */
+  phase: "finishing" | "sending" | "offered" | "cancelling" | "landing" | "retiring" | "landed" | "cancelled" | "failed";
+  percent: number;
+  problem: ChatsProblem | null;
+};
+
+export type MovesExported = {
+  path: string;
+  bytes: number;
+};
+
+export type Moving = {
+  /** The machine's name. */
+  to: string;
+  /** It can be cancelled while it is `finishing` its turn, `sending` or `offered`. */
+  phase: "finishing" | "sending" | "offered" | "cancelling" | "landing" | "retiring";
+  percent: number;
+};
+
 export type NewChatDraft = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -3060,6 +3198,15 @@ export type Project = {
   /** Its new chats get a worktree unless they say no. */
   worktreeByDefault: boolean;
   created: string;
+};
+
+export type ProjectBehind = {
+  project: string;
+  name: string;
+  /** Where `match_project` can clone it from. */
+  remote: string | null;
+  /** The id of the same repository's project on the other machine. */
+  there: string | null;
 };
 
 export type ProjectCapacity = {
@@ -4208,6 +4355,19 @@ export type SignedOut = {
   revoked: boolean;
 };
 
+export type Size = {
+  /** In bytes, like the next three. */
+  total: number;
+  /** Its home, checkpoints and photo. */
+  folder: number;
+  memory: number;
+  chats: number;
+  files: number;
+  routines: number;
+  /** How many secrets and logins it has. */
+  secrets: number;
+};
+
 export type SizeSignIn = {
   /** The machine to run on, by name or id. */
   machine?: string | null;
@@ -5081,6 +5241,8 @@ export type Operations = {
   branch_status: { input: ReadBranch; output: BranchStatus };
   /** The folders within a folder of this machine. */
   browse_folders: { input: BrowseFolders; output: FolderList };
+  /** Keep an agent where it is. Once it has been sent, this needs the control plane: until that answers, the move is `cancelling`. */
+  cancel_move: { input: OneAgent; output: MoveState };
   /** Stop waiting for a connector's sign-in. */
   cancel_sign_in: { input: OneSignIn; output: Done };
   /** Stop a chat's subagents, or one of them. The chat itself goes on, and is told. */
@@ -5179,6 +5341,8 @@ export type Operations = {
   entries: { input: ReadLog; output: Page };
   /** A whole chat as Markdown, or as JSON with every entry of its log. */
   export: { input: Export; output: Exported };
+  /** Save an agent of any machine as one file, sealed with the account's key: its folder, memory, routines and chats, and the names of its secrets. It goes on working meanwhile. */
+  export_agent: { input: ExportAgent; output: MovesExported };
   /** Read a file within a chat's folder. */
   file: { input: InFolder; output: FileContent };
   /** List a folder within a chat's folder. */
@@ -5201,6 +5365,8 @@ export type Operations = {
   gmail: { input: Input; output: Gmail };
   /** Put chats in an agent's charge. It hears of each once it is at rest, and steers it from then on. */
   handoff: { input: Handoff; output: Handed };
+  /** Run an agent on this machine from its file. The machine that had it keeps a read-only copy. Its secrets come from the account. */
+  import_agent: { input: ImportAgent; output: Imported };
   /** The line to run on a server to add it to your machines. Its code works once, within 15 minutes. The server then prints a link and a number, and waits for the user's approval: see `open_add_link`. Without a control plane this is refused as `stands_alone`. */
   install_line: { input: AskInstallLine; output: InstallLine };
   /** Copy a plugin from its folder, or update the one of that name. If a check fails, nothing changes. */
@@ -5243,6 +5409,8 @@ export type Operations = {
   message: { input: SendMessage; output: Sent };
   /** Every model, with its effort levels and how its plan stands. A provider that can't be listed shows its error. */
   models: { input: ListModels; output: ModelList };
+  /** Move an agent to another machine, with its folder, memory, routines, chats and secrets. It takes no new work from now on, and finishes its turn first. This returns once the move has begun. */
+  move_agent: { input: MoveAgent; output: MovePlan };
   /** What is half typed for a new chat in a project. */
   new_chat_draft: { input: NewChatDraft; output: Draft };
   /** Make another secret for a webhook routine. The one that it replaces keeps working for a day. */
@@ -5265,6 +5433,8 @@ export type Operations = {
   photo: { input: OneAgent; output: Blob };
   /** Choose where one of your connectors runs: everywhere, or only in some projects and for some agents. */
   place_connector: { input: PlaceConnector; output: ConnectorDetail };
+  /** How much would move with an agent, and what would stay behind. Refuses as `move_agent` would. */
+  plan_move: { input: MoveAgent; output: MovePlan };
   /** This machine's link to the control plane, the machines on it, and those that ask to join. */
   plane: { input: Input; output: PlaneStatus };
   /** Your plugins, after the built-in Browser. */
@@ -5500,6 +5670,8 @@ export type Operations = {
 };
 
 export type Watches = {
+  /** An agent's `.lookout-agent` file, a piece at a time. `GET /agent-file/<agent>` downloads it. */
+  agent_file: { input: OneAgent; output: FilePiece };
   /** For `lookout mcp`: one tool call, with its progress. It can do no more than the caller could directly. */
   mcp_call: { input: RelayCall; output: Relayed };
   /** Each request that `open_add_link` asks to have shown. */
@@ -5508,6 +5680,8 @@ export type Watches = {
   watch_chat: { input: WatchChat; output: ChatUpdate };
   /** A chat's checkpoints, and again whenever they change. */
   watch_checkpoints: { input: OneChat; output: CheckpointList };
+  /** An agent's latest move, to its end. Give the agent's id, and the move's `source` as `machine`. */
+  watch_move: { input: OneAgent; output: MoveState };
   /** What a runtime's sign-in has printed, then the rest as it comes. */
   watch_runtime_sign_in: { input: OneRuntime; output: TerminalUpdate };
   /** Every machine's agents, sections, projects and their chats as they stand, then whatever changes. */

@@ -14,6 +14,7 @@ export function count(number: number, one: string, many = `${one}s`): string {
 
 export function size(bytes: number): string {
   if (bytes < 1024) return count(bytes, "byte");
+  if (bytes >= 2 ** 30) return `${(bytes / 2 ** 30).toFixed(1)} GB`;
   return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 

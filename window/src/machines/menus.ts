@@ -1,17 +1,11 @@
 import { Laptop, Server, Settings2 } from "lucide-react";
-import { type Machine, sidebar } from "../api";
+import { sidebar } from "../api";
 import type { Open } from "../chats/context";
 import type { MenuItem } from "../kit";
+import { moveItems } from "../moves/menus";
 import { navigate, paths } from "../shell/routes";
 import { newAgent } from "../sidebar/actions";
-import { machineLabel } from "./place";
-
-/** Why it can't take an agent now. */
-export function noRoomOn({ online, agents, takesAgents }: Machine): string | undefined {
-  if (!online) return "Offline";
-  if (!agents) return "Agents are off";
-  return takesAgents ? undefined : "Full";
-}
+import { machineLabel, noRoomOn } from "./place";
 
 /** Empty unless another machine runs agents. */
 export function newAgentOn(given: { section?: string } = {}): MenuItem[] {
@@ -36,6 +30,7 @@ export function machineMenu({ agent }: Open): MenuItem[] {
       hint: agent.machine,
       items: [
         { heading: `Runs on ${agent.machine}` },
+        ...moveItems(agent),
         "separator",
         { label: "Machines", icon: Settings2, onSelect: () => navigate(paths.settings("machines")) },
       ],

@@ -30,3 +30,10 @@ export function projectLabel({ name, machine }: Pick<Project, "name" | "machine"
 export function projectsOn(machine: string | null | undefined, projects: Project[]): Project[] {
   return projects.filter((each) => elsewhere(each.machine) === elsewhere(machine));
 }
+
+/** Why it can't take an agent now. */
+export function noRoomOn({ online, agents, takesAgents }: Machine): string | undefined {
+  if (!online) return "Offline";
+  if (!agents) return "Agents are off";
+  return takesAgents ? undefined : "Full";
+}

@@ -14,6 +14,7 @@ import { useState } from "react";
 import { type Agent, call, type Section, useSidebar } from "../api";
 import { attempt, IconButton, Menu, type MenuItem, useStore } from "../kit";
 import { newAgentOn } from "../machines/menus";
+import { importItem } from "../moves/menus";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { useControls } from "../teams/controls";
 import { activityItem, pauseAllItem } from "../teams/menus";
@@ -36,6 +37,7 @@ export function AgentsGroup() {
   const items = (): MenuItem[] => [
     { label: "New agent", icon: BotMessageSquare, keys: SHORTCUTS.newAgent.keys, onSelect: () => newAgent() },
     places.length > 0 && { label: "New agent on", icon: Server, items: places },
+    importItem,
     { label: "New section", icon: ListPlus, onSelect: () => newSection() },
     "separator",
     activityItem,

@@ -17,6 +17,7 @@ import {
 } from "lucide-react";
 import { type Agent, type Chat, call, sidebar } from "../api";
 import type { MenuItem } from "../kit";
+import { exportItem, moveItems } from "../moves/menus";
 import { navigate, paths } from "../shell/routes";
 import { type Handable, handItems } from "../teams/menus";
 import * as act from "./actions";
@@ -29,6 +30,8 @@ export function agentMenu(agent: Agent): MenuItem[] {
     danger: true,
     onSelect: () => act.deleteAgent(agent),
   };
+  if (agent.move) return moveItems(agent);
+  if (agent.runsOn) return [exportItem(agent), remove];
   if (agent.archived) {
     return [
       {
@@ -36,6 +39,7 @@ export function agentMenu(agent: Agent): MenuItem[] {
         icon: ArchiveRestore,
         onSelect: () => call("archive_agent", { agent: id, restore: true }),
       },
+      exportItem(agent),
       remove,
     ];
   }
@@ -60,6 +64,9 @@ export function agentMenu(agent: Agent): MenuItem[] {
       onSelect: () => act.markAgentsRead([agent]),
     },
     { label: "Export chat", icon: Download, items: formats({ chat: agent.chat, title: agent.name }) },
+    "separator",
+    ...moveItems(agent),
+    exportItem(agent),
     "separator",
     { label: "Start over", icon: RotateCcw, onSelect: () => act.startOver(agent) },
     { label: "Archive", icon: Archive, onSelect: () => act.archiveAgent(agent) },

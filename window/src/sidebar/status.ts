@@ -37,6 +37,7 @@ export function newestFirst(one: { updated: string }, other: { updated: string }
 }
 
 export function agentStatus(agent: Agent): string {
+  if (agent.move || agent.runsOn) return agent.status;
   if (agent.archived) return "Archived";
   const quiet = agent.state === "done" && agent.mood === "idle" && !agent.unread && !agent.needsYou;
   if (quiet && elsewhere(agent.machine)) return [agent.machine, agent.status].filter(Boolean).join(" · ");

@@ -1,8 +1,9 @@
 /** The foot of an open chat: what stands over the message box, and the box with the chat's draft. */
 
 import { type Ref, useImperativeHandle, useRef } from "react";
-import { call } from "../../api";
+import { call, useSidebar } from "../../api";
 import { ConnectorsChip } from "../../connectors/Chip";
+import { laterInPlace } from "../../shell/later";
 import { useOpen } from "../context";
 import { banners } from "../extensions/banners";
 import { boxMenu } from "../extensions/boxMenu";
@@ -13,6 +14,8 @@ import { modeCommands, PlusMenu, type Tune } from "./PlusMenu";
 import { useDraft } from "./useDraft";
 import "../cards/cards.css";
 
+const Standstill = laterInPlace(() => import("../../moves/Standstill"), "Standstill");
+
 export interface BoxHandle {
   fill(text: string): void;
 }
@@ -21,6 +24,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
   const open = useOpen();
   const { chat, agent } = open;
   const id = chat.chat;
+  const still = useSidebar().agents.find((each) => each.agent === chat.agent && (each.move || each.runsOn));
   const field = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useDraft(chat.draft, (text) => call("save_draft", { chat: id, text }));
   const focus = () => field.current?.focus();
@@ -52,23 +56,26 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
             <Banner key={name} />
           ))}
         </div>
-        <MessageBox
-          {...{ field, text, setText }}
-          folderOf={{ chat: id }}
-          placeholder={asked ? "Type your answer" : `${agent ? `Message ${agent.name}` : "Message"}${mode}`}
-          commands={[...own, ...modeCommands(tune)]}
-          menu={(attach) => (
-            <PlusMenu
-              {...{ tune, attach }}
-              settings={chat}
-              commands={own}
-              more={() => boxMenu.flatMap((more) => more(open))}
-              onClosed={focus}
-            />
-          )}
-          onSend={send}
-          onStop={isGoing(chat) || chat.state === "queued" ? () => call("stop", { chat: id }) : undefined}
-        />
+        {still && <Standstill agent={still} />}
+        {(!still || asked) && (
+          <MessageBox
+            {...{ field, text, setText }}
+            folderOf={{ chat: id }}
+            placeholder={asked ? "Type your answer" : `${agent ? `Message ${agent.name}` : "Message"}${mode}`}
+            commands={[...own, ...modeCommands(tune)]}
+            menu={(attach) => (
+              <PlusMenu
+                {...{ tune, attach }}
+                settings={chat}
+                commands={own}
+                more={() => boxMenu.flatMap((more) => more(open))}
+                onClosed={focus}
+              />
+            )}
+            onSend={send}
+            onStop={isGoing(chat) || chat.state === "queued" ? () => call("stop", { chat: id }) : undefined}
+          />
+        )}
         <ConnectorsChip />
       </div>
     </div>

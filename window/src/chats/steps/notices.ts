@@ -1,6 +1,6 @@
 /** How notices are drawn, by topic. One that isn't listed is a step that opens to what the model was told. */
 
-import { KeyRound, Play, RotateCcw, SlidersHorizontal, SquareTerminal, UserPen } from "lucide-react";
+import { KeyRound, Play, RotateCcw, SlidersHorizontal, SquareTerminal, Truck, UserPen } from "lucide-react";
 import { routineNotices } from "../../routines/rows";
 import { laterInPlace } from "../../shell/later";
 import { workflowNotices } from "../../workflows/rows";
@@ -12,6 +12,7 @@ export const noticeKinds: Record<string, NoticeKind> = {
   ...routineNotices,
   ...workflowNotices,
   command: { icon: SquareTerminal, standsAlone: true },
+  moved: { icon: Truck, standsAlone: true },
   profile: { icon: UserPen, standsAlone: true },
   restart: { icon: RotateCcw },
   retry: { icon: Play },

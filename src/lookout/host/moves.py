@@ -1,0 +1,132 @@
+"""Wires moves, export and import."""
+
+from lookout.chats.notices import Notices
+from lookout.host.agents import AgentParts
+from lookout.host.base import Base
+from lookout.host.chats import ChatParts
+from lookout.host.machines import MachineParts
+from lookout.host.post import PostParts
+from lookout.host.routines import RoutineParts
+from lookout.host.usage import UsageParts
+from lookout.moves.custody import Custody
+from lookout.moves.deposits import Deposits
+from lookout.moves.files import FileOperations, Uploads
+from lookout.moves.forwarding import Forwarding
+from lookout.moves.landing import Landing
+from lookout.moves.leaving import Leaving
+from lookout.moves.operations import Doorkeeper, MoveOperations
+from lookout.moves.owners import Owners
+from lookout.moves.packing import Packing
+from lookout.moves.records import Moves
+from lookout.moves.standstill import Standstill
+from lookout.moves.transfers import Receiving, Sending
+from lookout.notifications.record import Notifications
+
+
+class MoveParts:
+    def __init__(
+        self,
+        base: Base,
+        parts: ChatParts,
+        agents: AgentParts,
+        notifications: Notifications,
+        machines: MachineParts,
+        routines: RoutineParts,
+        usage: UsageParts,
+        post: PostParts,
+    ) -> None:
+        db, clock, timers, tasks = base.db, base.clock, base.timers, base.tasks
+        link, machine = base.link, base.machine
+        chats, turns, roster, projects = parts.chats, parts.turns, agents.roster, base.projects
+        notices = Notices(base.redactor, chats, parts.log, turns)
+        self._moves = moves = Moves(db, base.events, base.home)
+        self._owners, self._deposits = owners, deposits = Owners(link), Deposits(db, base.vault, link)
+        self._standstill = still = Standstill(
+            db, base.events, clock, timers, link, chats, turns, roster, moves
+        )
+        packing = Packing(db, clock, machine, projects, roster, moves)
+        self._leaving = leaving = Leaving(
+            db, machine, chats, parts.runner, notices, notifications, roster, moves, deposits, still
+        )
+        self._landing = landing = Landing(
+            db, base.home, machine, projects, chats, turns, notices, roster, moves, deposits, still, leaving
+        )
+        sending = Sending(tasks, link, parts.seams, chats, roster, moves, still, packing, deposits, leaving)
+        receiving = Receiving(tasks, link, moves, landing)
+        self._custody = custody = Custody(
+            tasks, machine, link, roster, moves, owners, sending, receiving, landing, leaving
+        )
+        self.uploads = Uploads(clock, timers, moves)
+        Doorkeeper(base.home, machine, link, base.models, roster)
+        base.table.add(
+            MoveOperations(
+                db,
+                base.events,
+                base.router,
+                link,
+                machines.directory,
+                projects,
+                chats,
+                roster,
+                moves,
+                packing,
+                sending,
+                custody,
+            ),
+            FileOperations(
+                db,
+                base.router,
+                base.account,
+                link,
+                roster,
+                agents.rows,
+                moves,
+                packing,
+                landing,
+                custody,
+                self.uploads,
+            ),
+        )
+        machines.directory.owners = owners.machine_of
+        machines.directory.on_left.append(lambda _: custody.look_again())
+        self._hold_still(base, parts, agents, routines, usage)
+        self._follow_the_account(base, agents)
+        self._forward(base, parts, routines, post)
+
+    def _forward(self, base: Base, parts: ChatParts, routines: RoutineParts, post: PostParts) -> None:
+        forwarding = Forwarding(
+            base.db,
+            base.link,
+            post.letters,
+            parts.chats,
+            parts.log,
+            parts.inbox,
+            routines.book,
+            routines.webhooks,
+        )
+        self._leaving.on_left += [post.charges.left, forwarding.left]
+        self._landing.on_arrived.append(post.charges.arrived)
+
+    def _hold_still(
+        self, base: Base, parts: ChatParts, agents: AgentParts, routines: RoutineParts, usage: UsageParts
+    ) -> None:
+        still = self._standstill
+        parts.seams.admit.insert(0, still.admit)
+        parts.seams.prepare.insert(0, still.prepare)
+        base.timers.holds.append(still.holds_timer)
+        base.table.guards.append(still.guard)
+        agents.rows.first.insert(0, still.standing)
+        agents.rows.describe.append(still.describe)
+        routines.venues.stands_still = lambda agent: still.applies(agent) or not base.link.caught_up
+        base.link.on_caught_up.append(routines.firing.take_all_events)
+        still.on_released.append(routines.firing.go_on)
+        self._landing.on_arrived += [routines.firing.arrived, lambda _: usage.waiting.review_all()]
+
+    def _follow_the_account(self, base: Base, agents: AgentParts) -> None:
+        link, custody, deposits = base.link, self._custody, self._deposits
+        base.on_start.append(custody.start)
+        link.on_connected.insert(0, custody.catch_up)  # The rest must know whose the agents are.
+        link.while_connected += [custody.follow, deposits.follow]
+        link.on_left += [deposits.forget_the_account, self._owners.forget, custody.look_again]
+        base.vault.on_changed.append(deposits.changed)
+        agents.roster.on_deleted.append(lambda _: deposits.changed())

@@ -1,0 +1,1 @@
+"""Moving an agent to another machine, and exporting it to a file."""
