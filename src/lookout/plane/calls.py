@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from lookout.plane.channel import Channel, Frame
 from lookout.plane.connection import Connection
-from lookout.plane.errors import unreachable
+from lookout.plane.errors import PLANE_UNREACHABLE, unreachable
 from lookout.plane.membership import Membership
 from lookout.plane.presence import Presence
 from lookout.plane.protocol import mismatch
@@ -139,6 +139,8 @@ class Calls:
             plain = self._membership.open_from(sender, "call", message.data)
         except Refusal as refusal:
             logger.info("A message from the machine %s was dropped: %s", sender, refusal.message)
+            if refusal.code == PLANE_UNREACHABLE and self._connection.line:
+                self._connection.line.ended.set()  # Or its sender would wait for ever.
             return
         theirs, mine, sent, number, kind, opens = _HEAD.unpack_from(plain)
         before = self._received.get(theirs, 0)

@@ -40,10 +40,10 @@ class Line:
     """An open connection. It never reconnects: whoever holds it dials again."""
 
     def __init__(self, address: str) -> None:
-        from nats.aio.client import Client
+        from lookout.plane.client import SteadyClient
 
         self.address = address
-        self.client: Client = Client()
+        self.client: Client = SteadyClient()
         self.ended = asyncio.Event()
 
     async def unless_ended(self, waited: Awaitable[Result]) -> Result:
@@ -61,14 +61,11 @@ class Line:
     async def close(self) -> None:
         self.ended.set()
         transport: Any = self.client._transport
-        if writer := getattr(transport, "_io_writer", None):
-            with suppress(Exception):  # Its reader was never told of TLS, and asyncio would log that.
-                writer.transport.get_protocol()._over_ssl = True
         with suppress(Exception):
             await asyncio.wait_for(self.client.close(), 1)
         # The client leaves its socket open when it never signed in, or when the other end is silent.
         with suppress(Exception):
-            if writer:
+            if writer := getattr(transport, "_io_writer", None):
                 writer.transport.abort()
             elif session := getattr(transport, "_client", None):
                 await session.close()
@@ -89,13 +86,14 @@ def is_loopback(host: str) -> bool:
 
 
 async def load_client() -> None:
-    for module in ("nats", "nkeys", "nacl.public"):
+    for module in ("lookout.plane.client", "nkeys", "nacl.public"):
         await asyncio.to_thread(importlib.import_module, module)
 
 
 async def dial(route: Route) -> Line:
     """The first of the addresses to answer."""
     await load_client()
+    logging.getLogger("asyncio").addFilter(_is_worth_logging)
     tries = [
         asyncio.ensure_future(_open(route, address, order * _HEAD_START))
         for order, address in enumerate(route.addresses)
@@ -118,6 +116,11 @@ async def dial(route: Route) -> Line:
             if isinstance(outcome, Line) and outcome is not chosen:
                 await outcome.close()
     raise next((each for each in reversed(refusals) if each.code != PLANE_UNREACHABLE), refusals[0])
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """asyncio says this of the client's reader whenever a TLS connection ends."""
+    return not str(record.msg).startswith("returning true from eof_received")
 
 
 async def _open(route: Route, address: str, delay: float) -> Line:

@@ -35,6 +35,8 @@ def in_words(error: BaseException) -> str:
         return "it gave no answer"
     if isinstance(error, ConnectionRefusedError):
         return "nothing listens there"
+    if type(error).__name__ in ("ServiceUnavailableError", "NoStreamResponseError"):
+        return "JetStream doesn't answer"
     said = getattr(error, "description", None) or getattr(error, "strerror", None) or str(error)
     return str(said).removeprefix("nats: ").strip("' ") or type(error).__name__
 

@@ -3,8 +3,9 @@
 All that crosses it is sealed with the account key, and whoever receives a call knows which machine made it.
 """
 
-import logging
+import asyncio
 from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from lookout.account.keys import AccountKeys
@@ -24,7 +25,7 @@ from lookout.system.tasks import Tasks
 if TYPE_CHECKING:
     from nats.js import JetStreamContext
 
-logger = logging.getLogger(__name__)
+_BEFORE_RESEALING = 1.0
 
 
 class Link:
@@ -55,7 +56,7 @@ class Link:
         """This machine has left, or was removed."""
 
         connection.opening += [self.register.open, self._calls.open, presence.open]
-        connection.while_connected.append(self.reseal)
+        connection.while_connected.append(self._reseal)
         connection.on_lost.append(presence.close)
         connection.on_changed.append(self._changed)
         presence.on_offline += [self._calls.drop, self._changed]
@@ -134,7 +135,7 @@ class Link:
             await self.register.read()
         return self.membership.open_from(sender, purpose, sealed)
 
-    async def reseal(self) -> None:
+    async def _reseal(self) -> None:
         """Seal every bucket with the current key. Each machine sees to it, so it is done whichever of them fails."""
         key = self._account.key_id
         if self.membership.held().resealed != key:
@@ -147,10 +148,12 @@ class Link:
 
     def _key_changed(self) -> None:
         async def reseal() -> None:
-            try:
-                await self.reseal()
-            except Refusal as refusal:
-                logger.info("Sealing with the new key waits for the next connection: %s", refusal.message)
+            """After a pause, in which the plane reloads its users."""
+            while self.connected:
+                await asyncio.sleep(_BEFORE_RESEALING)
+                with suppress(Refusal):
+                    await self._reseal()
+                    return
 
         if self.connected and self.joined:
             self._tasks.spawn(reseal())

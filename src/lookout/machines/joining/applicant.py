@@ -122,11 +122,15 @@ class Applicant:
                 self._wait(attempt)
 
     async def resume(self) -> None:
-        await asyncio.gather(self._account.ready(), load_client())
-        if application := self._stored():
-            self._wait(self._attempt(application))
+        """Go on with a request that an earlier host made."""
+        async with self._founding.changing:
+            if self.is_pending and not self._task:
+                await asyncio.gather(self._account.ready(), load_client())
+                if application := self._stored():
+                    self._wait(self._attempt(application))
 
     async def finished(self) -> None:
+        await self.resume()
         if self._task:
             await asyncio.wait([self._task])
 

@@ -160,9 +160,8 @@ class Invitations:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(stirred.wait(), LONGEST_HOLD)
                 answer = await self._answer(knock)
-        except (ValidationError, ValueError):
-            refusal = Refusal("bad_code", "That request to join can't be read.", _ANOTHER)
-            answer = Answer(refusal=refusal.as_json())
+        except ValidationError:
+            answer = Answer(refusal=_unreadable().as_json())
         except Refusal as refusal:
             answer = Answer(refusal=refusal.as_json())
         with suppress(Refusal), plane_errors():
@@ -194,9 +193,7 @@ class Invitations:
         while True:
             invitation, revision = await self._get(knock.code)
             self._check_key(invitation)
-            member = Member.model_validate_json(
-                unseal(self._secret(invitation), KNOCK, bytes.fromhex(knock.member))
-            )
+            member = self._who_knocks(invitation, knock)
             if invitation.member:
                 if invitation.member != member:
                     raise _used()
@@ -206,6 +203,14 @@ class Invitations:
             claimed = invitation.model_copy(update={"member": member, "expires": self._clock.now() + LIFE})
             if await self._bucket.update(claimed.id, claimed.model_dump_json().encode(), revision):
                 return claimed, member
+
+    def _who_knocks(self, invitation: Invitation, knock: Knock) -> Member:
+        try:
+            return Member.model_validate_json(
+                unseal(self._secret(invitation), KNOCK, bytes.fromhex(knock.member))
+            )
+        except (Refusal, ValueError):
+            raise _unreadable() from None
 
     def _admit(self, roster: Roster, invitation: Invitation, member: Member) -> Roster:
         self._check_key(invitation)
@@ -238,3 +243,7 @@ class Invitations:
 
 def _used() -> Refusal:
     return Refusal("code_used", "That code has been used already, and works only once.", _ANOTHER)
+
+
+def _unreadable() -> Refusal:
+    return Refusal("bad_code", "That code is not one that your machines made.", _ANOTHER)

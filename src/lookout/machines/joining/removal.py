@@ -44,8 +44,6 @@ class Removal:
             with suppress(Refusal):
                 await link.request(keeper, _CATCH_UP, b"")
                 shut_out = True
-        with suppress(Refusal):  # Every machine sees to it on its next connection.
-            await link.reseal()
         return member, shut_out
 
     async def leave(self, *, force: bool) -> None:

@@ -1,0 +1,55 @@
+"""The NATS client, made to outlast a server's reload. Import it only when a connection is needed.
+
+While nats-server 2.9 reloads its users, as it does when a machine joins or is removed, it turns away or loses
+requests to JetStream's API for a moment. Messages, and writes to streams, get through.
+"""
+
+import asyncio
+from typing import Any
+
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.errors import NoRespondersError
+
+_API = "$JS.API."
+_HARMLESS_TWICE = tuple(
+    _API + each
+    for each in (
+        "INFO",
+        "STREAM.INFO.",
+        "STREAM.LIST",
+        "STREAM.NAMES",
+        "STREAM.CREATE.",
+        "STREAM.MSG.GET.",
+        "CONSUMER.INFO.",
+        "CONSUMER.DURABLE.CREATE.",
+    )
+)
+_PAUSES = (0.02, 0.05, 0.2, 0.5)
+_FIRST_WAIT = 1.0
+_LONGEST_WAIT_FOR_ONE_TRY = 6.0
+
+
+class SteadyClient(Client):
+    async def request(
+        self, subject: str, payload: bytes = b"", timeout: float = 0.5, *more: Any, **named: Any
+    ) -> Msg:
+        if not subject.startswith(_API):
+            return await super().request(subject, payload, timeout, *more, **named)
+        for pause in _PAUSES:
+            try:
+                return await self._ask(subject, payload, timeout)
+            except NoRespondersError:
+                await asyncio.sleep(pause)
+        return await self._ask(subject, payload, timeout)
+
+    async def _ask(self, subject: str, payload: bytes, timeout: float) -> Msg:
+        if not subject.startswith(_HARMLESS_TWICE):
+            return await super().request(subject, payload, min(timeout, _LONGEST_WAIT_FOR_ONE_TRY))
+        wait = _FIRST_WAIT
+        while wait < timeout:
+            try:
+                return await super().request(subject, payload, wait)
+            except TimeoutError:
+                wait *= 3
+        return await super().request(subject, payload, timeout)
