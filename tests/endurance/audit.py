@@ -33,6 +33,7 @@ def faults_of(torture, ledger):
     faults += [f"Doubled: {token}" for token, times in heard.items() if times > 1]
     ran = Counter(ledger.read_text().split())
     faults += [f"Run twice: {token}" for token, times in ran.items() if times > 1]
+    torture.seen.update({"messages and delegations": len(sent), "commands": len(ran)})
     for site in torture.sites:
         git(site.project, "fsck", "--no-dangling")
         faults += [

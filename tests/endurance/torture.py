@@ -21,15 +21,14 @@ INPUTS_A_ROUND = 3
 HARMS = ("kill", "clock jump", "kill", "full disk", "kill")
 """By turns. Each comes with a kill."""
 AT_REST = ("done", "stopped")
-TRY_AGAIN = ("disk_full", "lookout_unreachable")
+TRY_AGAIN = ("disk_full", "lookout_unreachable", "plane_unreachable")
 
 
 class Site:
     """One machine, with its agent and project."""
 
     def __init__(self, host, agent):
-        self.host, self.agent = host, agent
-        self.name = next(row["name"] for row in host.call("machines")["machines"] if row["here"])
+        self.host, self.name, self.agent = host, host.name, agent
         self.project = make_repository(host.user_home / f"work-of-{agent}")
         host.call("create_project", folder=str(self.project))
         self.chat = host.call("create_agent", name=agent)["chat"]
@@ -44,26 +43,25 @@ class Site:
 class Torture:
     def __init__(self, seed, hosts):
         self.chance = random.Random(seed)
-        names = iter(("Ada", "Bud"))
-        self.sites = [Site(hosts[index % len(hosts)], name) for index, name in enumerate(names)]
+        self.sites = [Site(host, agent) for host, agent in zip(hosts, ("Ada", "Bud"), strict=True)]
         self.hosts = hosts
-        self.acknowledged, self.merged, self.harm = set(), {}, Counter()
+        self.acknowledged, self.merged, self.seen = set(), {}, Counter()
         self._unanswered, self._branches, self._count = [], [], 0
 
     def round(self):
         victim = self.chance.choice(self.hosts)
-        harm = HARMS[self.harm["kill"] % len(HARMS)]
+        harm = HARMS[self.seen["kill"] % len(HARMS)]
         self._unanswered += [self._new_input() for _ in range(INPUTS_A_ROUND)]
         if harm == "clock jump":
             self.jump(self.chance.choice((20, 900, 7200)))
         if harm == "full disk":
-            self._limit_files(victim, 0)
+            resource.prlimit(victim.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
         killer = threading.Timer(self.chance.uniform(0, 0.3) * self.chance.choice((1, 5)), victim.kill)
         killer.start()
         self.offer()
         killer.join()
         victim.start()
-        self.harm.update({"kill", harm})
+        self.seen.update({"kill", harm})
 
     def offer(self):
         """As a careful client would: the same input, under the same id, until it is answered."""
@@ -109,6 +107,7 @@ class Torture:
                 with suppress(Refused):  # Other mail has woken it meanwhile.
                     site.host.call("retry", chat=row["chat"])
         hook = site.host.call("routine", routine=site.hook["routine"])
+        busy += site.host.call("waiting_mail")["machines"]
         return busy + [hook] * bool(hook["running"] or hook["webhook"]["waiting"])
 
     def _new_input(self):
@@ -139,7 +138,7 @@ class Torture:
         except Refused as refusal:
             if refusal.code == "internal" or refusal.code in TRY_AGAIN:
                 raise
-            self.harm[f"merge refused as {refusal.code}"] += 1
+            self.seen[f"merge refused as {refusal.code}"] += 1
         else:
             self.merged[answer["commit"]] = site
 
@@ -153,6 +152,3 @@ class Torture:
             raise ConnectionError
         assert answer.status_code in (200, 202), answer.text
         self.acknowledged.add(token)
-
-    def _limit_files(self, host, size):
-        resource.prlimit(host.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))

@@ -87,8 +87,9 @@ class Proxy:
 
 
 class Machines:
-    def __init__(self, tmp_path_factory):
+    def __init__(self, tmp_path_factory, model=ModelServer):
         self._folders = tmp_path_factory
+        self._model = model
         self.hosts = []
         self.keeper = None
 
@@ -104,7 +105,7 @@ class Machines:
 
     def make(self, name, *, start=True, **env):
         """A host that stands alone, until `join`."""
-        host = Host(self._folders.mktemp(name), ModelServer(), **env)
+        host = Host(self._folders.mktemp(name), self._model(), **env)
         host.name, host.proxy, host.arguments = name, None, [f"--name={name}"]
         self.hosts.append(host)
         return host.start() if start else host
@@ -162,9 +163,9 @@ class Machines:
 
 
 @contextmanager
-def several_machines(tmp_path_factory):
+def several_machines(tmp_path_factory, model=ModelServer):
     """For a fixture of any scope."""
-    machines = Machines(tmp_path_factory)
+    machines = Machines(tmp_path_factory, model)
     try:
         yield machines
     finally:
