@@ -5,6 +5,7 @@ requests to JetStream's API for a moment. Messages, and writes to streams, get t
 """
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from nats.aio.client import Client
@@ -25,6 +26,7 @@ _HARMLESS_TWICE = tuple(
         "CONSUMER.DURABLE.CREATE.",
     )
 )
+_UNAVAILABLE = b'"error":{"code":503'
 _PAUSES = (0.02, 0.05, 0.2, 0.5)
 _FIRST_WAIT = 1.0
 _LONGEST_WAIT_FOR_ONE_TRY = 6.0
@@ -37,10 +39,11 @@ class SteadyClient(Client):
         if not subject.startswith(_API):
             return await super().request(subject, payload, timeout, *more, **named)
         for pause in _PAUSES:
-            try:
-                return await self._ask(subject, payload, timeout)
-            except NoRespondersError:
-                await asyncio.sleep(pause)
+            with suppress(NoRespondersError):
+                answer = await self._ask(subject, payload, timeout)
+                if _UNAVAILABLE not in answer.data[:200]:
+                    return answer
+            await asyncio.sleep(pause)
         return await self._ask(subject, payload, timeout)
 
     async def _ask(self, subject: str, payload: bytes, timeout: float) -> Msg:

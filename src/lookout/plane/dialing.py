@@ -43,7 +43,7 @@ class Line:
         from lookout.plane.client import SteadyClient
 
         self.address = address
-        self.client: Client = SteadyClient()
+        self.client = SteadyClient()
         self.ended = asyncio.Event()
 
     async def unless_ended(self, waited: Awaitable[Result]) -> Result:
