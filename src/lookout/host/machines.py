@@ -50,7 +50,7 @@ class MachineParts:
         self.directory = Directory(base.db, base.events, base.machine, base.link)
         base.link.on_changed.append(self.directory.members_changed)
         self.directory.load()
-        self._wire_reach(base)
+        self._wire_reach(base, parts)
         self._wire_sharing(base, agents)
         self._wire_names(base, parts, agents, notifications)
         picks = Picks(base.settings)
@@ -62,10 +62,10 @@ class MachineParts:
             RepositoryOperations(base.router, base.projects),
         )
 
-    def _wire_reach(self, base: Base) -> None:
+    def _wire_reach(self, base: Base, parts: ChatParts) -> None:
         directory = self.directory
         self.whereabouts = Whereabouts(base.db, base.link, directory)
-        crossing = Crossing(base.table, base.tasks, base.machine, base.link)
+        crossing = Crossing(base.table, base.tasks, base.machine, base.link, parts.log)
         following = Following(base.table, base.events, directory, self.whereabouts, crossing)
         base.router.way = self.reach = Reach(base.router, directory, self.whereabouts, crossing, following)
         self.reach.merged_watches["watch_sidebar"] = MergedSidebar(base.router, directory, self.card).watch
@@ -80,6 +80,7 @@ class MachineParts:
             base.settings, base.events, base.clock, directory, lambda: bool(opener(base.environ))
         )
         directory.on_changed += [shared.merge, zone.merge]
+        self.reach.wrappers |= dict.fromkeys(("create_agent", "configure_agent"), shared.by_name)
         publishing = Publishing(base.router, base.link, self.card)
         publishing.subjects |= {sections.SUBJECT: shared.known, zones.SUBJECT: zone.known}
         listening = Listening(base.machine, base.link, directory, publishing.run)

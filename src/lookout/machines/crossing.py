@@ -10,6 +10,7 @@ from contextlib import aclosing
 
 from pydantic_core import from_json, to_json
 
+from lookout.chats.log import Log
 from lookout.operations.caller import Caller
 from lookout.operations.router import Machine
 from lookout.operations.table import Table
@@ -33,19 +34,8 @@ STAYS = {
 """The operations that run only on the machine that their caller is connected to, each with the reason."""
 
 MODELS_MAY_READ = {
-    *(
-        "status",
-        "doctor",
-        "machines",
-        "find_repository",
-        "capacity",
-        "models",
-        "usage",
-        "projects",
-        "worktrees",
-        "agents",
-        "agent",
-    ),
+    *("status", "doctor", "machines", "capacity", "models", "usage"),
+    *("projects", "find_repository", "worktrees", "agents", "agent"),
     *("fleet", "check", "entries", "watch_chat", "search", "changes", "tasks", "task_transcript"),
 }
 """Most operations bound a model by the records of its own chat, which another machine lacks. These don't."""
@@ -57,11 +47,12 @@ _CALL, _WATCH = "call", "watch"
 
 
 class Crossing:
-    def __init__(self, table: Table, tasks: Tasks, machine: Machine, link: Link) -> None:
+    def __init__(self, table: Table, tasks: Tasks, machine: Machine, link: Link, log: Log) -> None:
         self._table = table
         self._tasks = tasks
         self._machine = machine
         self._link = link
+        self._log = log
         self.carriers: dict[str, Carrier] = {}
         link.serve(_CALL, self._answer)
         link.serve_stream(_WATCH, self._events)
@@ -77,12 +68,14 @@ class Crossing:
             )
 
     async def send(self, machine: str, caller: Caller, name: str, payload: Json) -> Json:
-        return _opened(await self._link.request(machine, _CALL, _packed(caller, name, payload)))
+        return _opened(await self._link.request(machine, _CALL, self._packed(caller, name, payload)))
 
     async def follow(
         self, machine: str, caller: Caller, name: str, payload: Json
     ) -> AsyncGenerator[Json, None]:
-        async with aclosing(self._link.stream(machine, _WATCH, _packed(caller, name, payload))) as events:
+        async with aclosing(
+            self._link.stream(machine, _WATCH, self._packed(caller, name, payload))
+        ) as events:
             async for event in events:
                 yield _opened(event)
 
@@ -115,6 +108,11 @@ class Crossing:
         except Refusal as refusal:
             yield _refused(refusal)
 
+    def _packed(self, caller: Caller, name: str, payload: Json) -> bytes:
+        if caller.is_model:
+            caller = caller.model_copy(update={"labels": tuple(self._log.labels_of(caller))})
+        return to_json([caller, name, payload])
+
     def _unpacked(self, sender: str, body: bytes) -> tuple[Caller, str, Json]:
         who, name, payload = from_json(body)
         caller = Caller.model_validate(who | {"machine": sender})
@@ -126,10 +124,6 @@ class Crossing:
             )
         self.check(caller, name)
         return caller, name, payload
-
-
-def _packed(caller: Caller, name: str, payload: Json) -> bytes:
-    return to_json([caller, name, payload])
 
 
 def _refused(refusal: Refusal) -> bytes:

@@ -29,6 +29,7 @@ Kind = Literal["agents", "chats", "projects", "about"]
 KINDS: tuple[Kind, ...] = ("agents", "chats", "projects", "about")
 Key = tuple[Kind, str]
 CHANGE = "elsewhere"
+UNREACHABLE = "lookout_unreachable"
 
 
 @dataclass(frozen=True)
@@ -289,9 +290,7 @@ class Directory:
 
 
 def offline_refusal(name: str) -> Refusal:
-    return Refusal(
-        "lookout_unreachable", f"{name} is offline.", "It answers again once it is awake and connected."
-    )
+    return Refusal(UNREACHABLE, f"{name} is offline.", "It answers again once it is awake and connected.")
 
 
 def offline_problem(name: str) -> Json:

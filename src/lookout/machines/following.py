@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 
 from lookout.chats.operations.reading import ChatUpdate
 from lookout.machines.crossing import Crossing
-from lookout.machines.directory import CHANGE, Directory, offline_problem
+from lookout.machines.directory import CHANGE, UNREACHABLE, Directory, offline_problem
 from lookout.machines.whereabouts import Target, Whereabouts
 from lookout.operations.caller import Caller
 from lookout.operations.table import Table
@@ -65,7 +65,7 @@ class Following:
                     else:
                         return
             except Refusal as refusal:
-                if refusal.code != "lookout_unreachable" or not (began and machine):
+                if refusal.code != UNREACHABLE or not (began and machine):
                     raise
                 if notice := place.cut_off(self._directory.name_of(machine)):
                     yield notice

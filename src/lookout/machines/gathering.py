@@ -3,11 +3,12 @@
 from pathlib import PurePosixPath
 
 from lookout.chats.views import ChatDetail
-from lookout.machines.directory import Directory, Kind, Listed, conversation_of
+from lookout.machines.directory import UNREACHABLE, Directory, Kind, Listed, conversation_of
 from lookout.machines.reach import Reach
 from lookout.models.messages import Usage
 from lookout.operations.caller import Caller
 from lookout.operations.router import Router
+from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 
 _LONGEST_FLEET = 2000
@@ -25,6 +26,7 @@ class Gathering:
             "projects": self._projects,
             "search": self._search,
             "login_cards": self._login_cards,
+            "finish_sign_in": self._finish_sign_in,
         }
         reach.stand_ins |= {
             "fleet": self._last_fleet,
@@ -81,6 +83,16 @@ class Gathering:
     async def _login_cards(self, caller: Caller, payload: Json) -> Json:
         answers = await self._reach.everywhere(caller, "login_cards", payload)
         return {"cards": [card for answer in answers.values() for card in answer["cards"]]}
+
+    async def _finish_sign_in(self, caller: Caller, payload: Json) -> Json:
+        """A browser comes back to the window's machine, whichever one the sign-in is for."""
+        for machine in (self._machine.id, *self._directory.online()):
+            try:
+                return await self._reach.call(caller, "finish_sign_in", payload | {"machine": machine})
+            except Refusal as refusal:
+                if refusal.code not in ("unknown_sign_in", UNREACHABLE):
+                    raise
+        return await self._table.call(caller, "finish_sign_in", payload)
 
     def _once(self, field: str, lists: dict[str, list[Json]]) -> list[Json]:
         """An agent that moves is on two machines for a while, and so are its chats."""

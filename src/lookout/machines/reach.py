@@ -10,7 +10,7 @@ from contextlib import aclosing, suppress
 from functools import partial
 
 from lookout.machines.crossing import Crossing
-from lookout.machines.directory import Directory
+from lookout.machines.directory import UNREACHABLE, Directory
 from lookout.machines.following import Following
 from lookout.machines.whereabouts import PATIENCE, Whereabouts, target_of
 from lookout.operations.caller import Caller
@@ -79,7 +79,7 @@ class Reach:
 
     async def watch(self, caller: Caller, name: str, payload: Json) -> AsyncGenerator[Json, None]:
         named, target = payload.get("machine"), target_of(payload)
-        if named is None and name in self.merged_watches:
+        if named is None and name in self.merged_watches and caller.kind == "user":
             events = self.merged_watches[name](caller, payload)
         elif named is None and target:
             events = self._following.owner(target, caller, name, payload)
@@ -103,8 +103,7 @@ class Reach:
             with suppress(Refusal, TimeoutError):
                 async with asyncio.timeout(PATIENCE):
                     return await self.send(machine, caller, name, payload)
-            last = self.stand_ins[name](machine, payload) if name in self.stand_ins else None
-            return last and self._table.screened(caller, name, payload, last)
+            return self._stand_in(machine, caller, name, payload)
 
         others = [peer.id for peer in self._directory.machines()]
         found = await asyncio.gather(*map(ask, others))
@@ -126,12 +125,9 @@ class Reach:
         try:
             answer = await self.send(machine, caller, name, payload)
         except Refusal as refusal:
-            stand_in = self.stand_ins.get(name) if refusal.code == "lookout_unreachable" else None
-            if stand_in:
-                self._table.checked(caller, name, payload)
-            if not stand_in or (last := stand_in(machine, payload)) is None:
-                raise
-            return self._table.screened(caller, name, payload, last)
+            if refusal.code == UNREACHABLE and (last := self._stand_in(machine, caller, name, payload)):
+                return last
+            raise
         if name == "projects":
             answer["projects"] = [
                 each | {"machine": self._directory.name_of(machine)} for each in answer["projects"]
@@ -139,6 +135,13 @@ class Reach:
         if name == "delegate":
             self._whereabouts.remember(("chat", answer["chat"]), machine)
         return answer
+
+    def _stand_in(self, machine: str, caller: Caller, name: str, payload: Json) -> Json | None:
+        if name not in self.stand_ins:
+            return None
+        self._table.checked(caller, name, payload)
+        last = self.stand_ins[name](machine, payload)
+        return last and self._table.screened(caller, name, payload, last)
 
     async def _on_each_owner(self, caller: Caller, name: str, payload: Json) -> Json:
         """A change to several chats. It starts only if all their machines are there, and its lists are joined."""

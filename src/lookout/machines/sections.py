@@ -8,6 +8,8 @@ the older takes the other's agents.
 from lookout.agents.names import key_of
 from lookout.agents.roster import Roster
 from lookout.machines.directory import Directory
+from lookout.machines.reach import Proceed
+from lookout.operations.caller import Caller
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.store.settings import Settings
@@ -49,6 +51,14 @@ class SharedSections:
         if changed:
             self._settings.set(_SETTING, known)
         return known
+
+    async def by_name(self, caller: Caller, payload: Json, proceed: Proceed) -> Json:
+        """Another machine may not have heard of a new section yet. Given its name, it makes one that is merged."""
+        named = payload.get("section")
+        found = self._roster.sections.find(named) if isinstance(named, str) else None
+        return await proceed(
+            payload | {"section": found.name} if found and found.section == named else payload
+        )
 
     def merge(self) -> None:
         if (heard := self._directory.about(SUBJECT)) == self._merged:

@@ -1,14 +1,13 @@
 """The page that a connector's sign-in comes back to. It takes no cookie, which a browser withholds when it comes from
 another site: the address proves itself by its `state`."""
 
-from collections.abc import Callable
 from html import escape
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from lookout.connectors.auth.returns import CALLBACK, Returns
+from lookout.connectors.auth.returns import CALLBACK
 from lookout.operations.caller import USER
 from lookout.operations.router import Router
 from lookout.system.errors import Refusal
@@ -21,32 +20,13 @@ _PAGE = """<!doctype html>
 """
 
 
-def return_routes(returns: Returns, router: Router, others: Callable[[], list[str]]) -> list[Route]:
-    """`others` gives the machines that are online: a window here may have started a sign-in on one of them."""
-
-    async def finish(address: str) -> str:
-        try:
-            return await returns.arrive(address)
-        except Refusal as refusal:
-            if refusal.code != "unknown_sign_in":
-                raise
-            for machine in others():
-                try:
-                    answer = await router.call(
-                        USER, "finish_sign_in", {"address": address, "machine": machine}
-                    )
-                    return str(answer["message"])
-                except Refusal as theirs:
-                    if theirs.code not in ("unknown_sign_in", "lookout_unreachable"):
-                        raise
-            raise
-
+def return_routes(router: Router) -> list[Route]:
     async def arrive(request: Request) -> Response:
         try:
-            message = await finish(str(request.url))
+            finished = await router.call(USER, "finish_sign_in", {"address": str(request.url)})
         except Refusal as refusal:
             return _page("Not signed in", refusal.message, refusal.next, 400)
-        return _page("Signed in", message, "You can close this tab and go back to Lookout.", 200)
+        return _page("Signed in", finished["message"], "You can close this tab and go back to Lookout.", 200)
 
     return [Route(CALLBACK, arrive), Route(f"{CALLBACK}/{{issuer}}", arrive)]
 

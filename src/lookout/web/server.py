@@ -30,8 +30,6 @@ class Web:
         self._address = Address(base.settings)
         self._links = host.acp.links
         self._webhooks = host.routines.webhooks
-        self._returns = host.returns
-        self._machines = host.machines.directory
         self._uploads = host.moves.uploads
         self._server: uvicorn.Server | None = None
         self._serving: asyncio.Task[None] | None = None
@@ -74,9 +72,6 @@ class Web:
                 "Set it to a free port, or to 0 for any.",
             ) from None
 
-    def _others_online(self) -> list[str]:
-        return [each.id for each in self._machines.machines() if each.online]
-
     async def _serve(self, listening: socket.socket) -> None:
         self._server = await asyncio.to_thread(self._load)
         await self._server.serve([listening])
@@ -98,7 +93,7 @@ class Web:
                     webhook_route(self._webhooks),
                     *agent_file_routes(api.door, base.router, self._uploads),
                     runtime_tools_route(self._links),
-                    *return_routes(self._returns, base.router, self._others_online),
+                    *return_routes(base.router),
                     *self.mcp.routes(partial(origin_of, self._address)),
                 ]
             ),

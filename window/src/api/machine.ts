@@ -75,6 +75,13 @@ const PER_MACHINE = new Set<string>([
   "save_connector_client",
   "sign_in_connector",
   "sign_out_connector",
+  "gmail",
+  "set_gmail_client",
+  "remove_gmail_client",
+  "link_gmail",
+  "unlink_gmail",
+  "training",
+  "set_training",
 ] satisfies (keyof Operations | keyof Watches)[]);
 
 const OWNERS = ["machine", "chat", "agent", "project"];
