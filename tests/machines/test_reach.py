@@ -56,7 +56,8 @@ def test_every_operation_has_a_place(desk, vps):
         described = desk.call("operations", name=name)["operations"][0]
         schema = described["input"]
         code = desk.refused(name, machine="vps", nonsense=1)["code"]
-        assert code == ("stays_here" if name in STAYS else "invalid_input"), name
+        expected = "stays_here" if name in STAYS else "invalid_input"
+        assert code == (expected if "user" in described["who"] else "not_allowed"), name
         assert desk.refused(name, machine="nowhere")["code"] == "unknown_machine", name
         if described["target"] != "machine" and name != "message":
             assert schema["properties"].keys() & {*LOOKUPS, "chats"}, f"Nothing leads {name} to its owner"
@@ -170,9 +171,10 @@ async def test_an_app_picks_a_machine_and_its_grants_go_along(desk, vps, tmp_pat
         assert (await tool("check", chat=local))["machine"] == "desk"
         assert await tool.refused("configure_machine", agents=False) == "not_allowed"
 
+        [app] = desk.call("apps")["apps"]
+        desk.call("configure_app", app=app["app"], addsProjects=False)
         assert await tool.refused("create_project", folder=folder) == "grant_needed"
-        desk.call("configure_app", app=desk.call("apps")["apps"][0]["app"], addsProjects=True)
-    async with over_stdio(desk, "Editor") as tool:
+        desk.call("configure_app", app=app["app"], addsProjects=True)
         project = (await tool("create_project", folder=folder))["project"]
         chat = (await tool("delegate", project=project, prompt="Go.", title="By an app"))["chat"]
         assert (await tool("check", chat=chat, wait=60))["startedBy"]["name"] == "Editor"

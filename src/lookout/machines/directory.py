@@ -192,7 +192,7 @@ class Directory:
 
     @contextmanager
     def following(self) -> Iterator[News]:
-        """Each change comes with a `Change` of the kind `CHANGE`."""
+        """Each change comes with a `Change` whose kind and id are `CHANGE`."""
         self._followers.append(news := News())
         try:
             yield news
@@ -248,7 +248,7 @@ class Directory:
         for follower in self._followers:
             follower.rows |= news.rows
             follower.kinds |= news.kinds
-        self._events.changed(CHANGE)
+        self._events.changed(CHANGE, CHANGE)
         for listener in self.on_changed:
             listener()
 
