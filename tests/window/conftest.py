@@ -56,17 +56,17 @@ def browser(_chromium):
 
 @pytest.fixture
 def open_window(browser):
-    """Opens the window at a path, as a new device. `phone` is 390 px wide, with touch. Other options
-    go to Playwright's `new_context`."""
+    """Opens the window at a path, as a new device. `phone` is 390 px wide, with touch. `visits` are the
+    other origins that it may open, such as a sign-in page. Other options go to Playwright's `new_context`."""
     contexts, faults = [], []
 
-    def open(host, path="/", *, phone=False, dark=False, sign_in=True, **options):
+    def open(host, path="/", *, phone=False, dark=False, sign_in=True, visits=(), **options):
         def logged(message):
             if message.type == "error" and not HANDLED.search(message.text):
                 faults.append(message.text)
 
         def requested(request):
-            if not request.url.startswith((host.url, "blob:", "data:")):
+            if not request.url.startswith((host.url, "blob:", "data:", *visits)):
                 faults.append(f"A request left the host: {request.url}")
 
         usual = {"color_scheme": "dark" if dark else "light", "reduced_motion": "reduce", "locale": "en-US"}

@@ -2,7 +2,7 @@
 
 import { call } from "../api";
 import type { ConnectorRow } from "../api/operations.gen";
-import { confirm } from "../kit";
+import { attempt, confirm } from "../kit";
 import { signInWithBrowser } from "./BrowserSignIn";
 import { about, type Owner } from "./reading";
 
@@ -28,4 +28,5 @@ export async function trust(row: ConnectorRow, owner: Owner): Promise<void> {
     fingerprint: row.fingerprint,
     override: row.overrides,
   });
+  attempt(call("test_connector", about(row, owner)));
 }
