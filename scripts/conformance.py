@@ -41,9 +41,13 @@ def run_all(suite: str, wanted: list[str]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             options = ["--scenario", scenario, "--timeout", "180000", "--output-dir", folder]
             ran = subprocess.run(
-                [suite, "client", "--command", f"{sys.executable} {__file__}", *options], capture_output=True, text=True
+                [suite, "client", "--command", f"{sys.executable} {__file__}", *options],
+                capture_output=True,
+                text=True,
             )
-            checks = [each for path in Path(folder).rglob("checks.json") for each in json.loads(path.read_text())]
+            checks = [
+                each for path in Path(folder).rglob("checks.json") for each in json.loads(path.read_text())
+            ]
         counts = Counter(check["status"] for check in checks)
         passed = ran.returncode == 0 and counts["SUCCESS"] > 0
         outcome = "passed" if passed else "not offered" if scenario in NOT_OFFERED else "FAILED"
@@ -51,13 +55,20 @@ def run_all(suite: str, wanted: list[str]) -> None:
         tally = f"{counts['SUCCESS']} checks passed, {counts['FAILURE']} failed, {counts['WARNING']} warned"
         print(f"{outcome:12}{scenario:45}{NOT_OFFERED.get(scenario, tally)}", flush=True)
         if outcome == "FAILED":
-            print(*(line for line in (ran.stdout + ran.stderr).splitlines() if "INFO" not in line and line), sep="\n")
+            print(
+                *(line for line in (ran.stdout + ran.stderr).splitlines() if "INFO" not in line and line),
+                sep="\n",
+            )
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()))
     sys.exit(1 if outcomes["FAILED"] else 0)
 
 
 def play(scenario: str, url: str, context: dict[str, str]) -> None:
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, closing(Host(Path(folder), model)) as host:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ModelServer() as model,
+        closing(Host(Path(folder), model)) as host,
+    ):
         repo = make_repository(Path(folder).resolve() / "project")
         host.start().call("add_connector", id="suite", url=url)
         if "private_key_pem" in context:
@@ -79,7 +90,11 @@ def play(scenario: str, url: str, context: dict[str, str]) -> None:
             if found["state"] != "needs_sign_in" or clicks == MOST_CLICKS:
                 return
             with suppress(Refused):
-                httpx2.get(host.call("sign_in_connector", connector="suite", **client)["url"], follow_redirects=True, timeout=60)
+                httpx2.get(
+                    host.call("sign_in_connector", connector="suite", **client)["url"],
+                    follow_redirects=True,
+                    timeout=60,
+                )
             found = host.call("connector", connector="suite")
 
 

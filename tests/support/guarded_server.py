@@ -69,7 +69,7 @@ class GuardedServer:
         if path == "/.well-known/oauth-protected-resource/mcp":
             return 200, {}, {"resource": self.url, "authorization_servers": [self.issuer]}
         if path == f"/.well-known/oauth-authorization-server{self.issuer_path}":
-            return 200, {}, self._metadata()
+            return 200, {}, self.metadata()
         if path == "/register":
             client = json.loads(body) | {"client_id": secrets.token_hex(6)}
             self.clients[client["client_id"]] = client
@@ -77,7 +77,7 @@ class GuardedServer:
         routes = {"/authorize": self._authorize, "/token": self._token, "/revoke": self._revoke}
         return routes[path](query | dict(parse_qsl(body))) if path in routes else (404, {}, {})
 
-    def _metadata(self):
+    def metadata(self):
         return {
             "issuer": self.issuer,
             "authorization_endpoint": f"{self.origin}/authorize",

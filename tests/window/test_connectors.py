@@ -93,7 +93,9 @@ def test_a_remote_connector_is_added_signed_in_to_and_signed_out_of(host, server
     expect(page.get_by_text("No connectors yet")).to_be_visible()
 
 
-def test_on_a_phone_a_client_is_registered_by_hand_and_the_last_address_pasted(host, server, open_window, axe):
+def test_on_a_phone_a_client_is_registered_by_hand_and_the_last_address_pasted(
+    host, server, open_window, axe
+):
     server.registers = False
     host.call("add_connector", id="ops", url=server.url)
     host.call("test_connector", connector="ops")
@@ -105,7 +107,9 @@ def test_on_a_phone_a_client_is_registered_by_hand_and_the_last_address_pasted(h
     axe(page)
     button(page, "Sign in with this client").click()
 
-    address = httpx2.get(page.get_by_role("link", name="Open its page").get_attribute("href")).headers["location"]
+    address = httpx2.get(page.get_by_role("link", name="Open its page").get_attribute("href")).headers[
+        "location"
+    ]
     page.get_by_text("Ended on a page that doesn't load?").click()
     page.get_by_label("That page's address").fill("not that")
     page.keyboard.press("Enter")

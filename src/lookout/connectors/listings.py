@@ -22,6 +22,8 @@ class Trouble(Shape, frozen=True):
     state: Literal["cant_connect", "needs_sign_in", "not_for_chats"] = "cant_connect"
     message: str
     way: Way | None = None
+    agent: str | None = None
+    """Whose connection met it."""
 
     @property
     def status(self) -> str:

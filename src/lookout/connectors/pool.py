@@ -188,7 +188,7 @@ class Pool:
     def _fail(self, connection: Connection, trouble: Trouble) -> None:
         connector, place, now = connection.connector, connection.site.place, self._clock.now()
         connection.trouble = trouble = trouble.model_copy(
-            update={"message": self._redactor.text(trouble.message)}
+            update={"message": self._redactor.text(trouble.message), "agent": connection.site.agent}
         )
         if connection not in self._open.values():
             return

@@ -42,6 +42,7 @@ class ConnectorRow(Shape):
     message: str | None
     attention: bool = Field(description="It needs a look.")
     sign_in: Way | None = Field(description="For `needs_sign_in`: what the server wants.")
+    refused_agent: str | None = Field(description="The agent that the server turned down, if one.")
     trust: Trust
     fingerprint: str
     overrides: bool = Field(description="Once trusted, it takes the place of one of yours.")
@@ -190,6 +191,7 @@ class Views:
             message=message,
             attention=state in _NEEDS_A_LOOK and standing.record.on,
             sign_in=trouble.way if trouble else None,
+            refused_agent=trouble.agent if trouble and trouble.way else None,
             trust=self._directory.trust(connector),
             fingerprint=connector.fingerprint,
             overrides=self._editing.overrides(connector),

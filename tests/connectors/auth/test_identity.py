@@ -40,6 +40,7 @@ def test_a_signed_call_is_verified_with_only_the_copied_key_and_matches_activity
     refused = ops.do("connector", agent="Hazel")
     assert (refused["state"], refused["signIn"]) == ("needs_sign_in", "client")
     assert "Nobody registered that key." in refused["message"]
+    assert ops.do("connector")["refusedAgent"] == hazel["agent"]
 
     copied = host.cli("connector", "public-key", "ops", "--agent", "Hazel").stdout
     assert "d" not in json.loads(copied)

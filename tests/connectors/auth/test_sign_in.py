@@ -204,3 +204,26 @@ def test_the_cli_takes_the_pasted_address(ops, host):
     assert (cli.returncode, said) == (0, "Signed in to ops.\n")
     assert "isn't the address" in noted
     assert host.cli("connector", "sign-out", "ops").stdout == "Signed out.\n"
+
+
+def test_a_window_on_one_machine_signs_in_a_connector_of_another(machines, server, repo):
+    hub, laptop = machines.start("hub", "laptop")
+    ops = Ops(laptop, server, repo)
+    started = hub.call("sign_in_connector", connector="ops", machine="laptop", origin=hub.url)
+    with hub.watch("watch_sign_in_return", signIn=started["signIn"], machine=started["machine"]) as watch:
+        assert watch.next()["state"] == "waiting"
+        assert (address := ops.allow(started)).startswith(hub.url)
+        assert "Signed in to ops." in httpx2.get(address, timeout=60).text
+        assert watch.next()["state"] == "done"
+    assert ops.do("connector")["state"] == "ready"
+    assert "No such sign-in" in httpx2.get(address + "x", timeout=60).text
+
+
+def test_metadata_that_names_another_issuer_is_believed_only_on_the_servers_own_origin(ops, server, host):
+    with GuardedServer() as other:
+        published = server.metadata() | {"issuer": f"{server.origin}/old"}
+        server.metadata = lambda: published | {"token_endpoint": f"{other.origin}/token"}
+        assert "different issuer" in host.refused("sign_in_connector", connector="ops")["message"]
+        assert other.seen == [] and server.clients == {}
+    server.metadata = lambda: published
+    ops.sign_in()

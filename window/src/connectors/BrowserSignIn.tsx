@@ -31,6 +31,10 @@ const put = (subject: string, now?: Going) => going.set({ ...going.get(), [subje
 
 export const useSigningIn = (subject: string) => useStore(going)[subject];
 
+export function forgetFailure(subject: string): void {
+  if (going.get()[subject]?.failed) put(subject);
+}
+
 /** Call it straight from the click: a browser opens a tab only then. `start` is given the window's address. */
 export async function signInWithBrowser(subject: string, start: (origin: string) => Promise<SignInStarted>) {
   going.get()[subject]?.stop?.();

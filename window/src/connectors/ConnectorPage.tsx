@@ -29,7 +29,7 @@ import type { Scope } from "../settings/ScopeMenu";
 import { navigate } from "../shell/routes";
 import { Activity } from "./Activity";
 import { AddressFields, addressOf, given } from "./AddressFields";
-import { trust } from "./actions";
+import { signIn, trust } from "./actions";
 import { Exactly } from "./Exactly";
 import { CopyPublicKey, Identity } from "./Identity";
 import { Keys } from "./Keys";
@@ -89,6 +89,7 @@ function Actions({ connector, owner }: Props) {
     if (await copy((await call("connector_link", one)).link))
       toast("Copied a link with no credential in it.");
   }
+  const signsIn = connector.transport === "http" && !isUntrusted(connector) && !connector.entry.auth;
   const edit = () => openDialog((close) => <EditDialog {...{ connector, owner, close }} />);
   return (
     <div className="inline connector-actions">
@@ -101,6 +102,7 @@ function Actions({ connector, owner }: Props) {
         <Menu
           items={[
             connector.editable && !isUntrusted(connector) && { label: "Edit", onSelect: edit },
+            signsIn && { label: "Sign in with a browser", onSelect: () => signIn(connector, owner) },
             { label: "Copy install link", onSelect: copyLink },
             "separator",
             connector.editable && { label: "Remove", danger: true, onSelect: remove },
@@ -145,6 +147,7 @@ function Flags({ connector }: { connector: ConnectorDetail }) {
 }
 
 function Attention({ connector, owner }: Props) {
+  const refused = !owner.agent && connector.refusedAgent ? { agent: connector.refusedAgent } : owner;
   return (
     <div className="stack connector-attention">
       {connector.message && (
@@ -154,7 +157,7 @@ function Attention({ connector, owner }: Props) {
               <Words text={connector.message} />
             </p>
             {takesBrowser(connector) && <SignInButton row={connector} owner={owner} />}
-            {connector.signIn === "client" && <CopyPublicKey {...{ connector, owner }} />}
+            {connector.signIn === "client" && <CopyPublicKey connector={connector} owner={refused} named />}
           </div>
         </Callout>
       )}

@@ -43,6 +43,10 @@ export function Identity({ connector, owner, credentials }: Props & { credential
   const agent = useSidebar().agents.find((each) => each.agent === (owner.agent ?? connector.owner));
   const client = credentials?.client;
   const alone = agent && connector.origin !== "agent" && connector.entry.auth ? agent.name : undefined;
+  async function identify(identity: ConnectorDetail["identity"]) {
+    await call("configure_connector", { ...about(connector, owner), identity });
+    if (connector.runs) await call("test_connector", about(connector, owner));
+  }
   if (!connector.editable && connector.identity === "off") return null;
   return (
     <Group title="Identity">
@@ -55,9 +59,7 @@ export function Identity({ connector, owner, credentials }: Props & { credential
             value={connector.identity}
             disabled={!connector.editable}
             options={SETTINGS.filter(({ value }) => remote || value !== "signed")}
-            onChange={(identity) =>
-              attempt(call("configure_connector", { ...about(connector, owner), identity }))
-            }
+            onChange={(identity) => attempt(identify(identity))}
           />
         </Row>
         {(connector.identity === "signed" || client) && (
@@ -88,10 +90,12 @@ async function copyKey({ connector, owner }: Props, form: "jwk" | "pem") {
   if (await copy(key[form])) toast("Copied the public key.", { detail: "Register it with the server." });
 }
 
-export function CopyPublicKey(props: Props) {
+/** `named` says whose key it is, where that is an agent's. */
+export function CopyPublicKey({ named, ...props }: Props & { named?: boolean }) {
+  const agent = useSidebar().agents.find((each) => named && each.agent === props.owner.agent);
   return (
     <Button size="sm" icon={Copy} onClick={() => attempt(copyKey(props, "jwk"))}>
-      Copy public key
+      Copy public key{agent && ` for ${agent.name}`}
     </Button>
   );
 }

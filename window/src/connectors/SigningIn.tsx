@@ -1,11 +1,11 @@
 /** A connector's sign-in while it is under way; and the form for a server that lets no app register itself. */
 
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Refused } from "../api";
 import type { ConnectorRow } from "../api/operations.gen";
 import { Button, Card, CopyButton, Field, Input } from "../kit";
 import { signIn } from "./actions";
-import { SignInProgress, useSigningIn } from "./BrowserSignIn";
+import { forgetFailure, SignInProgress, useSigningIn } from "./BrowserSignIn";
 import type { Owner } from "./reading";
 
 interface Props {
@@ -26,6 +26,7 @@ export function SignInButton({ row, owner, short }: Props & { short?: boolean })
 export function SigningIn({ row, owner }: Props) {
   const failed = useSigningIn(row.key)?.failed;
   const [client, setClient] = useState({ clientId: "", clientSecret: "" });
+  useEffect(() => () => forgetFailure(row.key), [row.key]);
   if (!(failed instanceof Refused && failed.code === "client_needed")) {
     return <SignInProgress subject={row.key} name={row.name} />;
   }

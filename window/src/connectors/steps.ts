@@ -1,6 +1,7 @@
 /** How calls of connectors' tools are worded in a chat. */
 
 import { Plug, Search } from "lucide-react";
+import type { CallItem, Values } from "../chats/log/turns";
 import type { ToolKind } from "../chats/steps/toolKind";
 import { label } from "../chats/words";
 
@@ -13,6 +14,13 @@ export const connectorTools: Record<string, ToolKind> = {
   },
   CallTool: { icon: Plug, verbs: ["Using", "Used", "use"], subject: ["name"] },
 };
+
+/** A call through CallTool is shown as the call that it stands for. */
+export function meant(call: CallItem): CallItem {
+  const { name, arguments: given } = call.given;
+  if (call.name !== "CallTool" || typeof name !== "string" || !connectorTool(name)) return call;
+  return { ...call, name, given: typeof given === "object" && given ? (given as Values) : {} };
+}
 
 const SUBJECTS = ["query", "q", "title", "subject", "name", "path", "url", "to", "id"];
 

@@ -8,19 +8,17 @@ import httpx2
 from mcp.client.oauth import (
     AuthContext,
     AuthorizationRequiredError,
-    AuthorizationServerMetadata,
     Challenge,
     OAuthApp,
     OAuthError,
-    OAuthSteps,
     OAuthUnavailableError,
     RegisteredClient,
     ServerSettings,
-    StepContext,
     UserAuth,
 )
 
 from lookout.connectors.auth.bearer import Bearer
+from lookout.connectors.auth.discovery import Steps, is_published, server_of
 from lookout.connectors.auth.failures import refusal_of, words_of
 from lookout.connectors.auth.returns import Finish
 from lookout.connectors.auth.sign_ins import OwnClient, SignIns
@@ -36,7 +34,7 @@ _SESSION = "you"
 class BrowserSignIn:
     def __init__(self, store: TokenStore, sign_ins: SignIns) -> None:
         self._sign_ins = sign_ins
-        self._app = OAuthApp(CLIENT_NAME, store=store, server_settings=self._settings)
+        self._app = OAuthApp(CLIENT_NAME, store=store, server_settings=self._settings, steps=Steps())
         self._challenges: dict[str, Challenge] = {}
         """What each connector's server last asked for, which the next sign-in requests."""
 
@@ -50,14 +48,14 @@ class BrowserSignIn:
             return False
         self._challenges[connector.key] = challenge
         try:
-            found = await OAuthSteps().discover(StepContext(server_url=url, challenge=challenge))
+            server = await server_of(url, challenge)
         except OAuthError as error:
             if not challenge.resource_metadata_url:
                 return False
             if isinstance(error, OAuthUnavailableError):
                 return True
             raise refusal_of(error) from None
-        return _is_published(found.authorization_server)
+        return is_published(server)
 
     async def start(
         self, connector: Connector, url: str, redirect_uri: str, client: tuple[str, str | None] | None
@@ -96,9 +94,7 @@ class BrowserSignIn:
         """A client is kept with its issuer, and dropped once the server names another."""
         if not (given or self._sign_ins.read(connector.key, connector.binding).client):
             return
-        issuer = (
-            await OAuthSteps().discover(StepContext(server_url=url, challenge=challenge))
-        ).authorization_server.issuer
+        issuer = (await server_of(url, challenge)).issuer
         sign_in = self._sign_ins.read(connector.key, connector.binding)
         client = OwnClient(issuer=issuer, client_id=given[0], secret=given[1]) if given else sign_in.client
         kept = client if client and client.issuer == issuer else None
@@ -142,9 +138,3 @@ def refusing() -> Iterator[None]:
         yield
     except OAuthError as error:
         raise refusal_of(error) from None
-
-
-def _is_published(server: AuthorizationServerMetadata) -> bool:
-    """For a server that publishes nothing, the SDK guesses the endpoints of the 2025-03-26 revision."""
-    guessed = not server.model_extra and server.registration_endpoint == f"{server.issuer}/register"
-    return bool(server.authorization_endpoint) and not guessed

@@ -8,17 +8,16 @@ from mcp.client.oauth import (
     Challenge,
     OAuthApp,
     OAuthError,
-    OAuthSteps,
     OAuthUnavailableError,
     RegisteredClient,
     ServerSettings,
-    StepContext,
     client_credentials,
 )
 
 from lookout.connectors.auth.bearer import Bearer
 from lookout.connectors.auth.browser import CLIENT_NAME
 from lookout.connectors.auth.clients import Client, Clients
+from lookout.connectors.auth.discovery import Steps, server_of
 from lookout.connectors.auth.failures import refusal_of, words_of
 from lookout.connectors.auth.signing_keys import SigningKeys
 from lookout.connectors.auth.stores import TokenStore
@@ -54,7 +53,7 @@ class OwnClientSignIn:
                 client=registered, grant=client_credentials, scopes=(client.scope or "").split()
             )
 
-        app = OAuthApp(CLIENT_NAME, store=self._store, server_settings=settings)
+        app = OAuthApp(CLIENT_NAME, store=self._store, server_settings=settings, steps=Steps())
         account = f"{kid}/{self._rounds.get(connector.key, '')}"
         return Bearer(
             app.auth(remote.url, user_id=connector.key, account=account),
@@ -63,7 +62,7 @@ class OwnClientSignIn:
 
     async def issuer_of(self, url: str) -> str:
         try:
-            return (await OAuthSteps().discover(StepContext(server_url=url))).authorization_server.issuer
+            return (await server_of(url)).issuer
         except OAuthError as error:
             if error.reason == "metadata_not_found":
                 raise Refusal(

@@ -2,6 +2,7 @@
 
 import { useContext } from "react";
 import type { ResultEntry } from "../../api/operations.gen";
+import { meant } from "../../connectors/steps";
 import { Diff, DiffCounts } from "../../markdown/Diff";
 import { LiveContext, useChat } from "../context";
 import { isGoing } from "../log/stream";
@@ -17,7 +18,8 @@ const SLOW = 30_000;
 const GLIMPSED_LINES = 6;
 const SHORT_DIFF = 40;
 
-export function CallStep({ call }: { call: CallItem }) {
+export function CallStep(props: { call: CallItem }) {
+  const call = meant(props.call);
   const { Outcome, Step } = toolKind(call.name);
   if (Step) return <Step call={call} />;
   if (!call.result) return <Pending call={call} />;
