@@ -166,11 +166,17 @@ def test_a_projects_connector_is_trusted_from_the_chip_and_switched_for_one_chat
 ):
     model.script("Hello.")
     chat = host.run(repo)["chat"]
+    found = host.call("projects", project=str(repo))["projects"][0]
+    project, name = found["project"], found["name"]
     page = open_window(host, f"/chat/{chat}")
     button(page, "Model, mode and more").click()
     expect(page.locator(".connectors-chip")).to_have_count(0)
     page.get_by_role("menuitem", name="Connectors").click()
-    expect(button(page, "Scope: project")).to_be_visible()
+    expect(page).to_have_url(in_project := f"{host.url}/settings/connectors?project={project}")
+    page.goto(f"{host.url}/chat/{chat}")
+    page.get_by_role("navigation").get_by_text(name, exact=True).click(button="right")
+    page.get_by_role("menuitem", name="Connectors and skills").click()
+    expect(page).to_have_url(in_project)
 
     toy = Local(tmp_path / "toy")
     host.call("add_connector", id="toy", command="a-program-that-is-not-there")
@@ -190,12 +196,14 @@ def test_a_projects_connector_is_trusted_from_the_chip_and_switched_for_one_chat
     page.get_by_role("dialog").get_by_label("Value").fill("a-token-for-the-toy")
     page.keyboard.press("Enter")
     expect(group(page, "Connection").get_by_text("Ready")).to_be_visible()
-    page.get_by_role("link", name="Connectors · project").click()
+    page.get_by_role("link", name=f"Connectors · {name}").click()
     expect(group(page, "Yours").get_by_text("Overridden")).to_be_visible()
     axe(page)
 
-    page.goto(f"{host.url}/chat/{chat}")
+    page = open_window(host, f"/chat/{chat}", phone=True, dark=True)
     button(page, "1 connector").click()
+    expect(page.get_by_text("visualize")).to_be_visible()
+    axe(page)
     page.get_by_role("switch", name="toy").click()
     expect(button(page, "0 connectors")).to_be_visible()
     model.script("Nothing to call.")

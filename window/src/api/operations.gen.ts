@@ -1300,6 +1300,8 @@ export type ConnectorDetail = {
   attention: boolean;
   /** For `needs_sign_in`: what the server wants. */
   signIn: "browser" | "key" | "client" | null;
+  /** The agent that the server turned down, if one. */
+  refusedAgent: string | null;
   trust: "none" | "approved" | "unapproved" | "changed" | "invalid";
   fingerprint: string;
   /** Once trusted, it takes the place of one of yours. */
@@ -1395,6 +1397,8 @@ export type ConnectorRow = {
   attention: boolean;
   /** For `needs_sign_in`: what the server wants. */
   signIn: "browser" | "key" | "client" | null;
+  /** The agent that the server turned down, if one. */
+  refusedAgent: string | null;
   trust: "none" | "approved" | "unapproved" | "changed" | "invalid";
   fingerprint: string;
   /** Once trusted, it takes the place of one of yours. */
