@@ -28,8 +28,7 @@ class Crew:
     def add(self, host, name, *steps, **profile):
         agent = host.call("create_agent", name=name, **profile)
         self.scripts[name], self.chats[name], self.ids[name] = list(steps), agent["chat"], agent["agent"]
-        for other in self.hosts:
-            eventually(lambda: agent["agent"] in [each["agent"] for each in other.call("agents")["agents"]])  # noqa: B023
+        eventually(lambda: all(agent["agent"] in str(each.call("agents")) for each in self.hosts))
         return agent["chat"]
 
     def do(self, host, name, *steps):
@@ -67,8 +66,7 @@ class Crew:
         eventually(quiet, "every machine to come to rest")
 
     def offline(self, host, *seen_from):
-        for other in seen_from:
-            eventually(lambda: not is_online(other, host), f"{host.name} to go offline")  # noqa: B023
+        eventually(lambda: not any(is_online(each, host) for each in seen_from), f"{host.name} to go offline")
 
     def disband(self):
         for host in self.hosts:
@@ -82,10 +80,11 @@ class Crew:
                 for agent in host.call("agents", archived=archived, machine=host.name)["agents"]:
                     host.call("delete_agent", agent=agent["agent"])
         self.hosts[0].call("resume")
-        for host in self.hosts:
-            eventually(
-                lambda: not host.call("agents")["agents"] and not host.call("team_controls")["allPaused"]
-            )
+        eventually(lambda: not any(map(_has_leftovers, self.hosts)))
+
+
+def _has_leftovers(host):
+    return host.call("agents")["agents"] or host.call("team_controls")["allPaused"]
 
 
 def is_online(host, other):

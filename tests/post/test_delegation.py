@@ -153,18 +153,18 @@ def test_a_chat_elsewhere_has_no_more_freedom_than_its_agent(crew, app, server, 
 
 
 def test_spend_counts_against_one_limit_on_every_machine(crew, app, server, laptop):
-    laptop.call("set_limits", agent="Ada", dayTokens=1_000_000)
-    costly = say("", call("Glob", pattern="*"), usage=(600_000, 0, 0, 0))
+    laptop.call("set_limits", agent="Ada", dayTokens=40_000)
+    costly = say("", call("Glob", pattern="*"), usage=(20_000, 0, 0, 0))
     server.model.script(costly, costly, "Went on.", when="A job.")
 
     chat = chat_in(crew.do(laptop, "Ada", job()))
 
     held = server.until(chat, lambda detail: detail["state"] == "held")
-    assert held["error"]["message"] == "Ada reached its limit of 1,000,000 tokens a day."
+    assert held["error"]["message"] == "Ada reached its limit of 40,000 tokens a day."
     eventually(lambda: laptop.call("limits", agent="Ada")["reached"])
-    assert laptop.call("limits", agent="Ada")["today"]["tokens"] > 1_200_000
+    assert laptop.call("limits", agent="Ada")["today"]["tokens"] > 40_000
     titles = [each["title"] for each in laptop.call("notifications")["notifications"]]
-    assert titles.count("Ada reached its limit of 1,000,000 tokens a day") == 1
+    assert titles.count("Ada reached its limit of 40,000 tokens a day") == 1
 
     laptop.call("set_limits", agent="Ada", dayTokens=None)
     crew.heard("Ada", "Went on.")

@@ -7,6 +7,8 @@ from lookout.plane import mailbox
 from lookout.plane.mailbox import Mailbox, Piece
 from lookout.store.migrations import open_database
 
+TEXTS = st.lists(st.text(max_size=90), min_size=1, max_size=4)
+
 
 class Pair:
     def __init__(self, folder):
@@ -48,17 +50,15 @@ def test_whatever_the_plane_does_each_item_counts_once_and_in_order(tmp_path, mo
     pair = Pair(tmp_path)
 
     @settings(max_examples=60, deadline=None, database=None)
-    @given(st.lists(st.lists(st.text(max_size=90), min_size=1, max_size=4), max_size=3), st.data())
-    def exchange(batches, data):
+    @given(st.lists(st.tuples(TEXTS, st.lists(st.integers(0, 99), max_size=12)), max_size=3))
+    def exchange(batches):
         pair.got.clear()
-        for texts in batches:
+        for texts, arriving in batches:
             pair.send(*texts)
             pieces = pair.posted()
-            pair.carry(
-                [pieces[n % len(pieces)] for n in data.draw(st.lists(st.integers(0, 99), max_size=12))]
-            )
+            pair.carry([pieces[n % len(pieces)] for n in arriving])
         pair.carry(pair.posted())
-        assert pair.got == [text for texts in batches for text in texts]
+        assert pair.got == [text for texts, _ in batches for text in texts]
         assert pair.rows()[:2] == [0, 0]
 
     exchange()

@@ -55,6 +55,11 @@ class Bulletins:
         stamp = max(time.time(), (self._db.value(sql, topic, subject) or 0) + 0.001)
         self._store(topic, subject, self._me, stamp, value, "private" if private else "due")
 
+    def assume(self, topic: str, subject: str, value: Json) -> None:
+        """For this machine to go by, until any machine says otherwise."""
+        if self.latest(topic, subject) is None:
+            self._store(topic, subject, self._me, 0, value, "private")
+
     def share(self, topic: str, subject: str) -> None:
         self._db.run(
             f"UPDATE bulletins SET state = 'due' WHERE {_KEY} AND state = 'private'", topic, subject, self._me

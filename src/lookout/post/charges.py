@@ -83,13 +83,15 @@ class Charges:
 
     def left(self, agent: str) -> None:
         """An agent is moving away. The chats that stay keep to its terms."""
-        self._terms.publish(self._roster.get(agent), always=True)
+        self._terms.keep(self._roster.get(agent))
+        if (machine := self._directory.owners(agent)) and self._directory.has(machine):
+            self._report_all(machine, agent)
 
     def arrived(self, id: str) -> None:
         """An agent has moved here. Every machine is asked which chats it has for it."""
         agent = self._roster.get(id)
         self._db.run("DELETE FROM far_chats WHERE agent = ? AND machine = ?", id, self._letters.here)
-        self._terms.publish(agent)
+        self._terms.publish(agent, always=True)
         self._post.broadcast("follow", {"agent": id})
         behind = [each for each in self.where("agent = ?", id) if not self._directory.is_online(each.machine)]
         for machine in dict.fromkeys(each.machine for each in behind):

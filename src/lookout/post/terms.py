@@ -31,6 +31,7 @@ class Terms:
     def __init__(
         self,
         settings: Settings,
+        here: str,
         bulletins: Bulletins,
         directory: Directory,
         roster: Roster,
@@ -39,6 +40,7 @@ class Terms:
         sandboxes: Sandboxes,
     ) -> None:
         self._settings = settings
+        self._here = here
         self._bulletins = bulletins
         self._directory = directory
         self._roster = roster
@@ -67,31 +69,35 @@ class Terms:
 
     def publish(self, agent: Agent, *, always: bool = False) -> None:
         """Most agents have nothing set and no chat elsewhere, and so have no bulletin."""
-        id, known = agent.agent, self._bulletins.latest(TERMS, agent.agent)
-        terms = AgentTerms(
-            **dict(agent),
-            zone=user_zone(self._settings).key,
-            paused=self._controls.is_paused_alone(id),
-            allowance=self._allowances.of(id),
-            sandbox=self._sandboxes.network_of_agent(id),
-        )
+        id, terms = agent.agent, self._read(agent)
+        if self._directory.owners(id) not in (None, self._here):
+            return  # A copy that a move has left behind.
         bounded = terms.paused or terms.sandbox is not None or terms.allowance != Allowance(agent=id)
-        value = terms.model_dump(mode="json")
+        value, known = terms.model_dump(mode="json"), self._bulletins.latest(TERMS, id)
         if (always or known or bounded) and not value == known == self._bulletins.own(TERMS, id):
             self._bulletins.post(TERMS, id, value)
             self._bulletins.share(SPENT, id)
 
-    async def _refresh(self, changed: str | None) -> None:
-        every = (
-            {*(each.agent for each in self._roster.all()), *self._bulletins.subjects(TERMS)}
-            if not changed
-            else ()
+    def keep(self, agent: Agent) -> None:
+        """It is leaving. Its new machine speaks for it, and may have already."""
+        self._bulletins.assume(TERMS, agent.agent, self._read(agent).model_dump(mode="json"))
+        self._bulletins.share(SPENT, agent.agent)
+
+    def _read(self, agent: Agent) -> AgentTerms:
+        return AgentTerms(
+            **dict(agent),
+            zone=user_zone(self._settings).key,
+            paused=self._controls.is_paused_alone(agent.agent),
+            allowance=self._allowances.of(agent.agent),
+            sandbox=self._sandboxes.network_of_agent(agent.agent),
         )
-        for id in [changed] if changed else every:
-            agent = self._roster.find(id)
-            if agent and not self._directory.runs_elsewhere(id, agent.archived):
+
+    async def _refresh(self, changed: str | None) -> None:
+        ids = [changed] if changed else {*self._bulletins.subjects(TERMS), *(each.agent for each in self._roster.all())}
+        for id in ids:
+            if agent := self._roster.find(id):
                 self.publish(agent)
-            elif self._directory.owners(id) or self._directory.owner_of_agent(id):
+            elif self._directory.owners(id) not in (None, self._here) or self._directory.owner_of_agent(id):
                 self._bulletins.give_way(TERMS, id)
             else:
                 self._bulletins.withdraw(TERMS, id)

@@ -2,20 +2,31 @@ import { useState } from "react";
 import { call, useAction, useCall, useSidebar } from "../api";
 import { count } from "../chats/words";
 import { Button, Dialog, Field, Input, Refusal, Select, toast } from "../kit";
+import { MachineSelect } from "../machines/MachineSelect";
+import { elsewhere } from "../machines/place";
 
 const NAMED = 3;
 
-export function HandByLane({ lane, close }: { lane: string; close(): void }) {
-  const agents = useSidebar().agents.filter((agent) => !agent.archived);
+interface Props {
+  lane: string;
+  /** Where the chat that it was opened from runs. */
+  on?: string | null;
+  close(): void;
+}
+
+export function HandByLane({ lane, on, close }: Props) {
+  const { agents: all, machines } = useSidebar();
+  const agents = all.filter((agent) => !agent.archived);
+  const [machine, setMachine] = useState(elsewhere(on));
   const [typed, setTyped] = useState(lane);
   const [to, setTo] = useState(agents[0]?.agent ?? "");
   const prefix = typed.trim();
   const chats = useCall("fleet", { limit: 2000 }).data?.chats;
   const titles = chats
-    ?.filter((chat) => !chat.agent && chat.lane?.startsWith(prefix))
+    ?.filter((chat) => !chat.agent && elsewhere(chat.machine) === machine && chat.lane?.startsWith(prefix))
     .map((chat) => chat.title);
   const hand = useAction(async () => {
-    const handed = await call("handoff", { to, lanePrefix: prefix });
+    const handed = await call("handoff", { to, lanePrefix: prefix, machine });
     toast(
       `Handed ${count(handed.chats.length, "chat")} to ${agents.find((each) => each.agent === to)?.name}.`,
     );
@@ -41,6 +52,11 @@ export function HandByLane({ lane, close }: { lane: string; close(): void }) {
       <Field label="Lanes that start with" hint={prefix && titles && matching(titles)}>
         <Input autoFocus value={typed} onChange={(event) => setTyped(event.target.value)} />
       </Field>
+      {machines.length > 1 && (
+        <Field label="On">
+          <MachineSelect value={machine} onChange={setMachine} />
+        </Field>
+      )}
       <Field label="Agent">
         <Select
           value={to}

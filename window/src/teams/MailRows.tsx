@@ -1,6 +1,7 @@
 /** Messages in a chat: those that it sent, those that came to it, and its word to the user. */
 
 import { Bell, Hourglass } from "lucide-react";
+import { useSidebar } from "../api";
 import type { Mailed, MessageEntry, Sender, Sent } from "../api/operations.gen";
 import { useChat, useOpen } from "../chats/context";
 import type { OwnRowProps } from "../chats/extensions/ownRow";
@@ -28,13 +29,16 @@ export function sentBy(step: Step): Gone | undefined {
 export function SentRow({ steps }: OwnRowProps) {
   const { chat, team } = useChat();
   const mail = useMail(chat);
+  const { agents, machines } = useSidebar();
   const all = steps.flatMap((step) => sentBy(step) ?? []);
   const newest = all.at(-1);
   if (!newest) return null;
   const leading = all.findLast((each) => each.kind === "ask") ?? newest;
   const mailed = mail.find((each) => each.message === leading.message);
   const held = team.held.some((each) => each.conversation === mailed?.conversation);
-  const state = mailed && stateOf(mailed, mail, held);
+  const there = agents.find((each) => each.agent === leading.to.agent)?.machine ?? leading.machine;
+  const offline = machines.find((each) => each.name === there && !each.online)?.name;
+  const state = mailed && stateOf(mailed, mail, held, offline);
   const several = all.length > 1 && count(all.length, "message");
   const hover = (
     <>
@@ -60,7 +64,7 @@ export function SentRow({ steps }: OwnRowProps) {
   );
 }
 
-function stateOf(mailed: Mailed, mail: Mailed[], held: boolean): string | undefined {
+function stateOf(mailed: Mailed, mail: Mailed[], held: boolean, offline?: string): string | undefined {
   if (mailed.state === "dropped") return "not delivered";
   if (mailed.state === "failed") return "not answered";
   if (mailed.state === "answered") {
@@ -70,6 +74,7 @@ function stateOf(mailed: Mailed, mail: Mailed[], held: boolean): string | undefi
     return cameHere ? undefined : "answered";
   }
   if (held && mailed.toTurn === null) return "held";
+  if (offline && mailed.toTurn === null) return `waits for ${offline}, which is offline`;
   if (mailed.state === "waiting") return "waiting for reply";
   return mailed.toTurn === null ? "not read yet" : undefined;
 }

@@ -17,6 +17,6 @@ export function openBetween(chat: string, other: Sender, at?: string): void {
   openDialog((close) => <Between {...{ chat, other, at, close }} />);
 }
 
-export function openHandByLane(lane: string): void {
-  openDialog((close) => <HandByLane lane={lane} close={close} />);
+export function openHandByLane(lane: string, on?: string | null): void {
+  openDialog((close) => <HandByLane lane={lane} on={on} close={close} />);
 }

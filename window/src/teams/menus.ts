@@ -19,7 +19,7 @@ async function pauseAll(): Promise<void> {
 }
 
 export type Handable = Pick<Chat, "chat" | "title" | "archived"> &
-  Partial<Pick<Chat, "agent" | "parent" | "lane" | "team">>;
+  Partial<Pick<Chat, "agent" | "parent" | "lane" | "team" | "machine">>;
 
 /** Only a project's own chat can be handed over. */
 export function handItems(chat: Handable): MenuItem[] {
@@ -37,6 +37,6 @@ export function handItems(chat: Handable): MenuItem[] {
   }));
   return [
     { label: "Hand to", icon: Forward, items },
-    { label: "Hand by lane prefix…", icon: Split, onSelect: () => openHandByLane(chat.lane ?? "") },
+    { label: "Hand by lane prefix…", icon: Split, onSelect: () => openHandByLane(chat.lane ?? "", chat.machine) },
   ];
 }
