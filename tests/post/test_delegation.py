@@ -170,6 +170,17 @@ def test_spend_counts_against_one_limit_on_every_machine(crew, app, server, lapt
     crew.heard("Ada", "Went on.")
 
 
+def test_turns_in_an_hour_are_counted_on_every_machine(crew, app, server, laptop):
+    laptop.call("set_limits", agent="Ada", hourTurns=2)
+    crew.do(laptop, "Ada", job())
+    crew.heard("Ada", "finished")  # The chat's turn there, and the one that its news starts here.
+
+    second = chat_in(crew.do(laptop, "Ada", job("Another.")))
+
+    assert server.call("check", chat=second)["error"]["code"] == "hour_limit"
+    assert laptop.call("limits", agent="Ada")["turnsThisHour"] == 2
+
+
 def test_an_agents_pause_stops_its_chats_everywhere(crew, app, server, laptop):
     server.model.script(working := Hold(), "Resumed.", when="A job.")
     chat = chat_in(crew.do(laptop, "Ada", job()))

@@ -44,7 +44,14 @@ class PostParts:
         self._roster, self._directory = roster, directory = agents.roster, machines.directory
         self.bulletins = bulletins = Bulletins(base.db, base.events, base.account, base.link)
         self.terms = terms = Terms(
-            base.settings, base.machine.id, bulletins, directory, roster, teams.controls, usage.allowances, sandboxes
+            base.settings,
+            base.machine.id,
+            bulletins,
+            directory,
+            roster,
+            teams.controls,
+            usage.allowances,
+            sandboxes,
         )
         machines.neighbours.unlisted = terms.agent
         self.letters = letters = Letters(

@@ -4,6 +4,7 @@ Mail is for what happens; a bulletin is for what holds, so only its last value i
 own, to its database first and to a bucket when it can, and reads all the others' before it starts anything.
 """
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -12,11 +13,14 @@ from contextlib import suppress
 from pydantic_core import from_json, to_json
 
 from lookout.account.keys import AccountKeys
+from lookout.machines.listening import persistently
 from lookout.plane.link import Link
 from lookout.store.database import Database
 from lookout.store.events import CHANGES, Change, Events
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
+
+logger = logging.getLogger(__name__)
 
 _BUCKET = _TOPIC = "bulletins"
 _KEY = "topic = ? AND subject = ? AND machine = ?"
@@ -35,8 +39,11 @@ class Bulletins:
         self._me = link.membership.machine.id
         self._listeners: dict[str, Callable[[str, Json | None], None]] = {}
         self._sources: dict[str, list[Refresh]] = defaultdict(list)
+        self._is_empty = not db.one("SELECT 1 FROM bulletins")
+        self.kept_when_alone: set[str] = set()
+        """The topics that outlast this machine's leaving the account."""
         link.on_connected.append(self._read)
-        link.while_connected += [self._listen, self._write, self._follow]
+        link.while_connected += map(persistently, (self._listen, self._write, self._follow))
         link.on_left.append(self._clear)
         link.serve(_TOPIC, self._take_handed)
 
@@ -81,10 +88,14 @@ class Bulletins:
 
     def each(self, topic: str, subject: str) -> dict[str, Json]:
         """By the machine that wrote it, the latest first."""
-        if not self._link.joined:
+        if self._is_empty:
             return {}
         sql = "SELECT machine, value FROM bulletins WHERE topic = ? AND subject = ? AND value NOT NULL"
         return dict(map(tuple, self._db.all(f"{sql} ORDER BY stamp DESC, machine", topic, subject)))
+
+    def all_own(self, topic: str) -> dict[str, Json]:
+        sql = "SELECT subject, value FROM bulletins WHERE topic = ? AND machine = ? AND value NOT NULL"
+        return dict(map(tuple, self._db.all(sql, topic, self._me)))
 
     def subjects(self, topic: str) -> list[str]:
         return [
@@ -110,7 +121,8 @@ class Bulletins:
         await self._link.request(machine, _TOPIC, to_json([subject, [tuple(row) for row in rows]]))
 
     def _clear(self) -> None:
-        self._db.run("DELETE FROM bulletins")
+        sql = "DELETE FROM bulletins WHERE topic NOT IN (SELECT value FROM json_each(?))"
+        self._db.run(sql, list(self.kept_when_alone))
 
     async def _take_handed(self, sender: str, body: bytes) -> bytes:
         subject, rows = from_json(body)
@@ -149,12 +161,23 @@ class Bulletins:
             else:
                 self._db.run(f"DELETE FROM bulletins WHERE {_KEY}", topic, subject, machine)
             if topic in self._listeners:
+                self._announce(topic, subject, before)
+
+    def _announce(self, topic: str, subject: str, before: Json | None) -> None:
+        """A fault over one bulletin must not keep the others, a pause among them, from being read."""
+        try:
+            with self._db.transaction():
                 self._listeners[topic](subject, before)
+        except Exception as error:
+            if isinstance(error, Refusal) and error.code == "disk_full":
+                raise
+            logger.exception("The bulletin %s %s could not be acted on", topic, subject)
 
     def _store(self, topic: str, subject: str, machine: str, stamp: float, value: Json, state: str) -> None:
         self._db.run(
             "REPLACE INTO bulletins VALUES (?, ?, ?, ?, ?, ?)", topic, subject, machine, stamp, value, state
         )
+        self._is_empty = False
         if state == "due":
             self._events.publish(_DUE, True)
 
@@ -175,16 +198,11 @@ class Bulletins:
                 await due.batch()
 
     async def _follow(self) -> None:
-        while True:
-            with self._events.subscribe(CHANGES, Change) as changes:
-                for refresh in dict.fromkeys(each for listed in self._sources.values() for each in listed):
-                    await refresh(None)
-                try:
-                    while True:
-                        for change in dict.fromkeys(await changes.batch()):
-                            assert isinstance(change, Change)
-                            for refresh in self._sources.get(change.kind, ()):
-                                await refresh(change.id or None)
-                except Refusal as refusal:
-                    if refusal.code != "lagging":
-                        raise
+        with self._events.subscribe(CHANGES, Change) as changes:
+            for refresh in dict.fromkeys(each for listed in self._sources.values() for each in listed):
+                await refresh(None)
+            while True:
+                for change in dict.fromkeys(await changes.batch()):
+                    assert isinstance(change, Change)
+                    for refresh in self._sources.get(change.kind, ()):
+                        await refresh(change.id or None)

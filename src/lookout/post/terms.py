@@ -50,6 +50,7 @@ class Terms:
         controls.paused_elsewhere = lambda id: bool((terms := self.of(id)) and terms.paused)
         allowances.elsewhere = lambda id: terms.allowance if (terms := self.of(id)) else None
         sandboxes.elsewhere = lambda id: terms.sandbox if (terms := self.of(id)) else None
+        bulletins.kept_when_alone.add(TERMS)  # Or its chats here would lose their limits and their sandbox.
         bulletins.follow(self._refresh, "agent", "limits", "sandbox")
 
     def of(self, agent: str) -> AgentTerms | None:
@@ -93,7 +94,11 @@ class Terms:
         )
 
     async def _refresh(self, changed: str | None) -> None:
-        ids = [changed] if changed else {*self._bulletins.subjects(TERMS), *(each.agent for each in self._roster.all())}
+        ids = (
+            [changed]
+            if changed
+            else {*self._bulletins.subjects(TERMS), *(each.agent for each in self._roster.all())}
+        )
         for id in ids:
             if agent := self._roster.find(id):
                 self.publish(agent)

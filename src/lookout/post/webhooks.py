@@ -83,12 +83,12 @@ class WebhookRelay:
             await self._publish(id)
 
     async def _refresh_owned(self, owner: str | None) -> None:
-        for id in self._bulletins.subjects(_DOOR) if owner else ():
-            if (door := self._bulletins.own(_DOOR, id)) and owner in (door["agent"], door["chat"]):
+        """An agent or a chat takes its routines along when it is archived, deleted or moved."""
+        if owner:
+            told = self._bulletins.all_own(_DOOR)
+            ids = {id for id, door in told.items() if owner in (door["agent"], door["chat"])}
+            for id in ids | {each.routine for each in self._book.of_owner(owner) if each.is_webhook}:
                 await self._publish(id)
-        for routine in self._book.of_owner(owner) if owner else ():
-            if routine.is_webhook and not self._bulletins.own(_DOOR, routine.routine):
-                await self._publish(routine.routine)
 
     async def _publish(self, id: str) -> None:
         await self._secrets.unlock()

@@ -37,6 +37,10 @@ export function handItems(chat: Handable): MenuItem[] {
   }));
   return [
     { label: "Hand to", icon: Forward, items },
-    { label: "Hand by lane prefix…", icon: Split, onSelect: () => openHandByLane(chat.lane ?? "", chat.machine) },
+    {
+      label: "Hand by lane prefix…",
+      icon: Split,
+      onSelect: () => openHandByLane(chat.lane ?? "", chat.machine),
+    },
   ];
 }

@@ -43,7 +43,9 @@ def handoff(
     if not chats and not lane_prefix:
         raise Refusal("invalid_input", "No chat was named.", "Give a chat, or --lane-prefix.")
     ensure_host()
-    agent = call("agent", agent=to, machine=None)  # --on names the chats' machine, which needn't be the agent's.
+    agent = call(
+        "agent", agent=to, machine=None
+    )  # --on names the chats' machine, which needn't be the agent's.
     ids = [find_chat(each)["chat"] for each in chats or ()]
     try:
         handed = call("handoff", to=agent["agent"], chats=ids, **given(lanePrefix=lane_prefix or None))
