@@ -53,7 +53,7 @@ def test_an_ask_waits_for_a_machine_that_is_off_and_its_answer_comes_back(crew, 
 def test_an_answer_returns_to_the_routines_chat_that_asked(crew, server, laptop):
     own = crew.add(laptop, "Ada", ask("Bo", "Any news?"), "", "Noted.")
     crew.add(server, "Bo", "None today.")
-    given = {"name": "Watch", "prompt": "Ask Bo.", "schedule": {"cron": "0 0 1 1 *"}, "runsIn": "own_chat"}
+    given = {"name": "Watch", "prompt": "Ask Bo.", "schedule": {"cron": "0 0 1 1 *"}, "runsIn": "own"}
     laptop.call("run_routine", routine=laptop.call("create_routine", agent="Ada", **given)["routine"])
 
     assert "Ask Bo." in str(crew.heard("Ada", "None today.").items)

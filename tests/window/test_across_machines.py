@@ -19,9 +19,7 @@ def test_a_message_waits_for_a_machine_and_lanes_are_handed_on_the_one_picked(ma
 
     page = open_window(laptop, f"/chat/{chat}")
     expect(page.get_by_role("button", name="Asked Bud waits for server, which is offline")).to_be_visible()
-    page.screenshot(path="/tmp/post_a.png")
     page.set_viewport_size({"width": 390, "height": 844})
-    page.screenshot(path="/tmp/post_b.png")
     assert fits(page)
     page.set_viewport_size({"width": 1280, "height": 800})
     machines.mend(server)
@@ -33,7 +31,6 @@ def test_a_message_waits_for_a_machine_and_lanes_are_handed_on_the_one_picked(ma
     expect(dialog.get_by_label("On", exact=True)).to_have_value("server")
     expect(dialog.get_by_text("1 chat: Release notes")).to_be_visible()
     dialog.get_by_label("Agent").select_option(label="Hazel")
-    page.screenshot(path="/tmp/post_c.png")
     axe(page)
     dialog.get_by_role("button", name="Hand over").click()
     expect(page.get_by_text("Handed 1 chat to Hazel.")).to_be_visible()
