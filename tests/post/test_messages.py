@@ -32,7 +32,7 @@ def test_an_ask_waits_for_a_machine_that_is_off_and_its_answer_comes_back(crew, 
     assert [each["name"] for each in laptop.call("waiting_mail")["machines"] if not each["online"]] == [
         "server"
     ]
-    assert "wait for server" in laptop.cli("doctor").stdout
+    assert "for server, which is offline" in laptop.cli("doctor").stdout
     conversation_on(hub, "How many?", "live")
 
     laptop.kill()  # The two are never up together.

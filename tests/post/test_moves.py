@@ -35,7 +35,9 @@ def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, serv
 
     hub.until(own, lambda detail: detail["team"]["waitingOn"] == 2)
     listed = crew.do(hub, "Ada", call("Sessions"))
-    assert "'Near' is running, on laptop" in listed and re.search(r"'Far' is unreachable.*not moved yet", listed)
+    assert "'Near' is running, on laptop" in listed and re.search(
+        r"'Far' is unreachable.*not moved yet", listed
+    )
     assert f"lookout handoff {started[1]} --to Ada --on server" in str(hub.model.requests[-1].items)
     eventually(lambda: hub.call("limits", agent="Ada")["today"]["tokens"] > 30_000)
 

@@ -53,6 +53,7 @@ class Delivering:
             return self._return(envelope, _GONE)
         if not (notice := envelope.notice):
             return self._message(chat, envelope)
+        notice.labels = sorted(envelope.carried)
         if notice.topic == "news" and notice.data.get("state") not in ("question", "deleted"):
             self._charges.change(notice.data["chat"], owed=False)
         return self._courier.tell(chat, notice, envelope.timing, envelope.cause, envelope.id)

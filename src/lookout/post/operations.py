@@ -43,7 +43,5 @@ class PostOperations:
     async def findings(self, caller: Caller) -> AsyncIterator[Finding]:
         for each in self.waiting_mail(caller, Input()).machines:
             if not each.online:
-                items = "1 item has" if each.items == 1 else f"{each.items:,} items have"
-                yield Finding(
-                    name="Mail", state="ok", message=f"{items} to wait for {each.name}, which is offline."
-                )
+                items = "1 item waits" if each.items == 1 else f"{each.items:,} items wait"
+                yield Finding(name="Mail", state="ok", message=f"{items} for {each.name}, which is offline.")
