@@ -145,12 +145,13 @@ class Connection:
 
     async def _hold(self, line: Line) -> None:
         """Use a line until it ends."""
-        self.line = line
+        self.line, earlier = line, self.problem
         using = self._tasks.spawn(self._use(line))
         try:
             await line.ended.wait()
             if not self.connected:
-                raise self.problem or plane_unreachable("it hung up")
+                fresh = self.problem if self.problem is not earlier else None
+                raise fresh or plane_unreachable("it hung up")
             logger.info("The link to the control plane has ended")
         finally:
             using.cancel()

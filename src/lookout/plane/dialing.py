@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 NOT_ADMITTED = "plane_refused"
 PATIENCE = 10
+_AFTER_A_REFUSAL = 0.25
 _HEAD_START = 0.3
 """Seconds that each address gets before the next is tried beside it."""
 
@@ -91,9 +92,19 @@ async def load_client() -> None:
 
 
 async def dial(route: Route) -> Line:
-    """The first of the addresses to answer."""
+    """A server that reloads its users refuses whoever is halfway through signing in, so one refusal proves nothing."""
     await load_client()
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
+    try:
+        return await _first_to_answer(route)
+    except Refusal as refusal:
+        if refusal.code != NOT_ADMITTED:
+            raise
+    await asyncio.sleep(_AFTER_A_REFUSAL)
+    return await _first_to_answer(route)
+
+
+async def _first_to_answer(route: Route) -> Line:
     tries = [
         asyncio.ensure_future(_open(route, address, order * _HEAD_START))
         for order, address in enumerate(route.addresses)

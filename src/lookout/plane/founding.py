@@ -25,6 +25,7 @@ from lookout.system.tasks import Tasks
 from lookout.vault.vault import Vault
 
 OWN_SCHEMES = ("tls", "nats", "wss", "ws")
+_KEYRING_PAUSE = 10
 _SERVING, _CERTIFICATE = "plane_serving", "plane/certificate"
 
 
@@ -60,7 +61,12 @@ class Founding:
         return Serving.model_validate(stored) if stored else None
 
     async def resume(self) -> None:
-        """At start-up, for a machine that has joined."""
+        """At start-up, for a machine that has joined. A locked keyring holds the certificate back until it opens."""
+        while not self._vault.is_unlocked:
+            try:
+                await self._vault.unlock()
+            except Refusal:
+                await asyncio.sleep(_KEYRING_PAUSE)
         async with self.changing:
             if (serving := self.serving) and serving.wanted:
                 with suppress(Refusal):
