@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from lookout.operations.caller import ANYONE, Caller
+from lookout.operations.caller import ANYONE, YOU_AND_APPS, Caller
 from lookout.operations.definition import Input, operation
 from lookout.operations.router import Router
 from lookout.projects.projects import Project, Projects
@@ -52,7 +52,7 @@ class FindRepository(Input):
 class MatchProject(Input):
     project: str = Field(description="The project's name, id or folder, on the machine that has it.")
     to: str = Field(description="The machine to find it on, by name or id.")
-    clone: bool = Field(False, description="Clone it there if it is missing. Not for agents and chats.")
+    clone: bool = Field(False, description="Clone it there if it is missing.")
 
 
 class Match(Shape):
@@ -77,7 +77,7 @@ class RepositoryOperations:
         found = same_repository(given.name, given.remote, rows)
         return Match(project=found["project"] if found else None, remote=given.remote)
 
-    @operation(ANYONE, target="project", receipt=False)
+    @operation(YOU_AND_APPS, target="project", receipt=False)
     async def match_project(self, caller: Caller, given: MatchProject) -> Match:
         """Find a project's repository on another machine, by its remote or else its name, and clone it there if
         asked to."""
@@ -99,7 +99,7 @@ class RepositoryOperations:
             )
             match.cloned = True
         else:
-            match.next = f"The user can clone it there with `lookout project clone {remote} --on {given.to}`."
+            match.next = f"Clone it there with `clone: true`, or `lookout project clone {remote} --on {given.to}`."
         return match
 
 

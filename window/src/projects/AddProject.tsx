@@ -15,10 +15,12 @@ const WAYS = [
 
 export function AddProject({ close }: { close(): void }) {
   const [way, setWay] = useState<(typeof WAYS)[number]["value"]>("folder");
-  const [folder, setFolder] = useState("");
+  const [machine, setMachine] = useState<string | null>(null);
+  const [folders, setFolders] = useState(new Map<string | null, string>());
+  const folder = folders.get(machine) ?? "";
+  const setFolder = (path: string) => setFolders((old) => new Map(old).set(machine, path));
   const [address, setAddress] = useState("");
   const [into, setInto] = useState("");
-  const [machine, setMachine] = useState<string | null>(null);
   const several = useSidebar().machines.length > 1;
   const last = folder.split("/").findLast(Boolean);
   const plan = {
@@ -63,13 +65,7 @@ export function AddProject({ close }: { close(): void }) {
     >
       {several && (
         <Field label="Machine">
-          <MachineSelect
-            value={machine}
-            onChange={(to) => {
-              setMachine(to);
-              setFolder("");
-            }}
-          />
+          <MachineSelect value={machine} onChange={setMachine} />
         </Field>
       )}
       <Tabs label="Where it comes from" className="add-project" tabs={WAYS} value={way} onChange={setWay}>
