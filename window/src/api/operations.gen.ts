@@ -2546,7 +2546,7 @@ export type MatchProject = {
   project: string;
   /** The machine to find it on, by name or id. */
   to: string;
-  /** Clone it there if it is missing. Not for agents and chats. */
+  /** Clone it there if it is missing. */
   clone?: boolean;
 };
 

@@ -1,4 +1,13 @@
-import { Archive, CheckCheck, Folder, FolderPlus, NotebookPen, Plus, SquarePen } from "lucide-react";
+import {
+  Archive,
+  CheckCheck,
+  CloudOff,
+  Folder,
+  FolderPlus,
+  NotebookPen,
+  Plus,
+  SquarePen,
+} from "lucide-react";
 import { useState } from "react";
 import { type Chat, call, type Project, useCall, useSidebar } from "../api";
 import { IconButton, type MenuItem } from "../kit";
@@ -70,8 +79,14 @@ function ProjectRows({ project, live }: { project: Project; live: Chat[] }) {
     <section className="side-project" aria-label={projectLabel(project)}>
       <Heading
         name={project.name}
-        note={project.offline ? `${project.machine} is offline` : project.machine}
-        leading={<Icon size={14} aria-hidden />}
+        note={project.machine}
+        leading={
+          project.offline ? (
+            <CloudOff size={14} role="img" aria-label="Offline" />
+          ) : (
+            <Icon size={14} aria-hidden />
+          )
+        }
         folded={folded}
         onFold={fold}
         rows={live}
