@@ -20,6 +20,12 @@ import { usePlane } from "./plane";
 
 export const joinPlane = () => openDialog((close) => <JoinDialog close={close} />);
 
+/** The name that a pasted line gives. */
+function nameIn(line: string): string | null {
+  const found = /\s--name\s+(?:'([^']+)'|(\S+))/.exec(line);
+  return found?.[1] ?? found?.[2] ?? null;
+}
+
 function JoinDialog({ close }: { close(): void }) {
   const plane = usePlane().data;
   const [code, setCode] = useState("");
@@ -30,7 +36,7 @@ function JoinDialog({ close }: { close(): void }) {
   const join = useAction(async () => {
     await call("join_plane", {
       code,
-      name: name.trim() || null,
+      name: name.trim() || nameIn(code),
       via: via.trim() || null,
       agentsHost: true,
       ...own,
@@ -88,7 +94,7 @@ function JoinDialog({ close }: { close(): void }) {
           <Field label="This machine's name">
             <Input
               maxLength={60}
-              placeholder={plane?.name}
+              placeholder={nameIn(code) ?? plane?.name}
               value={name}
               onChange={(event) => setName(event.target.value)}
             />

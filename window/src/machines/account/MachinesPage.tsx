@@ -1,6 +1,17 @@
 import { KeyRound, Plus } from "lucide-react";
-import { useCall } from "../../api";
-import { Button, Callout, Card, Group, Loaded, openDialog, Row, SettingsPage, Words } from "../../kit";
+import { call, useCall } from "../../api";
+import {
+  attempt,
+  Button,
+  Callout,
+  Card,
+  Group,
+  Loaded,
+  openDialog,
+  Row,
+  SettingsPage,
+  Words,
+} from "../../kit";
 import { AddDialog } from "./AddDialog";
 import { MachineCard } from "./MachineCard";
 import { PlaneCard } from "./PlaneCard";
@@ -25,6 +36,13 @@ export function MachinesPage() {
       {plane?.problem && (
         <Callout tone="warning">
           <Words text={`${plane.problem.message} ${plane.problem.next}`} />
+          {!plane.members.length && (
+            <p className="plane-dismiss">
+              <Button size="sm" onClick={() => attempt(call("leave_plane", {}))}>
+                Dismiss
+              </Button>
+            </p>
+          )}
         </Callout>
       )}
       {plane?.requests.map((request) => (
