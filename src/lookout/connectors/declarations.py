@@ -16,7 +16,7 @@ from lookout.projects.splicing import with_member
 from lookout.system.errors import Refusal, explain
 from lookout.system.shapes import Json
 from lookout.system.text import write_atomically
-from lookout.tools.text_file import TextFile
+from lookout.tools.text_file import TextFile, with_newlines
 
 _KEY_IN_FILE = "The file seems to hold a key. Put ${secret:NAME} in its place, so that it isn't shared."
 
@@ -48,7 +48,7 @@ class Declarations:
             raise jsonc.invalid(name, None, "it links to outside its folder", "Edit it by hand.")
         file = TextFile.of(name, self._data())
         root, before = _servers(file, name)
-        text = file.text if file.newline == "\r" else file.raw
+        text = with_newlines(file.raw) if file.newline == "\r" else file.raw
         for id, entry in entries.items():
             for path, value in _edits(before.get(id), entry):
                 text = with_member(text, (root, id, *path), value)

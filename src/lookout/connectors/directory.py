@@ -153,6 +153,11 @@ class Directory:
             standings.append(Standing(connector, record, veto or self._unable(connector, scope.chat)))
         return standings
 
+    def plugin_folders(self, chat: Chat) -> list[Path]:
+        """A plugin's command runs in its own folder, which a sandbox would hide."""
+        brought = (each for source in self._seams.sources for each in source() if each.origin == "plugin")
+        return [Path(each.entry.cwd).resolve() for each in brought if each.on and each.entry.cwd]
+
     def standing(self, connector: Connector, scope: Scope) -> Standing:
         found = (
             each

@@ -26,6 +26,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _VARIABLE = re.compile(r"\$\{(?:(env|input):)?([A-Za-z_][\w.-]*)(?::-([^{}]*))?\}|\$([A-Z_][A-Z0-9_]*)")
+_SETTING = re.compile(r"true|false|none|0|1|[~.]/.*|/[^.]*\..*", re.IGNORECASE)
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token|ApiKey|Bot) +", re.IGNORECASE)
 _PLAIN_HEADER = re.compile(
     r"accept.*|content-type|user-agent|.*(?:version|toolsets?|tools|readonly|region|language)", re.IGNORECASE
@@ -68,7 +69,7 @@ class Lifted:
         if url := _URL.fullmatch(text):
             lifted = self.url(url)
             return lifted if lifted != text or not tells_of_a_credential(name) else self._secret(name, text)
-        is_setting = text.lower() in ("true", "false", "none", "0", "1") or text.startswith(("~/", "./"))
+        is_setting = _SETTING.fullmatch(text) or (text.isdigit() and name.lower().endswith("tokens"))
         if (tells_of_a_credential(name) and not is_setting) or _looks_like_one(text):
             scheme = found[0] if (found := _SCHEME.match(text)) else ""
             return scheme + self._secret(name, text[len(scheme) :])
@@ -99,7 +100,7 @@ class Lifted:
 
     def _inside(self, found: re.Match[str]) -> str:
         """Within a connection string, JSON or a shell line."""
-        if tells_of_a_credential(found["name"]) and not found.string[: found.start()].endswith("${"):
+        if tells_of_a_credential(found["name"]) and not found.string.endswith("${", 0, found.start()):
             return found["lead"] + self._secret(found["name"], found["value"])
         return found[0]
 

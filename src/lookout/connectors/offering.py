@@ -76,6 +76,8 @@ class Offering:
             except Exception:
                 logger.exception("The connector %s could not be started", connector.key)
                 continue
+            if connection.session:
+                connection.changed.set()
             if not (known and known.offer and known.at):
                 seconds = LATER_WAIT if known and known.trouble else FIRST_WAIT
                 waits.append((connection.settled, connection.began + seconds))

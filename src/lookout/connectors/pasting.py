@@ -189,10 +189,12 @@ def _parsed(text: str) -> Json:
 
 
 def _mended(text: str) -> Iterator[str]:
-    yield from (text, f"{{{text}\n}}", f"{{{text}", f"{text}\n}}", text.rstrip().rstrip(",;"))
-    before, brace, rest = text.partition("{")
-    if '"' not in before and '"' not in rest.rpartition("}")[2]:  # Words around it.
-        yield f"{brace}{rest.rpartition('}')[0]}}}"
+    """As it is; then with its outer braces put back; then the same without any words around it."""
+    start = re.search(r'\{|^\s*"', text, re.MULTILINE)
+    end = text.rfind("}") + 1
+    is_wrapped = end and '":' not in text[end:] and '":' not in text[: start.start() if start else 0]
+    for each in [text, text[start.start() : end]] if start and is_wrapped else [text]:
+        yield from (each, f"{{{each}\n}}", f"{{{each}", f"{each}\n}}")
 
 
 def _is_server(found: object) -> bool:

@@ -167,8 +167,10 @@ class Pool:
                 )
                 return
             await asyncio.shield(holding)
-            if self._clock.now() - connection.began > _STEADY_SECONDS:
+            if self._clock.now() - connection.began > _STEADY_SECONDS and connection.session:
                 self._failing.get(connection.connector.key, {}).pop(_attempt(connection), None)
+                if not connection.calls:  # It left while idle, and is started again when it is needed.
+                    return
             if connection.trouble:
                 self._fail(connection, connection.trouble)
         finally:
@@ -181,7 +183,10 @@ class Pool:
         if connection in self._open.values():
             offer = Offer.model_validate(self._redactor.json(offer.model_dump()))
             known = self._listings.get(connector, place)
-            offer = known.offer if known and known.offer and known.offer == offer else offer
+            if known and known.offer and known.offer == offer:
+                if connection.settled.done() and known.at > self._clock.now() - _STEADY_SECONDS:
+                    return
+                offer = known.offer
             listing = Listing(fingerprint=connector.fingerprint, offer=offer, at=self._clock.now())
             self._listings.put(connector.key, place, listing)
 

@@ -53,9 +53,9 @@ class ConnectorParts:
         parts.seams.tools.append(offering.tools)
         parts.seams.sections.append(offering.sections)
         parts.seams.around_tool.insert(0, calling.around_tool)
-        parts.seams.stopping.insert(
-            0, pool.stopping
-        )  # Before its processes are ended, which would look like a crash.
+        # Before its processes are ended, which would look like a crash.
+        parts.seams.stopping.insert(0, pool.stopping)
+        sandboxes.readable.append(directory.plugin_folders)
         projects.on_deleted.append(editing.forget_project)
         roster.on_deleted.append(editing.forget_agent)
         agents.activity.words["FindTools"] = "Looking for a tool"

@@ -70,6 +70,7 @@ class Host:
         self.sandboxes.readable.append(self.skills.offering.folders)
         self.connectors = ConnectorParts(base, self.chats, self.agents, self.sandboxes, self.doctor)
         self.sign_ins = wire_connector_auth(base, self.chats, self.agents, self.connectors, self.returns)
+        self.connectors.lookup.agent_elsewhere = self.machines.directory.agent
         self.plugins = wire_plugins(base, self.skills, self.connectors)
         self.mail_guard = wire_mail_guard(base, self.chats, self.agents, self.usage)
         self.gmail_accounts = wire_gmail(base, self.chats, self.connectors, self.returns, self.mail_guard)

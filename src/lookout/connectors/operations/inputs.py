@@ -1,5 +1,7 @@
 """How an operation is told which connector, and where."""
 
+from collections.abc import Callable
+
 from pydantic import Field
 
 from lookout.agents.roster import Roster
@@ -11,6 +13,7 @@ from lookout.operations.definition import Input
 from lookout.projects.projects import Projects
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
+from lookout.system.shapes import Json
 
 
 class ConnectorScope(Input):
@@ -31,6 +34,8 @@ class Lookup:
         self._roster = roster
         self._chats = chats
         self._directory = directory
+        self.agent_elsewhere: Callable[[str], Json | None] = lambda _: None
+        """The row of an agent that runs on another machine."""
 
     async def scope(self, caller: Caller, given: ConnectorScope, chat: str | None = None) -> Scope:
         if sum(map(bool, (given.project, given.agent, chat))) > 1:
@@ -41,7 +46,7 @@ class Lookup:
             return Scope.of(self._chats.get(chat))
         return Scope(
             given.project and await self.project(caller, given.project),
-            given.agent and self.agent(given.agent),
+            given.agent and self._roster.get(given.agent).agent,
         )
 
     async def one(
@@ -62,4 +67,5 @@ class Lookup:
             return self._projects.ensure(place).project
 
     def agent(self, named: str) -> str:
-        return self._roster.get(named).agent
+        far = None if self._roster.find(named) else self.agent_elsewhere(named)
+        return str(far["agent"]) if far else self._roster.get(named).agent
