@@ -191,7 +191,7 @@ def _parsed(text: str) -> Json:
 def _mended(text: str) -> Iterator[str]:
     """As it is; then with its outer braces put back; then the same without any words around it."""
     start = re.search(r'\{|^\s*"', text, re.MULTILINE)
-    end = text.rfind("}") + 1
+    end = max(text.rfind("}"), text.rfind("],")) + 1
     is_wrapped = end and '":' not in text[end:] and '":' not in text[: start.start() if start else 0]
     for each in [text, text[start.start() : end]] if start and is_wrapped else [text]:
         yield from (each, f"{{{each}\n}}", f"{{{each}", f"{each}\n}}")

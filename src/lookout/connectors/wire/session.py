@@ -130,7 +130,7 @@ class Session:
             if challenged or noted.needs or isinstance(error, ConnectionClosedError):
                 raise Unreachable(await self._trouble(error, noted)) from None
             return Result(_words(error, noted), failed=True)
-        return result_of(answer)
+        return await asyncio.to_thread(result_of, answer)
 
     @asynccontextmanager
     async def _open(self, transport: Any, handshake: bool) -> AsyncIterator[None]:

@@ -10,11 +10,10 @@ import mcp_types
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import SchemaError
 
-from lookout.chats.files import check_image
 from lookout.connectors.connector import Listed, Result
+from lookout.connectors.wire.images import image_of
 from lookout.models.loose import record
 from lookout.models.messages import Image
-from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 from lookout.system.text import head_and_tail
 
@@ -87,11 +86,8 @@ def result_of(answer: mcp_types.CallToolResult) -> Result:
             data = base64.b64decode(encoded + "==")
         except ValueError:
             return texts.append("[An attachment could not be decoded.]")
-        try:
-            if len(images) < MOST_IMAGES:
-                return images.append(Image(check_image(data), data))
-        except Refusal:
-            pass
+        if len(images) < MOST_IMAGES and (image := image_of(data)):
+            return images.append(image)
         return files.append((media_type or "application/octet-stream", data))
 
     for block in answer.content:
