@@ -135,20 +135,48 @@ def test_a_value_of_any_type_in_any_field_gives_a_connector_or_its_error():
 @pytest.mark.parametrize(
     ("settings", "kept", "values"),
     [
-        ({"env": {"GITHUB_PAT": TOKEN, "PORT": 80}}, {"env": {"GITHUB_PAT": "${secret:GITHUB_PAT}", "PORT": "80"}}, [TOKEN]),
+        (
+            {"env": {"GITHUB_PAT": TOKEN, "PORT": 80}},
+            {"env": {"GITHUB_PAT": "${secret:GITHUB_PAT}", "PORT": "80"}},
+            [TOKEN],
+        ),
         ({"env": {"X": "ghp_abcdefghijklmnop"}}, {"env": {"X": "${secret:X}"}}, ["ghp_abcdefghijklmnop"]),
-        ({"env": {"DB": f"Host=a;Password={TOKEN};"}}, {"env": {"DB": "Host=a;Password=${secret:PASSWORD};"}}, [TOKEN]),
-        ({"env": {"H": f'{{"Authorization": "Bearer {TOKEN}"}}'}}, {"env": {"H": '{"Authorization": "Bearer ${secret:AUTHORIZATION}"}'}}, [TOKEN]),
-        ({"env": {"A_KEY": "<YOUR KEY>", "B_KEY": "your-key-here"}}, {"env": {"A_KEY": "${secret:A_KEY}", "B_KEY": "${secret:B_KEY}"}}, []),
-        ({"env": {"A": "${input:gh-pat}", "B": "${PORT:-80}", "C": "${HOME}"}}, {"env": {"A": "${secret:GH_PAT}", "B": "80", "C": "${HOME}"}}, []),
+        (
+            {"env": {"DB": f"Host=a;Password={TOKEN};"}},
+            {"env": {"DB": "Host=a;Password=${secret:PASSWORD};"}},
+            [TOKEN],
+        ),
+        (
+            {"env": {"H": f'{{"Authorization": "Bearer {TOKEN}"}}'}},
+            {"env": {"H": '{"Authorization": "Bearer ${secret:AUTHORIZATION}"}'}},
+            [TOKEN],
+        ),
+        (
+            {"env": {"A_KEY": "<YOUR KEY>", "B_KEY": "your-key-here"}},
+            {"env": {"A_KEY": "${secret:A_KEY}", "B_KEY": "${secret:B_KEY}"}},
+            [],
+        ),
+        (
+            {"env": {"A": "${input:gh-pat}", "B": "${PORT:-80}", "C": "${HOME}"}},
+            {"env": {"A": "${secret:GH_PAT}", "B": "80", "C": "${HOME}"}},
+            [],
+        ),
         ({"args": [f"--access-token={TOKEN}"]}, {"args": ["--access-token=${secret:ACCESS_TOKEN}"]}, [TOKEN]),
         ({"args": ["-e", f"A_TOKEN={TOKEN}"]}, {"args": ["-e", "A_TOKEN=${secret:A_TOKEN}"]}, [TOKEN]),
         ({"args": ["--header", f"X-Id: {TOKEN}"]}, {"args": ["--header", "X-Id: ${secret:X_ID}"]}, [TOKEN]),
-        ({"args": ["-c", f"run --api-key {TOKEN} now"]}, {"args": ["-c", "run --api-key ${secret:API_KEY} now"]}, [TOKEN]),
-        ({"args": [f"{URL}/a1B2c3D4e5F6g7H8i9J0k/mcp"]}, {"args": [URL + "/${secret:DB_PATH}/mcp"]}, ["a1B2c3D4e5F6g7H8i9J0k"]),
+        (
+            {"args": ["-c", f"run --api-key {TOKEN} now"]},
+            {"args": ["-c", "run --api-key ${secret:API_KEY} now"]},
+            [TOKEN],
+        ),
+        (
+            {"args": [f"{URL}/a1B2c3D4e5F6g7H8i9J0k/mcp"]},
+            {"args": [URL + "/${secret:DB_PATH}/mcp"]},
+            ["a1B2c3D4e5F6g7H8i9J0k"],
+        ),
         ({"args": ["${workspaceFolder}/db"]}, {"args": ["./db"]}, []),
     ],
-)  # fmt: skip
+)
 def test_credentials_are_lifted_wherever_they_stand(settings, kept, values):
     draft = one({"db": {"command": "npx"} | settings})
     assert (written(draft.entry), list(draft.values.values())) == ({"command": "npx"} | kept, values)

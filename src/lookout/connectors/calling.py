@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from lookout.chats.directory import Chats
+from lookout.chats.records import Halt
 from lookout.chats.seams import Pending, Proceed
 from lookout.chats.tool import Outcome, Use
 from lookout.connectors.activity import Activity, Ending
@@ -61,20 +62,27 @@ class Calling:
         self._sites = sites
         self._pool = pool
         self._activity = activity
+        self._on_their_way: set[tuple[str, str]] = set()
+        """The calls, by chat, that a mode, a hook or the user may still hold back."""
 
     async def around_tool(self, pending: Pending, proceed: Proceed) -> Outcome:
         """Outside modes and hooks, so that nobody is asked to approve a tool that is off."""
         if not (isinstance(runs := pending.tool.run, Runs) and isinstance(pending.given, AnyArguments)):
             return await proceed()
-        call = self._permitted(runs, pending.given, pending.use)
+        call, id = self._permitted(runs, pending.given, pending.use), (pending.use.chat, pending.use.call)
+        self._on_their_way.add(id)
         try:
             return await proceed()
-        except Refusal as refusal:
-            if not runs.tool.reads and not refusal.details.get("logged"):
-                self._activity.add(call, "stopped")
+        except (asyncio.CancelledError, Halt):  # It may yet be approved, after a restart.
+            self._on_their_way.discard(id)
             raise
+        finally:
+            if id in self._on_their_way and not runs.tool.reads:
+                self._activity.add(call, "stopped")
+            self._on_their_way.discard(id)
 
     async def run(self, runs: Runs, given: AnyArguments, use: Use) -> Outcome:
+        self._on_their_way.discard((use.chat, use.call))
         call = self._permitted(runs, given, use)  # An approval may have waited for hours.
         connector = call.connector
         stamp = Stamp() if connector.built_in else await self._seams.credentials.stamp(call)
@@ -86,9 +94,6 @@ class Calling:
             ending = "failed" if result.failed else "done"
         except asyncio.CancelledError:
             ending = "stopped"
-            raise
-        except Refusal as refusal:
-            refusal.details["logged"] = True
             raise
         finally:
             if line:
@@ -114,7 +119,7 @@ class Calling:
         if not runs.tool.reads:
             self._activity.add(call, "off")
         next = "Nothing was sent. Don't do it another way: tell the user what you would have done."
-        raise Refusal("tool_off", cause, next, logged=True)
+        raise Refusal("tool_off", cause, next)
 
     async def _ask(self, call: ToolCall, stamp: Stamp) -> Result:
         if call.connector.built_in:

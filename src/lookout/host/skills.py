@@ -47,8 +47,6 @@ def wire_plugins(base: Base, skills: SkillParts, connectors: ConnectorParts) -> 
     plugins.on_files_changed.append(renew_connectors)
     skills.library.sources.append(plugins.shelves)
     connectors.seams.sources.append(plugins.connectors)
-    plugins.on_dropped.append(connectors.editing.forget)
-    plugins.on_replaced.append(connectors.pool.reset)
     base.on_start.append(copies.recover)
     base.table.add(PluginOperations(plugins, copies))
     return plugins
