@@ -15,6 +15,7 @@ URL_KEYS = ("url", "httpUrl", "serverUrl")
 HEADER = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
 VARIABLE = re.compile(r"[^=\s\0]{1,200}")
 REFERENCE = re.compile(r"\$\{[^{}]{0,200}\}")
+_MOST_VALUES = 300
 _NOT_RUN = {
     "headersHelper": "Lookout doesn't run a headersHelper command.",
     "envFile": "Lookout doesn't read an envFile. Give it each variable instead.",
@@ -56,6 +57,8 @@ def read_entry(settings: object) -> tuple[Entry, tuple[str, ...]]:
         raise invalid(f"Its settings are wrong: {faults(error)}.") from None
     if not entry.url and (entry.identity == "signed" or entry.auth):
         raise invalid("Signing, and signing in as a client, need a remote URL.", "Set its identity to on.")
+    if len(entry.texts) > _MOST_VALUES:
+        raise invalid(f"It has over {_MOST_VALUES} arguments, headers and variables.")
     if any("\0" in text or re.search("[\ud800-\udfff]", text) for text in [*entry.texts, entry.cwd or ""]):
         raise invalid("It holds a character that can't be sent.")
     return entry, (*(words for key, words in _NOT_RUN.items() if key in given), *flags_of(entry))

@@ -158,7 +158,7 @@ def _with_references(settings: Json) -> Json:
 def _servers_in(text: str) -> Json:
     """Of several fenced blocks, the first that names a server."""
     failures = []
-    for block in _FENCED.findall(text) if re.search(r"^\s*(```|~~~)", text, re.MULTILINE) else [text]:
+    for block in _FENCED.findall(text) if re.search(r"^[^\S\n]*(```|~~~)", text, re.MULTILINE) else [text]:
         try:
             if servers := _servers(_parsed(block.removeprefix("\n"))):
                 return servers
@@ -190,7 +190,7 @@ def _parsed(text: str) -> Json:
 
 def _mended(text: str) -> Iterator[str]:
     """As it is; then with its outer braces put back; then the same without any words around it."""
-    start = re.search(r'\{|^\s*"', text, re.MULTILINE)
+    start = re.search(r'\{|^[^\S\n]*"', text, re.MULTILINE)
     end = max(text.rfind("}"), text.rfind("],")) + 1
     is_wrapped = end and '":' not in text[end:] and '":' not in text[: start.start() if start else 0]
     for each in [text, text[start.start() : end]] if start and is_wrapped else [text]:

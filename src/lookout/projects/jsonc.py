@@ -8,8 +8,9 @@ from itertools import count
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_COMMENTS = re.compile(rf"({_STRING})|//[^\n]*|#[^\n]*|/\*[\s\S]*?\*/|[^\S\n]|[\ufeff\u200b\x1a]")
+# A string or a comment that is never closed is still taken whole, or each would be searched to its end again and again.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENTS = re.compile(rf"({_STRING})|//[^\n]*|#[^\n]*|/\*[\s\S]*?(?:\*/|\Z)|[^\S\n]|[\ufeff\u200b\x1a]")
 _LAST_COMMAS = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _GAP = re.compile(r"[\s:,]*")
 _FIXES = {
