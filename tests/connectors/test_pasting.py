@@ -261,3 +261,8 @@ def test_a_link_carries_only_a_name_and_an_address():
         assert "headers, a caller identity, a key in its address" in draft.notes[0]
     made = install_link("db", Entry(command="npx", args=["db", "--token", TOKEN], env={"A": "b"}))
     assert written(one(made).entry) == {"command": "npx", "args": ["db", "--token", "${secret:TOKEN}"]}
+
+
+def test_a_server_that_cannot_be_read_comes_back_with_its_error():
+    good, broken = read_paste(f'"docs": {{"url": "{URL}"}}, "broken": {{"args": []}}').drafts
+    assert good.error is None and "neither a url nor a command" in broken.error.message

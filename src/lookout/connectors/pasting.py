@@ -210,7 +210,8 @@ def _servers(found: Json) -> Json:
             return deeper if isinstance(deeper, dict) and not _is_server(deeper) else inner
     if _is_server(found):
         return {name if isinstance(name := found.get("name"), str) else "": found}
-    return {name: each for name, each in found.items() if _is_server(each)}
+    objects = {name: each for name, each in found.items() if isinstance(each, dict)}
+    return objects if any(map(_is_server, objects.values())) else {}
 
 
 def _id_for(name: str, settings: object) -> str:
@@ -226,7 +227,7 @@ def _id_for(name: str, settings: object) -> str:
         words = [each for each in labels[:-1] or labels if not each.isdigit()]
     else:
         named = [each for each in entry.args if not each.startswith(("-", "$")) and each != "run"]
-        program = re.sub(r"(?<=.)[@:][^/]*$|\.\w{1,3}$", "", next(iter(named), entry.command or ""))
+        program = re.sub(r"(?<=.)[@:][^/]*$|\.\w{1,3}$", "", next(iter(named), entry.command or "")[-200:])
         words = re.findall(r"[A-Za-z0-9]+", program.rpartition("/")[2])
     kept = "-".join(each for each in words if each not in _COMMON_WORDS)
     return re.sub(r"[^A-Za-z0-9_-]+", "-", kept)[:40].strip("-") or "server"
