@@ -246,8 +246,6 @@ def test_tools_where_identity_and_activity(host, model, repo, server, hazel, ope
     asked = host.entries(chat, "message")[-1]["seq"]
     expect(page).to_have_url(f"{host.url}/chat/{chat}?at={asked}")
     expect(group(page, "Conversation").get_by_text("Deployed.")).to_be_visible()
-    for folded in page.get_by_role("button", name=re.compile("^Worked")).all():
-        folded.click()
     page.get_by_role("button", name="Used ops: deploy site").click()
     expect(page.get_by_text("deploy done")).to_be_visible()
     axe(page)

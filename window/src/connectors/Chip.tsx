@@ -26,7 +26,8 @@ export function ConnectorsChip() {
   });
   const trust = project.data?.projects[0]?.hooks.trust;
   const hooks = trust === "unapproved" || trust === "changed";
-  if (agent || !found || !(found.connectors.length || found.error || hooks)) return null;
+  const any = found?.connectors.some((row) => row.state !== "not_here");
+  if (agent || !found || !(any || found.error || hooks)) return null;
 
   const looks = found.attention + Number(hooks);
   const only =

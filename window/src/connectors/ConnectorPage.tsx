@@ -34,6 +34,7 @@ import { Exactly } from "./Exactly";
 import { CopyPublicKey, Identity } from "./Identity";
 import { Keys } from "./Keys";
 import { takesBrowser } from "./Line";
+import { useMachineOf } from "./machine";
 import { about, connectorsPath, isUntrusted, type Owner, useConnector } from "./reading";
 import { SignInButton, SigningIn } from "./SigningIn";
 import { StateBadge, toneOf } from "./StateBadge";
@@ -116,8 +117,9 @@ function Actions({ connector, owner }: Props) {
 }
 
 function Trust({ connector, owner }: Props) {
+  const machine = useMachineOf(owner) ?? "this machine";
   const does =
-    connector.transport === "stdio" ? "run this on this machine, as you" : "send your chats' calls here";
+    connector.transport === "stdio" ? `run this on ${machine}, as you` : "send your chats' calls here";
   const why =
     connector.trust === "changed" ? "Its entry changed since you trusted it." : "It comes from a file.";
   return (
@@ -130,7 +132,7 @@ function Trust({ connector, owner }: Props) {
         <Flags connector={connector} />
         <div>
           <Button variant="primary" onClick={() => attempt(trust(connector, owner))}>
-            Trust on this machine
+            Trust on {machine}
           </Button>
         </div>
       </Card>

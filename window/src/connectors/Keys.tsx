@@ -18,15 +18,13 @@ import {
   Row,
   toast,
 } from "../kit";
+import { useMachineOf } from "./machine";
 import { about, type Owner } from "./reading";
 
 interface Props {
   connector: ConnectorDetail;
   owner: Owner;
 }
-
-const SAVE = "Save on this machine";
-const KEPT = "It stays on this machine, goes only to this connector, and never shows again.";
 
 export function Keys({ connector, owner, credentials }: Props & { credentials?: ConnectorCredentials }) {
   const remote = connector.transport === "http";
@@ -126,6 +124,7 @@ function KeyForm({
   onSaved?(): void;
 }) {
   const remote = connector.transport === "http";
+  const machine = useMachineOf(owner) ?? "this machine";
   /** Null while it goes in Authorization. */
   const [name, setName] = useState(remote ? null : "");
   const [value, setValue] = useState("");
@@ -157,7 +156,10 @@ function KeyForm({
           />
         </Field>
       )}
-      <Field label={remote && !fixed ? "API key" : "Value"} hint={KEPT}>
+      <Field
+        label={remote && !fixed ? "API key" : "Value"}
+        hint={`It stays on ${machine}, and never shows again.`}
+      >
         <Input
           type="password"
           autoFocus={Boolean(onSaved)}
@@ -180,7 +182,7 @@ function KeyForm({
           busy={save.busy}
           disabled={!value.trim() || (!fixed && name?.trim() === "")}
         >
-          {SAVE}
+          Save on {machine}
         </Button>
         {remote && !fixed && (
           <Button size="sm" variant="ghost" onClick={() => setName(name === null ? "" : null)}>

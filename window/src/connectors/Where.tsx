@@ -2,10 +2,10 @@
 
 import { Bot, Folder } from "lucide-react";
 import { call, useSidebar } from "../api";
-import { machineOnScreen } from "../api/machine";
 import type { ConnectorDetail } from "../api/operations.gen";
-import { attempt, Card, Group, Row, Select, Switch, useStore } from "../kit";
+import { attempt, Card, Group, Row, Select, Switch } from "../kit";
 import { projectsOn } from "../machines/place";
+import { useMachineOf } from "./machine";
 import { about, type Owner } from "./reading";
 
 const PLACES = [
@@ -16,11 +16,7 @@ const PLACES = [
 export function Where({ connector, owner = {} }: { connector: ConnectorDetail; owner?: Owner }) {
   const sidebar = useSidebar();
   const { everywhere } = connector;
-  const picked = useStore(machineOnScreen);
-  const scoped =
-    sidebar.projects.find((each) => each.project === owner.project) ??
-    sidebar.agents.find((each) => each.agent === owner.agent);
-  const projects = projectsOn(scoped ? scoped.machine : picked, sidebar.projects);
+  const projects = projectsOn(useMachineOf(owner), sidebar.projects);
   const place = (changes: object) =>
     attempt(call("place_connector", { ...about(connector, owner), everywhere, ...changes }));
   const choice = (list: "projects" | "agents", id: string, name: string) => (
