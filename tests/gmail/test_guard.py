@@ -83,7 +83,7 @@ def test_gmail_is_off_for_the_model_until_the_user_says_training_is_off(host, mo
         "no tool called" in model.requests[-1].results[0] and "not_allowed" in model.requests[-1].results[1]
     )
     [row] = host.call("connectors", chat=chat)["connectors"]
-    assert row["status"] == "Off for this model"
+    assert row["status"] == "Off for this model" and row["status"] in model.requests[-1].system
 
     assert host.cli("training", "off", "gemini").stdout == "gemini gets mail.\n"
     host.run(tmp_path, model=trainer)

@@ -54,7 +54,7 @@ def test_from_the_tile_to_a_linked_account_and_back(new_host, google, open_windo
     axe(page)
     sign_in("Sign in again")
 
-    page.get_by_role("button", name="Tools and where").click()
+    page.get_by_role("button", name="Tools").click()
     expect(page.get_by_role("dialog")).to_contain_text("Send mail")
     page.keyboard.press("Escape")
     page.get_by_role("button", name="More for me@example.com").click()

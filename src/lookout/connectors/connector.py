@@ -104,6 +104,8 @@ class Veto:
     status: str
     """As its row shows it, such as `Off for this model`."""
     message: str
+    told: bool = False
+    """The model is told, so that it can ask the user to see to it."""
 
 
 @dataclass(frozen=True)

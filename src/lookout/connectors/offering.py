@@ -119,7 +119,7 @@ class Offering:
         scope, kits, missing = Scope.of(chat), [], dict[str, str]()
         for standing in self._directory.standings(scope):
             connector, veto, offer, place = standing.connector, standing.veto, None, ""
-            status = veto.status if veto and veto.code in _NEEDS_THE_USER else None
+            status = veto.status if veto and (veto.told or veto.code in _NEEDS_THE_USER) else None
             if connector.built_in and not veto:
                 offer = Offer.model_construct(tools=connector.built_in.tools())
             elif not veto and (

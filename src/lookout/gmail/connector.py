@@ -135,7 +135,7 @@ class GmailSource:
 
     def _veto(self, chat: Chat) -> Veto | None:
         found = self._clearance.of_chat(chat)
-        return Veto(found.code, "Off for this model", found.message) if found else None
+        return Veto(found.code, "Off for this model", found.message, told=True) if found else None
 
     async def _test(self, account: Account) -> None:
         await self._mailbox(account).get("profile")

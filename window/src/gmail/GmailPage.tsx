@@ -97,6 +97,7 @@ function Account({ account: { id, key, email, why } }: { account: GmailAccount }
   const connector = useConnector(key).data;
   const open = () => openDialog((close) => <AccountDialog {...{ email, close }} connector={key} />);
   const items = [
+    { label: "Where it runs", onSelect: open },
     { label: "Sign in again", onSelect: () => link(id) },
     { label: "Unlink", danger: true, onSelect: () => unlink(email) },
   ];
@@ -111,7 +112,7 @@ function Account({ account: { id, key, email, why } }: { account: GmailAccount }
           </Button>
         )}
         <Button size="sm" onClick={open}>
-          Tools and where
+          Tools
         </Button>
         {connector && (
           <Switch

@@ -31,6 +31,9 @@ function OffForThisModel({ chat }: { chat: string }) {
   const { agent } = here;
   return (
     <div className="stack gmail-remedy">
+      {here.code === "may_train" && (
+        <p className="row-description">Turn training off there first, then say so:</p>
+      )}
       {here.code === "may_train" &&
         accounts.map((each) => (
           <Button key={each.name} size="sm" onClick={() => sayTraining(each, true)}>

@@ -20,7 +20,7 @@ from lookout.system.shapes import Json
 
 STAND_IN = "(withheld: it may hold mail)"
 _WORDS = {"body", "content", "doing", "draft", "opening", "reply", "snippet", "status", "text", "title"}
-_WORDS |= {"check", "input", "item", "printed", "prompt", "reason", "result"}
+_WORDS |= {"check", "input", "item", "printed", "prompt", "reason", "result", "touched"}
 _WORDS |= {"arguments", "options", "questions", "queued", "shells", "todos", "transcript"}
 """The fields in which a model's words are shown."""
 _NOT_A_CHAT = Refusal(

@@ -46,7 +46,7 @@ class Clearance:
         if all(self._models.training.of(each, model).may_train for each in accounts):
             return Refusal(
                 MAY_TRAIN,
-                f"{provider} may train on what {model} is sent, so it gets no mail.",
+                f"The provider of {model} may train on what it is sent, so it gets no mail.",
                 "Use another model. Or, once training is turned off at the provider, the user can say so in the "
                 f"chat's connectors or with `lookout training off {provider}`.",
             )
