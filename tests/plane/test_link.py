@@ -1,10 +1,11 @@
 """Hosts in this process, on a real nats-server, so that the link can be used as a feature uses it."""
 
 import asyncio
+import gc
 import os
 import signal
 import time
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -111,6 +112,24 @@ async def test_a_call_carries_any_size_and_ends_with_either_machine(three):
         lost.proxy.mend()
         await soon(lambda: laptop.link.connected and laptop.link.online(vps.id))
     assert await laptop.link.request(vps.id, "echo", b"!") == laptop.id.encode() + b"!"
+
+
+async def test_a_link_that_breaks_in_the_middle_of_writing_comes_back(three, caplog):
+    _, laptop, _ = three
+    for _ in range(5):
+        line = laptop.link.connection.line
+        with suppress(Exception):
+            for count in range(10_000):
+                await line.client.publish(laptop.link.subject("noise", laptop.id), bytes(20_000))
+                if count == 20:
+                    laptop.proxy.cut()
+                if count % 3 == 0:
+                    await asyncio.sleep(0)
+        laptop.proxy.mend()
+        await soon(lambda line=line: laptop.link.connected and laptop.link.connection.line is not line)
+    del line
+    gc.collect()
+    assert [each.getMessage() for each in caplog.records if each.levelname == "ERROR"] == []
 
 
 async def test_a_stream_keeps_its_order_and_waits_for_its_reader(three):

@@ -1,4 +1,4 @@
-"""The NATS client, made to outlast a server's reload. Import it only when a connection is needed.
+"""The NATS client, made to outlast a server's reload and to notice every end. Imported only when needed.
 
 While nats-server 2.9 reloads its users, as it does when a machine joins or is removed, it turns away or loses
 requests to JetStream's API for a moment. Messages, and writes to streams, get through.
@@ -33,6 +33,16 @@ _LONGEST_WAIT_FOR_ONE_TRY = 6.0
 
 
 class SteadyClient(Client):
+    def __init__(self, ended: asyncio.Event) -> None:
+        super().__init__()
+        self._ended = ended
+
+    async def _close(self, status: int, do_cbs: bool = True) -> None:
+        """The client's own first writes what is pending. On a broken link that raises or hangs, and tells nobody."""
+        self._ended.set()
+        self._pending, self._pending_data_size = [], 0
+        await super()._close(status, do_cbs)
+
     async def request(
         self, subject: str, payload: bytes = b"", timeout: float = 0.5, *more: Any, **named: Any
     ) -> Msg:

@@ -44,8 +44,8 @@ class Line:
         from lookout.plane.client import SteadyClient
 
         self.address = address
-        self.client = SteadyClient()
         self.ended = asyncio.Event()
+        self.client = SteadyClient(self.ended)
 
     async def unless_ended(self, waited: Awaitable[Result]) -> Result:
         """For a wait that the client would leave hanging when the connection ends."""
@@ -145,9 +145,6 @@ async def _open(route: Route, address: str, delay: float) -> Line:
         else:
             errors.append(error)
 
-    async def ended() -> None:
-        line.ended.set()
-
     try:
         async with asyncio.timeout(PATIENCE):
             await line.client.connect(
@@ -156,7 +153,6 @@ async def _open(route: Route, address: str, delay: float) -> Line:
                 tls=tls,
                 inbox_prefix=replies_to(route.name),
                 error_cb=failed,
-                closed_cb=ended,
                 allow_reconnect=False,
                 max_reconnect_attempts=1,
                 reconnect_time_wait=0,
