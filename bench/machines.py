@@ -19,7 +19,9 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from lookout.host.base import Base
+from lookout.host.doctor import Doctor
 from lookout.host.plane import wire_plane
+from lookout.machines.directory import Directory
 from lookout.machines.listening import BUCKET
 from lookout.operations.caller import USER
 from lookout.system.ids import new_id
@@ -93,7 +95,7 @@ async def simulated(folder: Path, name: str, code: str) -> Base:
     """A member with a real link and keys of its own, which runs nothing."""
     folder.mkdir()
     base = Base(folder, {}, Redactor(), os.getpid(), name)
-    wire_plane(base, lambda: False)
+    wire_plane(base, Directory(base.db, base.events, base.machine, base.link), Doctor(base), lambda: False)
     await base.vault.start()
     await base.table.call(USER, "join_plane", {"code": code})
     return base
@@ -121,7 +123,7 @@ async def crowd(desk: Host, folder: Path) -> None:
     pattern = desk.call("agents")["agents"][0]
     try:
         for number in range(HOSTS):
-            code = desk.call("install_line", approve=True)["code"]
+            code = (await asyncio.to_thread(desk.call, "install_line", approve=True))["code"]
             bases.append(await simulated(folder / f"host-{number}", f"host-{number}", code))
         memory = psutil.Process(desk.pid).memory_info().rss
 
