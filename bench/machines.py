@@ -154,6 +154,7 @@ async def crowd(desk: Host, folder: Path) -> None:
         await report("After a restart, a sidebar opens", desk, lambda: agents_in_sidebar(desk, total + 2))
     finally:
         for base in bases:
+            base.link.connection.stop()
             await base.tasks.close()
             base.db.close()
 

@@ -125,6 +125,17 @@ def test_names_and_sections_that_were_made_apart_are_settled(machines):
     assert desk.call("create_agent", name="Wren 2")
 
 
+def test_a_machine_is_restarted_from_another(machines):
+    desk, vps = machines.start("desk", "vps")
+    before = [each.call("status")["started"] for each in (desk, vps)]
+
+    ran = desk.cli("restart", "--on", "vps")
+
+    assert ran.returncode == 0, ran.stderr
+    assert [each.call("status")["started"] for each in (desk, vps)] != before
+    assert desk.call("status")["started"] == before[0]
+
+
 def test_only_what_changed_crosses_and_old_chats_are_still_found(machines, repo):
     desk, vps = machines.start("desk", "vps")
     agents = [vps.call("create_agent")["agent"] for _ in range(20)]
