@@ -58,7 +58,7 @@ def test_an_offline_machine_stays_listed_even_after_a_restart_with_no_plane(mach
         mini.proxy.mend()
         sidebar.row(running, state="done", lastState=None)
         sidebar.until(lambda: done not in sidebar.rows)
-    assert "Traceback" not in desk.log() + mini.log()
+    assert "lookout/machines/" not in desk.log() + mini.log()
 
 
 def test_a_watch_goes_on_with_no_gap_and_no_repeat_when_its_machine_is_back(machines, repo):

@@ -126,18 +126,24 @@ class Clashes:
                 for id in ids:
                     if (agent := self._roster.find(id)) and claimed.get(id) != agent.name:
                         if holder := await self._names.holder(agent.name, id):
-                            self._give_way(agent, holder)
+                            self._give_way(agent, holder, await self._another_name(agent))
                         else:
                             claimed[id] = agent.name
                 batch = await changes.batch()
                 ids = [each.id for each in batch if isinstance(each, Change) and each.kind == "agent"]
 
-    def _give_way(self, agent: Agent, holder: str) -> None:
+    async def _another_name(self, agent: Agent) -> str:
+        """It is claimed too: on a machine that has just joined, the directory may still be empty."""
+        names = (f"{agent.name[: LONGEST_NAME - len(str(n)) - 1].rstrip()} {n}" for n in count(2))
+        while True:
+            name = next(filter(self._roster.is_free, names))
+            if not await self._names.holder(name, agent.agent) and self._roster.is_free(name):
+                return name
+
+    def _give_way(self, agent: Agent, holder: str, name: str) -> None:
         now = self._roster.find(agent.agent)
         if not now or now.name != agent.name:
             return
-        names = (f"{agent.name[: LONGEST_NAME - len(str(n)) - 1].rstrip()} {n}" for n in count(2))
-        name = next(filter(self._roster.is_free, names))
         title = f"{agent.name} is now called {name}"
         why = f"An agent on {self._directory.name_of(holder)} already had the name {agent.name}."
         with self._db.transaction():

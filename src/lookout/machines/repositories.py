@@ -99,7 +99,9 @@ class RepositoryOperations:
             )
             match.cloned = True
         else:
-            match.next = f"Clone it there with `clone: true`, or `lookout project clone {remote} --on {given.to}`."
+            match.next = (
+                f"Clone it there with `clone: true`, or `lookout project clone {remote} --on {given.to}`."
+            )
         return match
 
 
