@@ -17,6 +17,7 @@ from tests.mcp_server.rig import over_stdio
 from tests.support.host import Refused, eventually, git, make_repository
 from tests.support.machines import several_machines
 from tests.support.model_server import Hold, call
+from tests.support.runtime import Runtime
 from tests.web.client import visitor
 
 NUMBERS = count(1)
@@ -94,6 +95,17 @@ def test_a_terminal_on_another_machine(desk, vps):
         desk.call("type_in_terminal", chat=chat, text="echo at=$HOME; exit 3\n")
         updates = watch.until(lambda update: update["exitCode"] is not None)
     assert f"at={vps.user_home}" in "".join(each["text"] for each in updates) and updates[-1]["exitCode"] == 3
+
+
+def test_a_runtime_is_signed_in_on_its_own_machine(desk, vps, tmp_path):
+    runtime = Runtime(vps, tmp_path, "locked")
+
+    assert desk.cli("runtime", "sign-in", runtime.name, "--on", "vps", stdin="0\n").returncode == 1
+    ran = desk.cli("runtime", "sign-in", runtime.name, "--on", "vps", stdin="1234\n")
+
+    echoed = "1234" in ran.stdout
+    assert ran.returncode == 0 and echoed and runtime.model in ran.stdout, ran.stderr
+    desk.call("remove_runtime", name=runtime.name, machine="vps")
 
 
 def test_an_agent_is_set_up_from_another_machine_values_and_all(desk, vps):

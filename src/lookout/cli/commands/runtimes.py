@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from lookout.cli import client, output, tables
+from lookout.cli.far_terminal import sign_in_there
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.system.errors import Refusal
@@ -86,7 +87,7 @@ def install(name: Name) -> None:
 
 @runtime.command("sign-in")
 def sign_in(name: Name) -> None:
-    """Run the vendor's own sign-in here. Lookout never sees the credentials."""
+    """Run the vendor's own sign-in, here or with --on on another machine. Lookout stores no credentials."""
     found = _call("check_runtime", name=name)
     if found["state"] == "missing":
         raise Refusal(**{field: found["problem"][field] for field in ("code", "message", "next")})
@@ -96,7 +97,12 @@ def sign_in(name: Name) -> None:
     env = os.environ | {
         variable: value for variable, value in found["variables"].items() if value is not None
     }
-    if code := subprocess.run(found["signIn"], env=env, check=False).returncode:
+    code = (
+        sign_in_there(name)
+        if client.is_aimed()
+        else subprocess.run(found["signIn"], env=env, check=False).returncode
+    )
+    if code:
         raise Refusal("sign_in_failed", f"The sign-in ended with exit code {code}.", "Try it again.")
     _report(name)
 
