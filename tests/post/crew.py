@@ -28,7 +28,9 @@ class Crew:
     def add(self, host, name, *steps, **profile):
         agent = host.call("create_agent", name=name, **profile)
         self.scripts[name], self.chats[name], self.ids[name] = list(steps), agent["chat"], agent["agent"]
-        eventually(lambda: all(agent["agent"] in str(each.call("agents")) for each in self.hosts))
+        for other in self.hosts:
+            with other.watch("watch_sidebar") as sidebar:
+                sidebar.until(lambda update: agent["agent"] in str(update["agents"]))
         return agent["chat"]
 
     def do(self, host, name, *steps):

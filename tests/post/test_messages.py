@@ -1,6 +1,8 @@
 """Messages between agents on different machines, and the guards on them."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 from tests.post.crew import Crew, ask, tell
 from tests.support.host import eventually
@@ -58,6 +60,28 @@ def test_an_answer_returns_to_the_routines_chat_that_asked(crew, server, laptop)
 
     assert "Ask Bo." in str(crew.heard("Ada", "None today.").items)
     assert laptop.entries(own, "message") == []
+
+
+def test_an_ask_whose_copy_came_ahead_of_it_is_not_taken_for_read(crew, server, laptop):
+    crew.add(laptop, "Ada")
+    chat = crew.add(server, "Bo", "To the user.", "Forty-two.")
+    crew.machines.cut(laptop)
+    crew.do(laptop, "Ada", ask("Bo", "How many?"))
+    laptop.kill()
+    with closing(sqlite3.connect(laptop.home / "lookout.db")) as db, db:  # As if it died between the two.
+        [letter] = db.execute("DELETE FROM outgoing_post WHERE kind = 'letter' RETURNING *").fetchall()
+    laptop.proxy.mend()
+    laptop.start()
+    id = conversation_on(server, "How many?", "live")["conversation"]
+
+    server.say(chat, "Hello.")
+    assert server.call("agent_messages", conversation=id)["messages"][0]["toTurn"] is None
+
+    laptop.kill()
+    with closing(sqlite3.connect(laptop.home / "lookout.db")) as db, db:
+        db.execute("INSERT INTO outgoing_post VALUES (?, ?, ?, ?, ?)", letter)
+    laptop.start()
+    crew.heard("Ada", "Forty-two.")
 
 
 def test_nothing_is_lost_doubled_or_reordered_whatever_fails(crew, hub, server, laptop):
@@ -186,11 +210,13 @@ def test_waiting_mail_survives_a_change_of_key_and_returns_from_a_removed_machin
     crew.do(hub, "Ada", ask("Bo", "After."))
     hub.kill()
     server.start()
-
-    eventually(lambda: crew.read(server, "Bo") == ["Before.", "After."])
+    crew.heard("Bo", "Before.")
     hub.start()
+
     crew.hosts.remove(old)
+    crew.heard("Ada", "To the new key.")
     crew.at_rest()
+    assert crew.read(server, "Bo") == ["Before.", "After."]
     assert crew.read(hub, "Ada") == ["To the old key.", "To the new key."]
 
     late = machines.join(machines.make("late"))

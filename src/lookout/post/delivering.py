@@ -72,7 +72,7 @@ class Delivering:
 
     def _message(self, chat: Chat, envelope: Envelope) -> None:
         for mailed in self._mail.where("message = ?", envelope.id):
-            if mailed.state == "dropped":
+            if mailed.state in ("dropped", "failed"):  # Its sender has been told so.
                 return
             if mailed.to_chat != chat.chat:
                 self._mail.change(mailed, to_chat=chat.chat)

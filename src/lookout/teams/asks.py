@@ -55,10 +55,10 @@ class Asks:
         timers.on(_TIMER, lambda id: self._answer_due(self._chats.get(id), patient=False))
 
     def started(self, chat: Chat, turn: Turn) -> None:
-        still_waiting = {envelope.id for envelope in self._inbox.waiting(chat.chat)}
-        for mailed in self._mail.unread("to_chat = ?", chat.chat):
-            if mailed.message not in still_waiting:
-                self._mail.change(mailed, to_turn=turn.number, in_hand=True)
+        """Another machine's message is on record here before its envelope comes, and is not read until that is."""
+        taken = "EXISTS (SELECT 1 FROM inbox WHERE chat = to_chat AND id = message AND envelope IS NULL)"
+        for mailed in self._mail.unread(f"to_chat = ? AND {taken}", chat.chat):
+            self._mail.change(mailed, to_turn=turn.number, in_hand=True)
 
     def asked(self, chat: Chat) -> None:
         if turn := self._chats.open_turn(chat.chat):
