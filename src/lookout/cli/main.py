@@ -42,6 +42,7 @@ COMMANDS = {
     "hosting": "up down status doctor",
     "plane": "plane",
     "machines": "machines",
+    "sync": "sync",
     "devices": "phone devices",
     "apps": "mcp apps",
     "notify": "notify",

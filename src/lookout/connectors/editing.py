@@ -11,7 +11,7 @@ from lookout.connectors.lifting import lift
 from lookout.connectors.listings import Listings
 from lookout.connectors.pasting import Draft
 from lookout.connectors.pool import Pool
-from lookout.connectors.records import Records
+from lookout.connectors.records import Record, Records
 from lookout.connectors.seams import ConnectorSeams
 from lookout.projects.approvals import Approvals
 from lookout.system.errors import Refusal
@@ -103,6 +103,19 @@ class Editing:
         if file := self._directory.file_of(connector):
             self._approvals.withdraw(file.owner, subject_of(connector.id))
             file.write({connector.id: None})
+
+    def adopt(self, record: Record) -> None:
+        """Another machine's version of one. As with an edit here, a new address starts with no key."""
+        key, before = record.key, self._records.get(record.key)
+        if before.entry and not record.entry:
+            self.forget(key)
+            return
+        self._records.put(key, record)
+        if record.entry != before.entry:
+            self._keys.forget(key, but_for=self._directory.get(key))
+            self._pool.reset(key)
+        elif not record.on:
+            self._pool.close(key)
 
     def forget(self, key: str) -> None:
         """Drop all that is kept for a connector that is gone, but its Activity."""

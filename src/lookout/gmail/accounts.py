@@ -91,8 +91,10 @@ class Accounts:
 
     def id_for(self, email: str) -> str:
         """An account that is linked again keeps its ID, and with it its switches."""
-        if account := self.find(email):
-            return account.id
+        account = self.find(email)
+        return account.id if account else self.free_id(email)
+
+    def free_id(self, email: str) -> str:
         name, domain = (re.sub(r"[^a-z0-9]+", "_", part)[:16].strip("_") for part in email.rsplit("@", 1))
         ids = chain([f"gmail_{name}", f"gmail_{name}_{domain}"], (f"gmail_{name}_{n}" for n in count(2)))
         return next(id for id in ids if not self.find(id))

@@ -21,6 +21,7 @@ from lookout.host.plane import wire_plane
 from lookout.host.post import PostParts
 from lookout.host.routines import RoutineParts
 from lookout.host.skills import SkillParts, wire_plugins
+from lookout.host.sync import wire_sync
 from lookout.host.teams import TeamParts
 from lookout.host.trust import wire_browser, wire_sandbox, wire_secrets
 from lookout.host.upkeep import wire_upkeep
@@ -83,6 +84,18 @@ class Host:
             self.routines,
             self.usage,
             self.post,
+        )
+        wire_sync(
+            base,
+            self.agents.roster,
+            self.machines.directory,
+            self.moves,
+            self.memory,
+            self.skills.switches,
+            self.plugins,
+            self.connectors,
+            self.sign_ins,
+            self.gmail_accounts,
         )
         self.upkeep = wire_upkeep(base, self.chats)
         wire_plane(base, self.machines.directory, self.doctor, lambda: self.upkeep.comes_back)

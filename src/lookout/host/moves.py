@@ -51,6 +51,7 @@ class MoveParts:
         self._landing = landing = Landing(
             db, base.home, machine, projects, chats, turns, notices, roster, moves, deposits, still, leaving
         )
+        self.on_left, self.on_arrived = leaving.on_left, landing.on_arrived
         sending = Sending(tasks, link, parts.seams, chats, roster, moves, still, packing, deposits, leaving)
         receiving = Receiving(tasks, link, moves, landing)
         self._custody = custody = Custody(

@@ -61,6 +61,10 @@ class Shelf:
                     self.files = found
                 return
 
+    def read(self, name: str) -> Kept:
+        """One file, as it is now."""
+        return self._read(name, None)
+
     def saying(self, text: str) -> Kept | None:
         gist = _gist(text)
         return next((each for each in self.memories if _gist(each.note.text) == gist), None)
@@ -95,7 +99,7 @@ class Shelf:
             names = os.listdir(self.folder)  # noqa: PTH208  (a Path for each file costs more than its stat)
         except OSError:
             return {}
-        wanted = sorted(n for n in names if n.lower().endswith(".md") and not n.startswith((".", "~$")))
+        wanted = sorted(filter(is_memory, names))
         found = (self._read(name, before.get(self._id(name))) for name in wanted[: 2 * MOST])
         return {each.id: each for each in found}
 
@@ -118,6 +122,10 @@ class Shelf:
         except OSError as error:
             problem = f"It can't be read: {error.strerror}."
         return Kept(self._id(name), path, stamp, source, Note(""), problem)
+
+
+def is_memory(name: str) -> bool:
+    return name.lower().endswith(".md") and not name.startswith((".", "~$"))
 
 
 def _stamp(status: os.stat_result) -> Stamp:

@@ -28,6 +28,8 @@ def words_of(error: OAuthError) -> str:
 
 
 def refusal_of(error: OAuthError) -> Refusal:
+    if isinstance(error.__cause__, Refusal):  # The store's own.
+        return error.__cause__
     if isinstance(error, PreRegistrationRequiredError):
         return Refusal(
             "client_needed",

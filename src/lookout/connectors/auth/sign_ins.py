@@ -1,6 +1,7 @@
 """Browser sign-ins as they are kept: one sealed record for each connector and address."""
 
 import json
+from collections.abc import Awaitable, Callable
 
 from lookout.connectors.connector import Connector
 from lookout.store.database import Database
@@ -47,6 +48,14 @@ class SignIns:
         self._db = db
         self._events = events
         self._vault = vault
+        self.lock_everywhere: Callable[[str, str, SignIn], Awaitable[bool | None]] | None = None
+        """Writes a sign-in that is locked for renewal, if other machines hold it too, and says whether it could."""
+
+    def all(self) -> list[tuple[str, str]]:
+        """Each one's key and binding."""
+        return [
+            (key, binding) for key, binding in self._db.all("SELECT key, binding FROM connector_sign_ins")
+        ]
 
     def has(self, connector: Connector) -> bool:
         sql = "SELECT 1 FROM connector_sign_ins WHERE key = ? AND binding = ?"

@@ -28,8 +28,12 @@ class TokenStore(InMemoryOAuthStore):
             return await super().compare_and_set(key, expected, value, ttl)
         if self._tokens(key) != expected:
             return False
-        sign_in = self._sign_ins.read(*_owner(key))
-        self._sign_ins.write(*_owner(key), sign_in.model_copy(update={"tokens": value}))
+        sign_in = self._sign_ins.read(*_owner(key)).model_copy(update={"tokens": value})
+        had, lock = (json.loads(each or "{}").get("lock") for each in (expected, value))
+        lock_everywhere = self._sign_ins.lock_everywhere if lock and lock != had else None
+        if lock_everywhere and (taken := await lock_everywhere(*_owner(key), sign_in)) is not None:
+            return taken
+        self._sign_ins.write(*_owner(key), sign_in)
         return True
 
     def _tokens(self, key: StoreKey) -> str | None:

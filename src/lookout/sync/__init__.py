@@ -1,0 +1,1 @@
+"""Keeps what belongs to the whole account the same on each of its machines."""
