@@ -30,6 +30,8 @@ class Proxy:
         self._is_cut = False
         self._flowing = threading.Event()
         self._flowing.set()
+        self.deaf = False
+        """While set, the host is heard by the plane and hears nothing back."""
         self.heard = None
         """Set it to a bytearray to keep all that passes."""
         threading.Thread(target=self._accept, daemon=True).start()
@@ -67,19 +69,20 @@ class Proxy:
             if not self._is_cut:
                 for each in (near, far):
                     each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                back = threading.Thread(target=self._pass_on, args=[far, near], daemon=True)
+                back = threading.Thread(target=self._pass_on, args=[far, near, True], daemon=True)
                 back.start()
                 self._pass_on(near, far)
                 back.join()
             self._sockets -= {near, far}
 
-    def _pass_on(self, source, target):
+    def _pass_on(self, source, target, back=False):
         with suppress(OSError):
             while data := source.recv(1 << 16):
                 self._flowing.wait()
                 if self.heard is not None:
                     self.heard += data
-                target.sendall(data)
+                if not (back and self.deaf):
+                    target.sendall(data)
         self._flowing.wait()
         for each in (source, target):
             with suppress(OSError):

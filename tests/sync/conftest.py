@@ -26,7 +26,7 @@ def account(_account):
         _account.mend(host)
         status = host.call("sync_now")
         assert (status["conflicts"], status["failures"]) == ([], [])
-        assert "Traceback" not in host.log()
+        assert "ERROR lookout" not in host.log()
 
 
 @pytest.fixture

@@ -52,7 +52,7 @@ def test_a_memory_is_saved_changed_and_forgotten_everywhere(account, hub, laptop
     account.cut(hub)
     laptop.call("forget_memory", memory=id)
     sync(laptop)
-    assert hub.refused("sync_now").code == "plane_unreachable"
+    assert hub.refused("sync_now")["code"] == "plane_unreachable"
     account.mend(hub)
     eventually(lambda: memories(hub, "Deploys") == [])
 
@@ -98,7 +98,7 @@ def test_both_changed_so_both_are_kept_until_the_user_chooses(account, hub, lapt
     (hub.home / "AGENTS.md").write_text("Spaces")
     sync(hub)
     stale = laptop.refused("resolve_sync_conflict", conflict=seen["conflict"], keep="mine")
-    assert stale.code in ("unknown_conflict", "conflict_changed")
+    assert stale["code"] in ("unknown_conflict", "conflict_changed")
     assert (rules(laptop), rules(hub)) == ("Tabs", "Spaces")
 
     shown, id = hub.cli("sync", "--on", "laptop").stdout, conflict(laptop)["conflict"]
@@ -126,10 +126,11 @@ def test_an_edit_against_a_deletion_is_asked_about_even_after_a_crash(account, h
 def test_a_write_whose_answer_was_lost_is_no_conflict(account, hub, laptop):
     hub.call("save_rules", text="First")
     sync(hub, laptop)
-    with account.deaf(laptop):
-        laptop.call("save_rules", text="Second")
-        eventually(lambda: rules(hub) == "Second")
-        laptop.kill()
+    laptop.proxy.deaf = True
+    laptop.call("save_rules", text="Second")
+    eventually(lambda: rules(hub) == "Second")
+    laptop.kill()
+    laptop.proxy.deaf = False
     hub.call("save_rules", text="Third")
     sync(hub)
     account.mend(laptop.start())
@@ -147,15 +148,15 @@ def test_a_connector_goes_with_its_switches_and_agents_but_not_its_keys_or_proje
     sync(hub, laptop)
     there = laptop.call("connector", connector="docs")
     assert (there["state"], there["entry"]["url"], there["keys"]) == ("off", server.url, [])
-    assert (there["where"]["agents"], there["where"]["projects"]) == ([scout["agent"]], [])
+    assert (there["agents"], there["projects"]) == ([scout["agent"]], [])
 
     laptop.call("switch_connector", connector="docs", on=True)
     sync(laptop, hub)
     here = hub.call("connector", connector="docs")
-    assert here["state"] != "off" and here["keys"] and here["where"]["projects"]
+    assert here["state"] != "off" and here["keys"] and here["projects"]
     laptop.model.script("Done.")
     laptop.run(repo)
-    assert server.seen == []
+    assert server.requests == []
 
     laptop.call("configure_connector", connector="docs", url=f"{server.url}/moved")
     sync(laptop, hub)

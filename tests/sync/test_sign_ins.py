@@ -86,22 +86,29 @@ def test_another_renews_when_one_is_away_and_that_one_waits(ops, account, hub, l
     assert len(spent(server)) == 1
 
 
-def test_a_link_cut_in_the_middle_of_a_renewal_spends_nothing_twice(ops, account, hub, laptop, server):
+def test_a_link_cut_in_the_middle_of_a_renewal_spends_nothing_twice(ops, account, hub, server, tmp_path):
+    # The SDK times its locks by the real clock. This machine's have run out as soon as they are taken.
+    (tmp_path / "sitecustomize.py").write_text(
+        "from mcp.client.oauth import _records\n_records._lock_seconds = lambda _: 0\n"
+    )
+    [vps] = account.start("vps", PYTHONPATH=str(tmp_path))
+    sync(vps)
     answer, cut = server.answer, threading.Event()
 
     def cutting(path, *rest):
         if path == "/token" and not cut.is_set():
             cut.set()
-            account.cut(laptop)
+            account.cut(vps)
         return answer(path, *rest)
 
     server.answer = cutting
     server.access.clear()
-    assert check(laptop)["state"] == "ready"
-    account.run_out_the_lock(hub)
-    assert "laptop went away while it renewed" in check(hub)["message"]
-    account.mend(laptop)
-    sync(laptop, hub)
+    assert check(vps)["state"] == "ready"
+    eventually(
+        lambda: not next(each for each in hub.call("plane")["members"] if each["name"] == "vps")["online"]
+    )
+    assert "vps went away while it renewed" in check(hub)["message"]
+    account.mend(vps)
     assert check(hub)["state"] == "ready"
     assert len(spent(server)) == 1
 

@@ -60,7 +60,7 @@ class WritingOperations:
 
     @operation(YOU_AND_APPS, reads=True)
     def rules(self, caller: Caller, given: Input) -> Rules:
-        """Your rules for every chat and agent on this machine."""
+        """Your rules for every chat and agent."""
         path, text = self._rules()
         return Rules(path=str(path), text=self._redactor.text(text))
 

@@ -75,6 +75,8 @@ const PER_MACHINE = new Set<string>([
   "save_connector_client",
   "sign_in_connector",
   "sign_out_connector",
+  "sync_status",
+  "sync_now",
   "gmail",
   "set_gmail_client",
   "remove_gmail_client",

@@ -501,6 +501,12 @@ export type AskUsage = {
   days?: number;
 };
 
+export type AskingMachine = {
+  name: string;
+  online: boolean;
+  conflicts: string[];
+};
+
 export type Attachment = {
   /** Fetch its bytes with the `attachment` operation. */
   blob: string;
@@ -2719,6 +2725,12 @@ export type NewToken = {
   name?: string;
 };
 
+export type NotSynced = {
+  page: "rules" | "memory" | "connectors" | "skills" | "plugins";
+  title: string;
+  why: string;
+};
+
 /** A row in the chat. The model reads `text`, if there is any. */
 export type NoticeEntry = {
   /** Counts from 1 in each chat, with no gaps. */
@@ -3523,6 +3535,15 @@ export type ReplyEntry = {
 export type RequestToShow = {
   /** Null in the first event. */
   show: string | null;
+};
+
+export type ResolveConflict = {
+  /** The machine to run on, by name or id. */
+  machine?: string | null;
+  /** Any id of yours. A repeat gets the first answer and changes nothing. */
+  requestId?: string | null;
+  conflict: string;
+  keep: "mine" | "theirs";
 };
 
 export type Restart = {
@@ -4608,6 +4629,30 @@ export type SwitchConnectorTool = {
   forAgent?: string | null;
 };
 
+export type SyncConflict = {
+  /** Changes whenever either version does. */
+  conflict: string;
+  page: "rules" | "memory" | "connectors" | "skills" | "plugins";
+  title: string;
+  /** This machine's version, in words. Null if it was deleted. */
+  mine: string | null;
+  theirs: string | null;
+  /** The name of the machine that `theirs` came from. */
+  other: string;
+};
+
+export type SyncStatus = {
+  machine: string;
+  /** A machine that stands alone has nothing to sync with. */
+  joined: boolean;
+  connected: boolean;
+  syncedAt: string | null;
+  conflicts: SyncConflict[];
+  failures: NotSynced[];
+  /** Other machines with conflicts. Name one as `machine`. */
+  elsewhere: AskingMachine[];
+};
+
 export type TaskList = {
   /** Newest first. */
   tasks: TaskRow[];
@@ -5491,6 +5536,8 @@ export type Operations = {
   resize_runtime_sign_in: { input: SizeSignIn; output: Done };
   /** Tell a chat's terminal its new size. */
   resize_terminal: { input: SizeTerminal; output: Done };
+  /** Choose which version every machine keeps. It is refused if either has changed since you saw them. */
+  resolve_sync_conflict: { input: ResolveConflict; output: SyncStatus };
   /** Restart the host at a safe point, with the environment that it has. Turns go on by themselves. */
   restart: { input: Restart; output: GoingDown };
   /** Put a chat's files back as they were before a turn. The conversation and git's commits stay, and the restore itself can be undone. */
@@ -5517,7 +5564,7 @@ export type Operations = {
   routine: { input: OneRoutine; output: RoutineDetail };
   /** The routines of an agent or a chat, oldest first; with neither, all of them. A model sees its own. */
   routines: { input: RoutineOwner; output: RoutineList };
-  /** Your rules for every chat and agent on this machine. */
+  /** Your rules for every chat and agent. */
   rules: { input: Input; output: Rules };
   /** Run a routine now, even a paused one: its check, and then its prompt whatever the check said. */
   run_routine: { input: OneRoutine; output: Run };
@@ -5625,6 +5672,10 @@ export type Operations = {
   switch_connector: { input: SwitchConnector; output: ConnectorDetail };
   /** Turn one tool on or off, for all or for one agent. A call of a tool that is off never reaches its server. */
   switch_connector_tool: { input: SwitchConnectorTool; output: ConnectorDetail };
+  /** Sync memory, rules, connectors, sign-ins, skill switches and the plugin list with your other machines. */
+  sync_now: { input: Input; output: SyncStatus };
+  /** When this machine last synced with the rest, and what waits for your choice. */
+  sync_status: { input: Input; output: SyncStatus };
   /** A subagent's state, and the end of its transcript. */
   task_transcript: { input: ReadTask; output: TaskTranscript };
   /** The subagents of a chat, of an agent, or of this whole machine. */

@@ -1,7 +1,7 @@
 /** Pages of settings: groups of cards, each a list of rows. */
 
 import { ChevronRight, type LucideIcon } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, createContext, type ReactNode, useContext, useId } from "react";
 import { Labelled } from "./Field";
 import "./page.css";
 
@@ -12,17 +12,25 @@ interface Headed {
   children: ReactNode;
 }
 
+/** What the screen around a page adds to it: beside its title, and above its content. */
+export const PageExtras = createContext<{ beside?: ReactNode; above?: ReactNode }>({});
+
 export function SettingsPage({ title, description, actions, children }: Headed) {
+  const { beside, above } = useContext(PageExtras);
   return (
     <div className="page">
       <div className="page-column">
         <div className="page-head">
           <div>
-            <h2>{title}</h2>
+            <div className="page-title">
+              <h2>{title}</h2>
+              {beside}
+            </div>
             {description && <p className="muted">{description}</p>}
           </div>
           {actions}
         </div>
+        {above}
         {children}
       </div>
     </div>

@@ -6,7 +6,7 @@ export { Field, Input, Labelled, type Option, SavedInput, Select, Slider, Switch
 export { isPressed, keysLabel } from "./keys";
 export { ContextMenu, Menu, type MenuAction, type MenuItem } from "./Menu";
 export { usePhone } from "./media";
-export { Card, Group, Row, SettingsPage } from "./Page";
+export { Card, Group, PageExtras, Row, SettingsPage } from "./Page";
 export { Popover } from "./Popover";
 export { type Problem, problemOf } from "./problem";
 export { Resizer } from "./Resizer";

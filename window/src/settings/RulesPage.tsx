@@ -7,7 +7,7 @@ export function RulesPage() {
   return (
     <SettingsPage
       title="Rules"
-      description="Every agent and chat on this machine follows these, beside its project's own. They hear of a change at their next step."
+      description="Every agent and chat follows these, beside its project's own. They hear of a change at their next step."
     >
       <Loaded answer={answer} rows={6}>
         {(rules) => <Editor rules={rules} />}

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { machineOnScreen } from "../api/machine";
 import { Loading, useStore } from "../kit";
 import { Missing, paths, TopBar } from "../shell";
+import { Synced } from "../sync/Synced";
 import { MachineScope } from "./MachineScope";
 import { SETTINGS_PAGES } from "./pages";
 import "./settings.css";
@@ -19,7 +20,13 @@ export function SettingsScreen({ page }: { page?: string }) {
   if (!open) return <Missing what="page" />;
   const shown = (
     <Suspense fallback={<Loading />}>
-      <open.Page />
+      {open.synced ? (
+        <Synced key={open.name} page={open.name}>
+          <open.Page />
+        </Synced>
+      ) : (
+        <open.Page />
+      )}
     </Suspense>
   );
   return (

@@ -31,6 +31,8 @@ interface Page {
   words?: string;
   /** Each machine has its own. List its operations in `api/machine.ts`. */
   perMachine?: boolean;
+  /** What it shows syncs between machines. */
+  synced?: boolean;
   /** Draws a `SettingsPage`. */
   Page: ComponentType;
 }
@@ -70,6 +72,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "rules",
+    synced: true,
     label: "Rules",
     icon: ScrollText,
     words: "instructions agents.md",
@@ -77,6 +80,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "connectors",
+    synced: true,
     label: "Connectors",
     icon: Plug,
     words: "mcp servers tools gmail sign in api key",
@@ -85,6 +89,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "skills",
+    synced: true,
     perMachine: true,
     label: "Skills",
     icon: BookOpen,
@@ -93,6 +98,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "plugins",
+    synced: true,
     perMachine: true,
     label: "Plugins",
     icon: Package,
@@ -101,6 +107,7 @@ export const SETTINGS_PAGES: Page[] = [
   },
   {
     name: "memory",
+    synced: true,
     label: "Memory",
     icon: Brain,
     words: "everywhere remember",
