@@ -2,6 +2,8 @@ import json
 import os
 from pathlib import Path
 
+import httpx2
+
 from tests.moves.lived_in import (
     PASSWORD,
     TOKEN,
@@ -17,6 +19,8 @@ from tests.moves.lived_in import (
     tripped,
     write_to,
 )
+from tests.routines.rig import Rig
+from tests.routines.test_webhooks import Sender
 from tests.support.host import eventually, git
 from tests.support.model_server import Hold, call
 
@@ -152,6 +156,35 @@ def test_a_cancel_keeps_it_as_it_was_until_it_lands(account):
     assert laptop.refused("cancel_move", agent=id)["code"] == "too_late"
     go_on(vps)
     assert end_of_move(laptop, id)["phase"] == "landed"
+
+
+def test_its_webhook_and_the_chats_that_it_started_follow_it(account, repo):
+    _, laptop, vps = account.hosts[:3]
+    rig, hold = Rig(laptop, "Lead"), Hold("The fix is in.")
+    laptop.call("configure_agent", agent=rig.agent, projects=[str(repo)])
+    laptop.model.script(
+        call("Delegate", prompt="the errand", title="Errand", worktree=False), when="hand it out"
+    )
+    laptop.model.script(hold, when="the errand")
+    laptop.say(rig.chat, "hand it out")
+    assert hold.reached.wait(60)
+    with httpx2.Client(trust_env=False, timeout=60) as client:
+        sender = Sender(rig, client)
+        arm(vps, "before taking")
+        laptop.call("move_agent", agent="Lead", to="vps-1")
+        tripped(vps)
+        assert sender.send("during") == 202
+        go_on(vps)
+        assert end_of_move(laptop, rig.agent)["phase"] == "landed"
+        eventually(lambda: any("id during" in each.text for each in vps.model.requests))
+        assert (sender.send("during"), sender.send("after")) == (200, 202)
+    hold.release()
+
+    told = eventually(
+        lambda: "The fix is in." in (text := vps.model.requests[-1].text) and "id after" in text and text
+    )
+    assert told.count("id during") == told.count("id after") == 1
+    assert not any("id during" in each.text for each in laptop.model.requests)
 
 
 def test_a_machine_that_cant_take_it_refuses_first_or_hands_it_back(account):

@@ -88,6 +88,10 @@ class MoveParts:
                 self.uploads,
             ),
         )
+        # The file is written where it was asked for, wherever the agent is.
+        machines.reach.wrappers["export_agent"] = lambda _, given, proceed: proceed(
+            {"machine": machine.id} | given
+        )
         machines.directory.owners = owners.machine_of
         machines.directory.on_left.append(lambda _: custody.look_again())
         self._hold_still(base, parts, agents, routines, usage)

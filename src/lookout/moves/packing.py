@@ -20,6 +20,7 @@ from lookout.projects.projects import Projects
 from lookout.store.database import Database
 from lookout.store.migrations import known_migrations
 from lookout.system.clock import Clock
+from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
 
 _MOST_NAMED = 50
@@ -93,9 +94,13 @@ class Packing:
                     done += len(record)
                     yield record
 
-        frames = sealed(key_id, key, counted())
+        frames, packs = sealed(key_id, key, counted()), _git_packs(root)
         while piece := await asyncio.to_thread(_gather, frames, size):
             yield piece, min(done / max(measured.total, 1), 1)
+        if _git_packs(root) != packs:
+            raise Refusal(
+                "agent_changed", "Its checkpoints were being tidied as it was packed.", "Try again."
+            )
 
     def _manifest(self, agent: Agent, size: Size, found: Survey) -> Manifest:
         section = self._roster.sections.find(agent.section) if agent.section else None
@@ -142,6 +147,11 @@ def _transcripts(database: Path, agent: str) -> int:
             )
             for table, size in sizes.items()
         )
+
+
+def _git_packs(root: Path) -> set[Path]:
+    """The daily sweep moves objects between files, and a walk could miss them in both."""
+    return set(root.glob("checkpoints/objects/pack/*.pack"))
 
 
 def _gather(frames: Iterator[bytes], size: int) -> bytes:

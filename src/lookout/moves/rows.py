@@ -122,13 +122,18 @@ def staged_values(staged: Path, sql: str) -> list[str]:
 
 
 def copy_in(db: Database, staged: Path, agent: str, name_key: str) -> None:
-    """In the caller's transaction."""
+    """In the caller's transaction. A row takes the place of what this machine had heard of the same agent or chat,
+    and never of another's."""
     with reader(staged) as source:
         for table, condition in travelling(db).items():
             columns, rows = select(source, table, condition, agent)
             names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+            own_key = db.one(
+                "SELECT 1 FROM pragma_table_info(?) WHERE pk AND name IN ('agent', 'chat')", table
+            )
+            verb = "REPLACE" if own_key else "INSERT OR IGNORE"
             for row in _with(columns, rows, name_key=name_key) if table == "agents" else rows:
-                db.run(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", *row)
+                db.run(f"{verb} INTO {table} ({names}) VALUES ({marks})", *row)
 
 
 def _with(columns: list[str], rows: sqlite3.Cursor, **changes: object) -> Iterator[list[object]]:

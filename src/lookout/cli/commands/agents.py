@@ -104,6 +104,7 @@ def _print_profile(found: Json) -> None:
         effort=found["effort"],
         projects=", ".join(names.get(each, each) for each in found["projects"]),
         machine=found["machine"],
+        status=found["status"] if found["move"] or found["runsOn"] else None,
         home=found["home"],
         chat=found["chat"],
     )
