@@ -5,7 +5,7 @@ import pytest
 from tests.support.machines import several_machines
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _account(tmp_path_factory):
     with several_machines(tmp_path_factory) as machines:
         machines.start("hub")
@@ -23,4 +23,4 @@ def account(_account):
     yield _account
     for host, start in logged.items():
         assert host.model.violations == []
-        assert "Traceback" not in host.log()[start:], host.log()[start:]
+        assert "ERROR lookout" not in host.log()[start:], host.log()[start:]

@@ -68,6 +68,8 @@ def test_one_machine_runs_it_and_each_message_is_read_once(account, pair, step, 
         notes.append(note)
         assert not (query(target, MAY_RUN, id) and query(source, MAY_RUN, id))
 
+    for host in (hub, source, target):
+        host.advance(601)  # Or this many messages would pause all agents.
     arm(stopped, step)
     with source.watch("move_agent", agent=id, to=target.name):
         tripped(stopped)

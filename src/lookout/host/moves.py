@@ -55,7 +55,17 @@ class MoveParts:
         sending = Sending(tasks, link, parts.seams, chats, roster, moves, still, packing, deposits, leaving)
         receiving = Receiving(tasks, link, moves, landing)
         self._custody = custody = Custody(
-            tasks, machine, link, roster, moves, owners, sending, receiving, landing, leaving
+            tasks,
+            machine,
+            link,
+            machines.directory,
+            roster,
+            moves,
+            owners,
+            sending,
+            receiving,
+            landing,
+            leaving,
         )
         self.uploads = Uploads(clock, timers, moves)
         Doorkeeper(base.home, machine, link, base.models, roster)
@@ -93,6 +103,7 @@ class MoveParts:
             {"machine": machine.id} | given
         )
         machines.directory.owners = owners.machine_of
+        machines.directory.on_changed.append(custody.directory_changed)
         machines.directory.on_left.append(lambda _: custody.look_again())
         self._hold_still(base, parts, agents, routines, usage)
         self._follow_the_account(base, agents)

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 from lookout.agents.roster import Roster
 from lookout.chats.records import Problem
+from lookout.machines.directory import Directory
 from lookout.moves.folders import remove
 from lookout.moves.landing import Landing
 from lookout.moves.leaving import Leaving
@@ -27,6 +28,7 @@ from lookout.system.tasks import Tasks
 
 logger = logging.getLogger(__name__)
 _LONGEST_PAUSE = 60
+_HAS = "move_has"
 
 
 class Custody:
@@ -35,6 +37,7 @@ class Custody:
         tasks: Tasks,
         machine: Machine,
         link: Link,
+        directory: Directory,
         roster: Roster,
         moves: Moves,
         owners: Owners,
@@ -46,6 +49,7 @@ class Custody:
         self._tasks = tasks
         self._me = machine.id
         self._link = link
+        self._directory = directory
         self._roster = roster
         self._moves = moves
         self._owners = owners
@@ -55,6 +59,7 @@ class Custody:
         self._leaving = leaving
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         sending.on_done = receiving.on_done = self.stir
+        link.serve(_HAS, self._has)
 
     def start(self) -> None:
         """What needs no plane goes on at once."""
@@ -74,6 +79,11 @@ class Custody:
         """The machines of the account have changed, or this one has left it."""
         for agent in self._moves.unfinished():
             self.stir(agent)
+
+    def directory_changed(self) -> None:
+        for each in self._moves.where("phase = 'landing'") if self._moves.any else ():
+            if self._link.online(each.target) or self._directory.owner_of_agent(each.agent):
+                self.stir(each.agent)
 
     async def catch_up(self) -> None:
         """Before anything starts by itself: is each agent here still this machine's?"""
@@ -210,29 +220,38 @@ class Custody:
 
     async def _give_up(self, agent: str, held: Ownership, revision: int) -> bool:
         self._sending.halt(agent)
-        departure = self._moves.going(agent)
-        if departure and departure.phase != "retiring" and held.is_taken(departure.move):
-            if self._is_member(held.machine):  # This copy goes only once that one is in place.
-                if departure.phase != "landing":
-                    self._moves.change(departure, phase="landing")
-                return False
-            self._moves.change(departure, phase="cancelling", problem=_removed(departure))
-            back = held.model_copy(
-                update={"machine": self._me, "generation": held.generation + 1, "offer": None}
-            )
-            await self._owners.swap(agent, back, revision)
-        elif (
-            departure
-            and departure.move in held.landed
-            and departure.phase != "retiring"
-            and self._is_member(held.machine)
-        ):
-            await self._leaving.moved(departure)
-        else:
-            names = {each.id: each.name for each in self._link.members()}
-            to = Machine(held.machine, names.get(held.machine, "a machine that has left the account"))
-            await self._leaving.retire(agent, to, new_id())
+        departure, names = self._moves.going(agent), {each.id: each.name for each in self._link.members()}
+        if departure and departure.phase != "retiring":
+            taken, landed = held.is_taken(departure.move), departure.move in held.landed
+            if held.machine in names and (taken or landed):
+                return await self._hand_over(departure, held)
+            if taken:
+                self._moves.change(departure, phase="cancelling", problem=_removed(departure))
+                back = {"machine": self._me, "generation": held.generation + 1, "offer": None}
+                await self._owners.swap(agent, held.model_copy(update=back), revision)
+                return True
+        to = Machine(held.machine, names.get(held.machine, "a machine that has left the account"))
+        await self._leaving.retire(agent, to, new_id())
         return True
+
+    async def _hand_over(self, departure: Departure, held: Ownership) -> bool:
+        """This copy goes only once the other is in place and listed, so that its name is never unknown."""
+        agent = departure.agent
+        if departure.phase != "landing":
+            self._moves.change(departure, phase="landing")
+        if departure.move not in held.landed:
+            return False
+        if not self._directory.owner_of_agent(agent):
+            try:
+                if await self._link.request(held.machine, _HAS, agent.encode()):
+                    return False
+            except Refusal:
+                return False
+        await self._leaving.moved(departure)
+        return True
+
+    async def _has(self, sender: str, agent: bytes) -> bytes:
+        return agent if self._roster.find(agent.decode()) else b""
 
     async def _keep(self, agent: str, held: Ownership | None, revision: int) -> bool:
         generation, departure = self._moves.generation(agent), self._moves.going(agent)
