@@ -96,6 +96,7 @@ def test_one_machine_runs_it_and_each_message_is_read_once(account, pair, step, 
     eventually(lambda: len(heard()) >= len(notes), "the messages")
     assert target.settled(chat)["state"] == "done" and sorted(heard()) == sorted(notes)
     assert source.model.requests == []
+    assert query(target, "SELECT DISTINCT state FROM turns WHERE chat = ?", chat) == [("done",)]
     assert (target.home / "agents" / id / "home" / "load").read_bytes() == load
     assert not target.call("secrets", agent=id)["secrets"][0]["missing"]
     eventually(lambda: not (leftovers(source) or leftovers(target) or (source.home / "agents" / id).exists()))

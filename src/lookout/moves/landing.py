@@ -116,13 +116,20 @@ class Landing:
             self._moves.forget(arrival)
             self._deposits.arrived(id, manifest.secrets, values)
             self._tell(self._settle_in(self._roster.get(id), manifest), manifest, arrival)
+            self._stop_what_ran(id)  # First: from here on, mail may start turns.
             for listener in self.on_arrived:
                 listener(id)
-            for chat in self._chats.where("agent = ? ORDER BY rowid", id):
-                if (turn := self._chats.open_turn(chat.chat)) and turn.state != "parked" and not turn.until:
-                    self._turns.close(turn, "stopped", _MID_TURN, by=LOOKOUT)
             self._standstill.release(id)
         await asyncio.to_thread(remove, stage)
+
+    def _stop_what_ran(self, agent: str) -> None:
+        """Only an export has such turns: a move waits for them."""
+        turns = [
+            self._chats.open_turn(chat.chat) for chat in self._chats.where("agent = ? ORDER BY rowid", agent)
+        ]
+        for turn in turns:
+            if turn and turn.state != "parked" and not turn.until:
+                self._turns.close(turn, "stopped", _MID_TURN, by=LOOKOUT)
 
     def _settle_in(self, agent: Agent, manifest: Manifest) -> Agent:
         """Its name, section and pin, among this machine's."""
