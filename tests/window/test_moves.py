@@ -76,15 +76,13 @@ def test_an_export_is_a_download_and_an_import_asks_for_what_it_needs(new_host, 
     assert file.name == "Scout.lookout-agent"
 
     def bring(page):
-        page.get_by_role("region", name="Agents").get_by_role("button", name="Agents").first.click(
-            button="right"
-        )
-        page.get_by_role("menuitem", name="Import agent").click()
         with page.expect_file_chooser() as chooser:
             page.get_by_role("button", name="Choose file").click()
         chooser.value.set_files(file)
         page.get_by_role("button", name="Import", exact=True).click()
 
+    page.get_by_role("region", name="Agents").get_by_role("button", name="Agents").first.click(button="right")
+    page.get_by_role("menuitem", name="Import agent").click()
     bring(page)
     page.get_by_role("button", name="Replace it").click()
     expect(page.get_by_text("Imported Scout")).to_be_visible()
@@ -95,6 +93,10 @@ def test_an_export_is_a_download_and_an_import_asks_for_what_it_needs(new_host, 
     axe(page)
 
     page = open_window(new, "/")
+    for step in ("Step 2 of 3", "Step 3 of 3"):
+        page.get_by_role("button", name="Continue").click()
+        expect(page.get_by_text(step)).to_be_visible()
+    page.get_by_role("button", name="Import an agent").click()
     bring(page)
     page.get_by_label("Recovery key").fill(key)
     axe(page)

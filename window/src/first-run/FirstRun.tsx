@@ -1,12 +1,13 @@
 /** The three steps from a new host to a first agent or project. */
 
-import { ArrowLeft, ArrowRight, BotMessageSquare, FolderOpen, Monitor, Network } from "lucide-react";
+import { ArrowLeft, ArrowRight, BotMessageSquare, FileUp, FolderOpen, Monitor, Network } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction, useCall } from "../api";
 import { Badge, Button, Card, Loaded, Refusal, Row } from "../kit";
 import { joinPlane } from "../machines/account/JoinDialog";
 import { usePlane } from "../machines/account/plane";
 import { useModels } from "../models/models";
+import { importAgent } from "../moves/menus";
 import { addProject } from "../projects/adding";
 import { Lobby } from "../shell/Lobby";
 import { newAgent } from "../sidebar/actions";
@@ -72,7 +73,7 @@ export function FirstRun({ onSkip }: { onSkip(): void }) {
       key={step}
       eyebrow={eyebrow}
       title="How would you like to start?"
-      lead="You can do both later, from the sidebar."
+      lead="You can do any of these later, from the sidebar."
     >
       <Starts />
       {foot(skip)}
@@ -136,6 +137,12 @@ function Starts() {
           title="Open a project"
           description="Pick a folder or clone a repository, and start a chat in it."
           onClick={addProject}
+        />
+        <Row
+          icon={FileUp}
+          title="Import an agent"
+          description="Bring one back from the file that you exported."
+          onClick={importAgent}
         />
       </Card>
       <Refusal error={make.error} />

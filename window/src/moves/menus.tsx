@@ -49,8 +49,8 @@ export function exportItem(agent: Agent): MenuItem {
   };
 }
 
-export const importItem: MenuItem = {
-  label: "Import agent",
-  icon: FileUp,
-  onSelect: () => openDialog((close) => <ImportDialog close={close} />),
-};
+export function importAgent(): void {
+  openDialog((close) => <ImportDialog close={close} />);
+}
+
+export const importItem: MenuItem = { label: "Import agent", icon: FileUp, onSelect: importAgent };
