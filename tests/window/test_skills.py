@@ -4,6 +4,7 @@ import json
 import re
 from importlib.resources import files
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
@@ -106,6 +107,27 @@ def test_the_visualize_skills_examples_are_drawn_in_both_themes_and_fit_a_phone(
         expect(image).not_to_have_attribute("src", before)
     button(page, "Source").last.click()
     expect(log(page)).to_contain_text('"mark": "bar"')
+
+
+def test_a_picture_is_saved_as_svg_and_opens_at_full_size(host, repo, open_window):
+    host.model.script(EXAMPLES)
+    page = open_window(host, f"/chat/{host.run(repo)['chat']}")
+    for kind, label, words in (
+        ("Diagram", "How a change ships", "staging"),
+        ("Chart", "Build time", "Minutes"),
+    ):
+        picture = page.get_by_role("figure").filter(has=page.get_by_role("img", name=label))
+        with page.expect_download() as saving:
+            picture.get_by_role("button", name="Save as SVG").click()
+        saved = ElementTree.parse(saving.value.path()).getroot()
+        assert saving.value.suggested_filename == f"{kind.lower()}.svg"
+        assert saved.tag == "{http://www.w3.org/2000/svg}svg" and words in "".join(saved.itertext())
+
+        picture.get_by_role("button", name="Full size").click()
+        whole = page.get_by_role("dialog", name=kind).get_by_role("img", name=label)
+        expect(whole).to_have_js_property("clientWidth", int(float(whole.get_attribute("width"))))
+        page.keyboard.press("Escape")
+        expect(picture.get_by_role("button", name="Full size")).to_be_focused()
 
 
 def test_a_picture_fetches_nothing_and_a_broken_one_shows_its_source(host, repo, open_window):
