@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 from tests.support.host import git
-from tests.support.model_server import call
+from tests.support.model_server import Hold, call
 from tests.support.runtime import Runtime
 from tests.support.skills import write_skill
 
@@ -169,6 +169,21 @@ def test_a_chat_is_told_once_of_a_new_skill(host, repo):
 
     _, second, third = host.model.requests
     assert "- fresh: Just written" in second.last and "visualize" not in second.last
+    assert third.text.count("Just written") == 1 and host.model.breaks() == []
+
+
+def test_a_message_sent_during_a_turn_brings_word_of_a_new_skill(host, repo):
+    host.model.script(held := Hold("One."), "Two.", "Three.")
+    chat = host.delegate(repo)
+    held.reached.wait()
+    write_skill(repo / ".lookout/skills", "fresh", "Just written")
+    host.call("steer", chat=chat, message="One more thing.")
+    held.release()
+    assert host.settled(chat)["turn"] == 1
+    host.say(chat, "Again.")
+
+    _, second, third = host.model.requests
+    assert "- fresh: Just written" in second.last
     assert third.text.count("Just written") == 1 and host.model.breaks() == []
 
 

@@ -26,7 +26,7 @@ class SkillParts:
         seams.tools.append(lambda _: tools)
         seams.prepare.append(offering.prepare)
         seams.sections.append(offering.sections)
-        seams.with_message.append(offering.named_in)
+        seams.with_message.append(offering.with_message)
         seams.waiting.append(offering.forget)
         seams.settled.append(offering.forget)
         base.projects.on_deleted.append(switches.forget_project)

@@ -36,7 +36,7 @@ class _Offer:
 
 
 class Offering:
-    """The disk is read once a turn, off the event loop, so a step pays nothing for skills."""
+    """The disk is read as a turn starts and when a message joins it, so a step pays nothing for skills."""
 
     def __init__(
         self,
@@ -68,7 +68,13 @@ class Offering:
         """Those of the user's skills, which a sandbox would hide."""
         return self._offer(chat).folders
 
-    def named_in(self, chat: Chat, text: str) -> Iterator[str]:
+    def with_message(self, chat: Chat, text: str) -> Iterable[str]:
+        """One that joins a running turn also brings the list up to date."""
+        if chat.chat in self._offers:
+            self._offers[chat.chat] = self._read(*self._asked(chat))
+        return self._named_in(chat, text)
+
+    def _named_in(self, chat: Chat, text: str) -> Iterator[str]:
         """Each skill that a message names. A plain `@name` is first an agent's or a file's."""
         if not (named := _NAMED.findall(text)):
             return
