@@ -181,6 +181,24 @@ async def test_a_returning_machine_catches_up_first_and_goes_on_without_a_plane(
     assert (await refusal_of(link.bucket("notes").get("a"))).code == "plane_unreachable"
 
 
+async def test_a_listing_is_whole_and_ends_while_writes_overtake_it(three):
+    hub, laptop, _ = three
+    mine, theirs, keys = hub.link.bucket("notes"), laptop.link.bucket("notes"), list("abcdefgh")
+    assert await theirs.items() == {}
+    for key in keys:
+        await mine.put(key, b"first")
+
+    async def write():
+        for key in keys * 25:
+            await mine.put(key, b"later")
+
+    writing = asyncio.create_task(write())
+    while not writing.done():
+        assert sorted(await theirs.items()) == keys
+    await writing
+    assert {value for value, _ in (await theirs.items()).values()} == {b"later"}
+
+
 async def test_buckets_compare_and_set_across_a_change_of_key_and_the_plane_can_read_nothing(three):
     hub, laptop, vps = three
     mine, theirs = hub.link.bucket("notes"), laptop.link.bucket("notes")

@@ -4,10 +4,11 @@ The plane sees neither keys nor values: a key is hashed, and travels inside its 
 value too. One that is sealed again after a change of key remembers its revision, and nobody notices.
 """
 
+import asyncio
 import hmac
 import logging
 import struct
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +28,8 @@ PREFIX = "lookout-"
 _HEAD = struct.Struct("!Q?I")
 """The revision that it had before it was sealed again, whether it is a deletion, and the key's length."""
 _ROOM_FOR_HEADERS = 512
+_PATIENCE = 20
+"""Seconds that a listing waits for its next record."""
 
 
 class Entry(NamedTuple):
@@ -130,9 +133,9 @@ class Bucket:
         with plane_errors():
             watcher = await store.watch(">", inactive_threshold=30)
         try:
-            while (found := await line.unless_ended(anext(watcher))) or follow:
-                if found and found.revision and (entry := await self._open(found)):
-                    yield entry, found.revision, found.value or b""
+            async for found in _changes(line, watcher) if follow else _all_of(line, store, watcher):
+                if entry := await self._open(found):
+                    yield entry, found.revision or 0, found.value or b""
         finally:
             with suppress(Exception):
                 await watcher.stop()  # type: ignore[no-untyped-call]
@@ -202,3 +205,27 @@ class Bucket:
         revision, deleted, length = _HEAD.unpack_from(plain)
         key, value = plain[_HEAD.size : _HEAD.size + length], plain[_HEAD.size + length :]
         return Entry(key.decode(), None if deleted else value, revision or found.revision or 0)
+
+
+async def _changes(line: Line, watcher: "KeyValue.KeyWatcher") -> AsyncIterator["KeyValue.Entry"]:
+    while True:
+        if found := await line.unless_ended(anext(watcher)):
+            yield found
+
+
+async def _all_of(
+    line: Line, store: "KeyValue", watcher: "KeyValue.KeyWatcher"
+) -> AsyncIterator["KeyValue.Entry"]:
+    """The client's own mark of the end can come before the first record, or never if a write overtakes the
+    listing. So the end is when there are as many keys as the stream counts."""
+    seen: set[str] = set()
+    reached = 0
+    with plane_errors():
+        while (state := (await store.status()).stream_info.state).messages > len(seen):
+            if reached >= state.last_seq:  # The count is off, as it can be after a crash of the server.
+                return
+            while reached < state.last_seq:
+                if found := await asyncio.wait_for(line.unless_ended(anext(watcher)), _PATIENCE):
+                    seen.add(found.key)
+                    reached = found.revision or reached
+                    yield found

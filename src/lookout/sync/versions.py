@@ -1,6 +1,5 @@
 """The account's version of each item, in a sealed bucket, and this machine's view of them."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import aclosing
@@ -37,7 +36,7 @@ class Versions:
         self._known = {}
 
     async def read_all(self) -> None:
-        found = await self._listing()
+        found = await self._bucket.items()
         self.clear()
         for key, (data, revision) in found.items():
             self._note(key, data, revision)
@@ -67,14 +66,6 @@ class Versions:
             async for key, data, revision in entries:
                 if data and self._note(key, data, revision):
                     yield key.partition("/")[0]
-
-    async def _listing(self, patience: float = 2) -> dict[str, tuple[bytes, int]]:
-        """One that a write overtakes may never be told that it has reached the end."""
-        try:
-            return await asyncio.wait_for(self._bucket.items(), patience)
-        except TimeoutError:
-            logger.info("The account's items took over %s s to list, and are asked for again", patience)
-            return await self._listing(patience * 2)
 
     def _note(self, key: str, data: bytes, revision: int) -> bool:
         kind, _, name = key.partition("/")
