@@ -28,3 +28,9 @@ def test_a_connector_is_trusted_keyed_switched_and_removed_from_its_projects_fol
     run("remove", "docs", "--yes")
     assert [each["key"] for each in json.loads(run("list", "--json"))["connectors"]] == ["yours/docs"]
     assert "npx -y db" in run("add", "db", "--json", "--", "npx", "-y", "db")
+
+
+def test_the_list_says_why_an_entry_cant_be_read(host, repo):
+    declare(repo, torn={"args": []})
+    [row] = json.loads(host.cli("connector", "list", "--json", cwd=repo).stdout)["connectors"]
+    assert f"torn: {row['message']}" in " ".join(host.cli("connector", "list", cwd=repo).stderr.split())

@@ -83,6 +83,9 @@ def list_connectors(project: Project = None, agent: OfAgent = None, chat: InChat
         rows,
         "There are none. Add one with `lookout connector add`.",
     )
+    for each in found["connectors"]:
+        if each["state"] == "invalid":
+            output.note(f"{each['id']}: {each['message']}", "yellow")
     if found["error"]:
         output.note(found["error"], "yellow")
 
