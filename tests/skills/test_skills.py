@@ -187,6 +187,15 @@ def test_a_message_sent_during_a_turn_brings_word_of_a_new_skill(host, repo):
     assert third.text.count("Just written") == 1 and host.model.breaks() == []
 
 
+def test_the_command_line_shows_the_skills_of_the_project_that_it_runs_in(host, repo):
+    project_of(host, repo)
+    write_skill(repo / ".lookout/skills", "local", "Only here", "Mind the gap.")
+    assert "Only here" in host.cli("skill", "list", cwd=repo).stdout
+    assert "Mind the gap." in host.cli("skill", "show", "local", cwd=repo).stdout
+    elsewhere = host.cli("skill", "list").stdout
+    assert "visualize" in elsewhere and "Only here" not in elsewhere
+
+
 def test_hundreds_of_skills_keep_the_prompt_small_and_can_be_searched(host, repo):
     plain = len(first_request(host, repo).system)
     for number in range(400):

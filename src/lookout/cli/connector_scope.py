@@ -5,12 +5,10 @@ from typing import Annotated
 
 import typer
 
-from lookout.cli import client
 from lookout.cli.arguments import find_chat, given
-from lookout.cli.inputs import project_named
+from lookout.cli.inputs import project_here, project_named
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
-from lookout.system.errors import Refusal
 
 Id = Annotated[str, typer.Argument(help="The connector's ID, or its key.")]
 OfAgent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Among an agent's connectors.")]
@@ -23,9 +21,4 @@ def scope_of(project: str | None, agent: str | None, chat: str | None = None) ->
         return given(
             project=project and project_named(project), agent=agent, chat=chat and find_chat(chat)["chat"]
         )
-    if Path(".lookout/mcp.json").is_file():
-        return {"project": project_named(".")}
-    try:
-        return {"project": client.call("projects", project=project_named("."))["projects"][0]["project"]}
-    except Refusal:
-        return {}
+    return given(project=project_named(".") if Path(".lookout/mcp.json").is_file() else project_here())

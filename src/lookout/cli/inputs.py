@@ -7,6 +7,7 @@ import re
 import sys
 from pathlib import Path
 
+from lookout.cli import client
 from lookout.cli.client import is_aimed
 from lookout.cli.output import Json
 from lookout.system.errors import Refusal
@@ -94,3 +95,11 @@ def schema_file(path: str) -> Json:
     if not isinstance(schema, dict):
         raise Refusal("invalid_schema", f"{path} doesn't hold a JSON object.", next)
     return schema
+
+
+def project_here() -> str | None:
+    """The current folder's project, if it is one."""
+    try:
+        return str(client.call("projects", project=project_named("."))["projects"][0]["project"])
+    except Refusal:
+        return None

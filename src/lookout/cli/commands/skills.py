@@ -6,7 +6,7 @@ import typer
 
 from lookout.cli import client, output
 from lookout.cli.arguments import Project, Yes, confirm, given
-from lookout.cli.inputs import project_named, text_or_stdin
+from lookout.cli.inputs import project_here, project_named, text_or_stdin
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.cli.tables import listing
@@ -27,6 +27,14 @@ def _call(operation: str, project: str | None = None, **fields: object) -> Json:
     return client.call(operation, **given(project=project and project_named(project), **fields))
 
 
+def _read(operation: str, project: str | None, agent: str | None, **fields: object) -> Json:
+    """With neither named, the current folder's project counts."""
+    ensure_host()
+    if not (project or agent):
+        return client.call(operation, **given(project=project_here(), **fields))
+    return _call(operation, project, agent=agent, **fields)
+
+
 def _source(each: Json) -> str:
     source = f"From {each['plugin']}" if each["plugin"] else _SOURCES[each["source"]]
     return f"{source} ({each['harness']})" if each["harness"] else source
@@ -41,7 +49,7 @@ def _state(each: Json) -> str:
 @skill.command("list")
 def list_skills(project: Project = None, agent: OfAgent = None) -> None:
     """List those that apply everywhere, and a project's or an agent's."""
-    found = _call("skills", project, agent=agent)
+    found = _read("skills", project, agent)
     rows = [
         (each["name"], _source(each), _state(each), each["error"] or each["description"])
         for each in found["skills"]
@@ -52,7 +60,7 @@ def list_skills(project: Project = None, agent: OfAgent = None) -> None:
 @skill.command("show")
 def show_skill(name: Name, project: Project = None, agent: OfAgent = None) -> None:
     """Print its SKILL.md."""
-    found = _call("skill", project, agent=agent, name=name)
+    found = _read("skill", project, agent, name=name)
     output.result(found, found["text"].rstrip())
 
 
