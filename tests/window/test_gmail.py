@@ -82,3 +82,14 @@ def test_the_chip_says_off_for_this_model_until_training_is_off(new_host, google
     switch.click()
     expect(switch).to_be_checked()
     assert host.call("runtime_mail", agent="Hazel")["on"]
+
+
+def test_an_agents_profile_says_off_for_this_model_too(new_host, google, open_window):
+    host = new_host(LOOKOUT_GOOGLE_URL=google.url)
+    google.link(host, "me@example.com")
+    agent = host.call("create_agent", name="Hazel", model=host.add_provider("gemini"))["agent"]
+    page = open_window(host, f"/agent/{agent}?panel=profile")
+    page.get_by_role("button", name="Connectors").click()
+    expect(page.get_by_text("Off for this model")).to_be_visible()
+    page.get_by_role("button", name="Training is off at the provider").click()
+    expect(page.get_by_text("7 tools")).to_be_visible()

@@ -10,7 +10,7 @@ import { Exactly } from "./Exactly";
 import { askForKey } from "./Keys";
 import { Line, takesBrowser } from "./Line";
 import { openPaste } from "./PasteDialog";
-import { isUntrusted, type Owner, useConnector, useConnectors } from "./reading";
+import { isUntrusted, type Owner, officialOf, useConnector, useConnectors } from "./reading";
 import { SignInButton } from "./SigningIn";
 
 export function ConnectorsValue({ agent }: RowProps) {
@@ -24,6 +24,9 @@ export function ConnectorsValue({ agent }: RowProps) {
 export function AgentConnectors({ agent }: RowProps) {
   const owner = { agent: agent.agent };
   const scope = { owner, name: agent.name };
+  // Whether an account runs depends on the chat's model, and an agent's chat has no chip to say so.
+  const inChat = useConnectors({ chat: agent.chat }).data?.connectors;
+  const shown = (row: ConnectorRow) => (officialOf(row) && inChat?.find(({ key }) => key === row.key)) || row;
   return (
     <div className="stack">
       <div className="inline connector-wrap">
@@ -44,7 +47,7 @@ export function AgentConnectors({ agent }: RowProps) {
             )}
             {connectors.length ? (
               <Card>
-                {connectors.map((row) => (
+                {connectors.map(shown).map((row) => (
                   <Line key={row.key} {...{ row, owner }} chat={agent.chat} brief signsIn>
                     <Needs {...{ row, owner }} name={agent.name} />
                     <ChevronRight className="row-icon" size={14} aria-hidden />
