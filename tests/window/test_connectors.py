@@ -161,6 +161,39 @@ def test_a_paste_is_reviewed_and_a_link_adds_nothing_until_add(host, open_window
     assert host.call("connector", connector="linked")["entry"]["env"] == {}
 
 
+def test_one_pasted_server_gets_an_id_another_header_a_client_and_a_new_key(host, server, open_window):
+    page = open_window(host, "/settings/connectors")
+    button(page, "Paste a config").click()
+    page.get_by_label("Config", exact=True).fill(json.dumps({"url": server.url}))
+    page.get_by_label("ID", exact=True).fill("ops")
+    button(page, "Review").click()
+    button(page, "Add everywhere").click()
+    page.get_by_role("link", name="ops", exact=True).click()
+
+    button(page, "Send it in another header").click()
+    page.get_by_label("Header", exact=True).fill("X-Team")
+    page.get_by_label("API key").fill("the-key-of-the-team")
+    button(page, "Save on this machine").click()
+    expect(group(page, "Connection").get_by_text("Needs sign-in")).to_be_visible()
+    assert any("the-key-of-the-team" in headers.values() for _, headers, _ in server.seen)
+    button(page, "Remove X-Team").click()
+    page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+
+    page.get_by_text("Sign in as its own client").click()
+    page.get_by_label("Client ID").fill("fleet")
+    button(page, "Save client").click()
+    expect(page.get_by_text(f"Issuer: {server.issuer}")).to_be_visible()
+    old = f"kid {host.call('connector_public_key', connector='ops')['kid'][:8]}"
+    expect(page.get_by_text(old)).to_be_visible()
+    button(page, "More for the key").click()
+    page.get_by_role("menuitem", name="Rotate").click()
+    button(page, "Rotate").click()
+    expect(page.get_by_text(old)).to_be_hidden()
+    server.believe(host.call("connector_public_key", connector="ops")["jwk"])
+    button(page, "Test connection").click()
+    expect(group(page, "Connection").get_by_text("Ready")).to_be_visible()
+
+
 def test_a_projects_connector_is_trusted_from_the_chip_and_switched_for_one_chat(
     host, model, repo, tmp_path, open_window, axe
 ):

@@ -9,6 +9,7 @@ import {
   Card,
   Dialog,
   Field,
+  Input,
   openDialog,
   Refusal,
   Row,
@@ -33,11 +34,13 @@ export function openPaste(scope: Scope): void {
 
 function PasteDialog({ scope, close }: { scope: Scope; close(): void }) {
   const [config, setConfig] = useState("");
+  const [id, setId] = useState("");
   const [drafts, setDrafts] = useState<ConnectorDraft[] | null>(null);
   const [only, setOnly] = useState<string[]>([]);
   const applies = useApplies(scope);
+  const pasted = { ...applies.owner, config, id: id.trim() || undefined };
   async function review() {
-    const { connectors, link } = await call("preview_connectors", { ...applies.owner, config });
+    const { connectors, link } = await call("preview_connectors", pasted);
     if (link) {
       close();
       return openAddForm(EVERYWHERE, connectors[0]);
@@ -47,7 +50,7 @@ function PasteDialog({ scope, close }: { scope: Scope; close(): void }) {
   }
   async function add() {
     const replace = drafts?.some((each) => each.replaces && only.includes(each.id));
-    const { connectors, skipped } = await call("add_connectors", { ...applies.owner, config, only, replace });
+    const { connectors, skipped } = await call("add_connectors", { ...pasted, only, replace });
     close();
     const detail = skipped.map(({ id, error }) => `${id}: ${error}`).join(" ") || undefined;
     toast(`Added ${connectors.map((each) => each.name).join(", ")}.`, { detail });
@@ -93,6 +96,15 @@ function PasteDialog({ scope, close }: { scope: Scope; close(): void }) {
               placeholder={EXAMPLE}
               spellCheck={false}
               onChange={(event) => setConfig(event.target.value)}
+            />
+          </Field>
+          <Field label="ID" hint="Optional, for one server. It names the tools, so it can't change later.">
+            <Input
+              value={id}
+              maxLength={64}
+              spellCheck={false}
+              autoCapitalize="off"
+              onChange={(event) => setId(event.target.value)}
             />
           </Field>
           {applies.field}
