@@ -73,6 +73,14 @@ def test_in_an_agents_home_a_secret_is_that_agents(host, remote):
     assert sent == ["first-of-hazel", None, "second-of-hazel"]
 
 
+def test_start_over_keeps_an_agents_connector_with_its_trust_and_its_key(host, remote):
+    server, agent = remote({"Authorization": f"Bearer {KEY}"}), host.call("create_agent")["agent"]
+    host.call("add_connector", agent=agent, id="ops", url=server.url)
+    host.call("set_connector_key", agent=agent, connector="ops", value=KEY)
+    turn(host, host.call("start_over", agent=agent)["chat"], call("mcp__ops__echo"))
+    assert server.calls == ["echo"]
+
+
 def test_a_command_gets_its_own_variables_and_no_credential_of_the_hosts(host, repo, local):
     host.call("add_connector", id="db", **local().entry)
     host.call("set_connector_key", connector="db", kind="variable", name="DB_TOKEN", value="t0ken-of-the-db")
