@@ -34,6 +34,10 @@ def conflict(host):
     return found
 
 
+def notified(host):
+    return host.call("notifications")["notifications"]
+
+
 def sync(*hosts):
     for host in hosts:
         host.call("sync_now")
@@ -85,6 +89,7 @@ def test_both_changed_so_both_are_kept_until_the_user_chooses(account, hub, lapt
     hub.call("save_rules", text="Undecided")
     eventually(lambda: rules(laptop) == "Undecided")
     account.cut(laptop)
+    before = len(notified(hub))
     laptop.call("save_rules", text="Tabs")
     hub.call("save_rules", text="Two spaces")
     sync(hub)
@@ -94,6 +99,10 @@ def test_both_changed_so_both_are_kept_until_the_user_chooses(account, hub, lapt
     assert "lookout sync --on laptop" in eventually(
         lambda: (out := hub.cli("sync").stdout) != "Synced.\n" and out
     )
+
+    told = eventually(lambda: len(now := notified(hub)) > before and now[0], "a notification")
+    assert (told["title"], told["page"]) == ("laptop and another machine changed the same thing", "rules")
+    assert told["title"] in hub.cli("notify", "recent").stdout
 
     (hub.home / "AGENTS.md").write_text("Spaces")
     sync(hub)
@@ -106,6 +115,7 @@ def test_both_changed_so_both_are_kept_until_the_user_chooses(account, hub, lapt
     assert hub.cli("sync", "--on", "laptop", option, id).stdout == "Synced.\n"
     eventually(lambda: rules(hub) == rules(laptop) == kept)
     eventually(lambda: not hub.call("sync_status")["elsewhere"])
+    assert notified(laptop)[0] == told
 
 
 def test_an_edit_against_a_deletion_is_asked_about_even_after_a_crash(account, hub, laptop):

@@ -96,6 +96,7 @@ class Host:
             self.connectors,
             self.sign_ins,
             self.gmail_accounts,
+            self.notifications,
         )
         self.upkeep = wire_upkeep(base, self.chats)
         wire_plane(base, self.machines.directory, self.doctor, lambda: self.upkeep.comes_back)

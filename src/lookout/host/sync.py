@@ -8,10 +8,11 @@ from lookout.host.connectors import ConnectorParts
 from lookout.host.moves import MoveParts
 from lookout.machines.directory import Directory
 from lookout.memory.library import Library
+from lookout.notifications.record import Notifications
 from lookout.plugins.records import Plugins
 from lookout.skills.switches import Switches
 from lookout.sync.agreements import Agreements
-from lookout.sync.items import Items
+from lookout.sync.items import Clash, Items
 from lookout.sync.kinds.connectors import Connectors
 from lookout.sync.kinds.gmail import Gmail
 from lookout.sync.kinds.memory import Memories
@@ -35,10 +36,19 @@ def wire_sync(
     connectors: ConnectorParts,
     sign_ins: SignIns,
     gmail: Accounts,
+    notifications: Notifications,
 ) -> None:
     def name_of_agent(id: str) -> str:
         here, listed = roster.find(id), directory.agent(id)
         return here.name if here else str(listed["name"]) if listed else "a deleted agent"
+
+    def ask_to_choose(clashes: list[Clash]) -> None:
+        kind, titles = clashes[0].kind, ", ".join(each.kind.title(each.name) for each in clashes)
+        body = f"Choose which to keep, in Settings or with `lookout sync`: {titles}"
+        title = f"{base.machine.name} and another machine changed the same thing"
+        notifications.announce(
+            kind.page, title, body, key=f"sync {clashes[0].id} {clashes[0].theirs.revision}"
+        )
 
     link, events = base.link, base.events
     signed_in = BrowserSignIns(base.redactor, roster, connectors.directory, connectors.pool, sign_ins)
@@ -56,6 +66,7 @@ def wire_sync(
     rounds = Rounds(events, base.settings, base.clock, base.timers, link, agreements, versions, items, kinds)
     renewals = Renewals(link, agreements, items, signed_in)
 
+    rounds.on_clashes.append(ask_to_choose)
     sign_ins.lock_everywhere = renewals.lock
     moves.on_left.append(lambda agent: agreements.forget(signed_in.name, f"agent/{agent}/"))
     moves.on_arrived.append(lambda _: rounds.soon([signed_in]))

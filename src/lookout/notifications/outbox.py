@@ -105,10 +105,11 @@ class Outbox:
 
     def _message(self, row: Row) -> Message | None:
         """None if there is no longer any point."""
-        notification, chat = self._notifications.find(row["notification"]), self._chats.find(row["chat"])
+        notification = self._notifications.find(row["notification"])
         if not notification:
             return None
-        id, path = notification.notification, f"/chat/{notification.chat}"
+        id, chat = notification.notification, self._chats.find(notification.chat or "")
+        path = f"/chat/{notification.chat}" if notification.chat else f"/settings/{notification.page}"
         if row["withdraws"]:
             return Message(id, notification.title, "It no longer waits for you.", path, withdraws=True)
         if notification.state != "sent" or (row["tries"] and chat and not chat.unread):

@@ -1,6 +1,6 @@
 """The one door for notifications. Each is a row, stored in the transaction of whatever it tells of.
 
-None goes out at once. It waits a moment, in which a user who is watching marks the chat read, and it
+None about a chat goes out at once. It waits a moment, in which a user who is watching marks the chat read, and it
 waits until its conversation has been quiet for five minutes. Then the latest word goes.
 """
 
@@ -34,7 +34,8 @@ Standing = Literal["waiting", "sent", "seen", "replaced", "withdrawn"]
 
 class Notification(Shape):
     notification: str
-    chat: str
+    chat: str | None
+    page: str | None = Field(None, description="The page of Settings that it leads to, if it has no chat.")
     title: str
     body: str
     state: Standing = Field(
@@ -97,8 +98,7 @@ class Notifications:
             "conversation": conversation or id,
             "question": question,
             "unseen": max(self._log.length(chat.chat), chat.read_to + 1),
-            "title": opening_words(self._redactor.text(title).replace("\0", ""), LONGEST_TITLE),
-            "body": opening_words(self._redactor.text(body).replace("\0", ""), LONGEST_BODY),
+            **self._words(title, body),
             "state": "waiting",
             "at": now,
         }
@@ -107,6 +107,19 @@ class Notifications:
             self._chats.change(chat.chat, unread=True)
             self._wait(conversation or id)
             self._events.changed("notification", id)
+
+    def announce(self, page: str, title: str, body: str, *, key: str) -> None:
+        """Draw the user to a page of Settings, at once. The same `key` notifies once."""
+        if self._db.one("SELECT 1 FROM notifications WHERE key = ?", key):
+            return
+        id, now = new_id(), self._clock.now()
+        row = {"notification": id, "chat": None, "page": page, "key": key, "conversation": id, "unseen": 0}
+        sent = {**row, **self._words(title, body), "state": "sent", "at": now, "sent": now}
+        with self._db.transaction():
+            self._db.insert("notifications", sent)
+            self._events.changed("notification", id)
+            for listener in self.on_sent:
+                listener(Notification(**sent))
 
     def withdraw(self, chat: str, still_waiting: set[str]) -> None:
         """Take back the notifications of a chat's questions, but for those."""
@@ -143,6 +156,12 @@ class Notifications:
         """The latest notifications, newest first, with what became of each."""
         rows = self._db.all("SELECT * FROM notifications ORDER BY at DESC, rowid DESC LIMIT ?", given.limit)
         return NotificationList(notifications=[Notification(**row) for row in rows])
+
+    def _words(self, title: str, body: str) -> Json:
+        return {
+            "title": opening_words(self._redactor.text(title).replace("\0", ""), LONGEST_TITLE),
+            "body": opening_words(self._redactor.text(body).replace("\0", ""), LONGEST_BODY),
+        }
 
     def _wait(self, conversation: str) -> None:
         last = self._db.value("SELECT max(sent) FROM notifications WHERE conversation = ?", conversation)

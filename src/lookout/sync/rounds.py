@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from lookout.plane.errors import PLANE_UNREACHABLE
@@ -59,6 +59,8 @@ class Rounds:
         self._woken = asyncio.Event()
         self._running = asyncio.Lock()
         self.outcomes: dict[Kind, Outcome] = {}
+        self.on_clashes: list[Callable[[list[Clash]], None]] = []
+        """Given those of one kind whose items did not clash in the round before."""
         timers.on(_SYNC, lambda _: self.soon(kinds))
 
     @property
@@ -118,6 +120,7 @@ class Rounds:
             for kind in kinds:
                 outcome = await self._level(kind)
                 if outcome != self.outcomes.get(kind):
+                    self._tell_of_new(self.outcomes.get(kind, Outcome()), outcome)
                     self.outcomes[kind] = outcome
                     self._events.changed(_SYNC)
             await self._tell_of_clashes()
@@ -141,6 +144,12 @@ class Rounds:
         if len(names) > len(outcome.clashes) + len(outcome.failures):
             self._note_the_time()
         return outcome
+
+    def _tell_of_new(self, before: Outcome, now: Outcome) -> None:
+        known = {clash.name for clash in before.clashes}
+        if new := [clash for clash in now.clashes if clash.name not in known]:
+            for listener in self.on_clashes:
+                listener(new)
 
     async def _tell_of_clashes(self) -> None:
         me = self._link.membership.machine.id

@@ -146,7 +146,7 @@ function Recent() {
         {({ notifications }) => (
           <Card>
             {notifications.length === 0 && <Empty icon={BellOff} title="Nothing has needed you yet" />}
-            {notifications.map(({ notification, chat, title, body, state, at }) => (
+            {notifications.map(({ notification, chat, page, title, body, state, at }) => (
               <Row
                 key={notification}
                 title={
@@ -156,7 +156,7 @@ function Recent() {
                   </>
                 }
                 description={body}
-                onClick={() => navigate(paths.chat(chat))}
+                onClick={() => navigate(chat ? paths.chat(chat) : paths.settings(page ?? undefined))}
               >
                 <span className="muted" title={moment(at)}>
                   {age(at)}

@@ -84,7 +84,7 @@ def recent(limit: Annotated[int, typer.Option("--limit", "-n", help="At most thi
     """List the latest notifications, and what became of each."""
     found = _call("notifications", limit=limit)
     lines = [
-        f"{each['at'][:16].replace('T', ' ')} UTC  {each['chat'][:8]}  {each['state']:9}  {each['title']}: "
+        f"{each['at'][:16].replace('T', ' ')} UTC  {(each['chat'] or '')[:8]:8}  {each['state']:9}  {each['title']}: "
         + output.one_line(each["body"], 80)
         for each in found["notifications"]
     ]

@@ -1,6 +1,7 @@
 CREATE TABLE notifications ( -- scope: chat, local
     notification TEXT PRIMARY KEY,
-    chat TEXT NOT NULL,
+    chat TEXT,
+    page TEXT, -- Of Settings, for one that has no chat.
     key TEXT UNIQUE,
     conversation TEXT NOT NULL, -- Its own id, if it belongs to none.
     question TEXT,
@@ -27,7 +28,7 @@ CREATE TABLE channels ( -- scope: machine
 
 CREATE TABLE deliveries ( -- scope: chat, local
     delivery TEXT PRIMARY KEY,
-    chat TEXT NOT NULL,
+    chat TEXT,
     notification TEXT NOT NULL,
     channel TEXT NOT NULL,
     withdraws INTEGER NOT NULL,
