@@ -243,7 +243,8 @@ def test_the_machine_that_had_an_imported_agent_comes_back_and_never_runs_it(acc
     laptop.kill()
 
     account.cut(vps)
-    assert vps.refused("import_agent", path=file)["code"] == "plane_unreachable"
+    refused = vps.refused("import_agent", path=file)
+    assert refused["code"] == "plane_unreachable" and "lookout machines leave --force" in refused["next"]
     account.mend(vps)
     assert vps.call("import_agent", path=file)["missing"] == []
     laptop.start()

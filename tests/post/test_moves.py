@@ -15,6 +15,12 @@ def moved(host, agent, to):
     eventually(lambda: agent not in str(host.call("agents", machine=host.name)), "the copy to go")
 
 
+def not_moved(host, name):
+    """As a window of that machine hears it."""
+    with host.watch("watch_sidebar") as sidebar:
+        return next((each["notMoved"] for each in sidebar.next()["agents"] if each["name"] == name), None)
+
+
 def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, server, laptop):
     own = crew.add(laptop, "Ada")
     laptop.call("set_limits", agent="Ada", dayTokens=10_000_000)
@@ -34,6 +40,7 @@ def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, serv
     moved(laptop, "Ada", hub)
 
     hub.until(own, lambda detail: detail["team"]["waitingOn"] == 2)
+    eventually(lambda: not_moved(laptop, "Ada") == [started[1]])
     listed = crew.do(hub, "Ada", call("Sessions"))
     assert "'Near' is running, on laptop" in listed and re.search(
         r"'Far' is unreachable.*not moved yet", listed
@@ -51,6 +58,7 @@ def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, serv
     assert len([each for each in hub.entries(own, "notice") if each["topic"] == "news"]) == 2
     assert hub.call("check", chat=own)["team"]["waitingOn"] == 0
     assert "not moved yet" not in crew.do(hub, "Ada", call("Sessions"))
+    eventually(lambda: not_moved(laptop, "Ada") == [])
 
     hub.call("pause", agent="Ada")
     for host, chat in zip((laptop, server), started, strict=True):

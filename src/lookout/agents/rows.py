@@ -51,6 +51,9 @@ class AgentRow(Agent):
     updated: Time
     instructions_version: str = Field(description="Changes whenever its AGENTS.md does.")
     move: Moving | None = None
+    not_moved: list[str] = Field(
+        default_factory=list, description="Its chats on machines that have been off since it moved."
+    )
     runs_on: str | None = Field(None, description="Set on a read-only copy: the machine that took the agent.")
 
 

@@ -78,6 +78,7 @@ class PostParts:
             teams.news,
         )
         teams.messaging.on_released.append(self.charges.released)
+        agents.rows.describe.append(self.charges.describe)
         self._wire_guards(usage)
         self._wire_conversations()
         self._wire_delegation(machines)

@@ -239,7 +239,7 @@ class FileOperations:
             raise Refusal(
                 PLANE_UNREACHABLE,
                 "The control plane can't be reached, so the machine that has this agent can't be told to let it go.",
-                "Try again when it is back. If it is gone for good, take this machine off it first.",
+                "Try again when it is back. If it is gone for good, first run `lookout machines leave --force`.",
             )
 
     def _check_place(self, arrival: Arrival, manifest: Manifest, replace: bool) -> None:

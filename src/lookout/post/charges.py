@@ -5,7 +5,7 @@ The chat's own machine has the last word. It writes whenever news becomes owed, 
 
 import shlex
 
-from lookout.agents.roster import Roster
+from lookout.agents.roster import Agent, Roster
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.notices import some
@@ -75,6 +75,9 @@ class Charges:
         self._db.update("far_chats", {"chat": chat}, changes)
         for charge in self.where("chat = ?", chat):
             self._chats.changed(charge.waiter)
+
+    def describe(self, agent: Agent) -> Json:
+        return {"not_moved": [each.chat for each in self.where("agent = ? AND left_behind", agent.agent)]}
 
     def released(self, chat: Chat) -> None:
         """A chat of this machine was deleted, or handed to another agent."""

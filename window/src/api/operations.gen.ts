@@ -215,6 +215,8 @@ export type AgentDetail = {
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
   move: Moving | null;
+  /** Its chats on machines that have been off since it moved. */
+  notMoved: string[];
   /** Set on a read-only copy: the machine that took the agent. */
   runsOn: string | null;
   instructions: string;
@@ -316,6 +318,8 @@ export type AgentRow = {
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
   move: Moving | null;
+  /** Its chats on machines that have been off since it moved. */
+  notMoved: string[];
   /** Set on a read-only copy: the machine that took the agent. */
   runsOn: string | null;
 };
@@ -2055,6 +2059,8 @@ export type Imported = {
   /** Changes whenever its AGENTS.md does. */
   instructionsVersion: string;
   move: Moving | null;
+  /** Its chats on machines that have been off since it moved. */
+  notMoved: string[];
   /** Set on a read-only copy: the machine that took the agent. */
   runsOn: string | null;
   exported: string;
@@ -2748,7 +2754,9 @@ export type NoticeEntry = {
 
 export type Notification = {
   notification: string;
-  chat: string;
+  chat: string | null;
+  /** The page of Settings that it leads to, if it has no chat. */
+  page: string | null;
   title: string;
   body: string;
   /** `seen`: the chat was read first. `replaced`: a later one of its conversation went instead. `withdrawn`: its question no longer waits. */

@@ -1,12 +1,13 @@
 /** Search and commands, in one field. */
 
-import { Search, SearchX, X } from "lucide-react";
+import { CloudOff, Search, SearchX, X } from "lucide-react";
 import { Fragment, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { useSidebar } from "../api";
 import {
   attempt,
   Button,
+  Callout,
   Empty,
   Kbd,
   Loading,
@@ -35,7 +36,7 @@ function Palette({ close }: { close(): void }) {
   const [place, setPlace] = useState(0);
   const scope = SCOPES.at(place % SCOPES.length) as Scope;
   const query = typed.trim();
-  const { results, waiting, error, more } = useResults(scope, query);
+  const { results, waiting, error, note, more } = useResults(scope, query);
   const pick = ({ onSelect }: Result) => {
     if (!onSelect) return more();
     flushSync(close);
@@ -101,6 +102,11 @@ function Palette({ close }: { close(): void }) {
             </Empty>
           )}
         </div>
+        {note && (
+          <div role="status">
+            <Callout icon={CloudOff}>{note}</Callout>
+          </div>
+        )}
         <Refusal error={error} />
       </Tabs>
     </Modal>
@@ -109,16 +115,26 @@ function Palette({ close }: { close(): void }) {
 
 function useResults(scope: Scope, query: string) {
   useSidebar();
-  const [got, setGot] = useState<{ scope: Scope; query: string; results: Result[]; error?: Problem }>();
+  const [got, setGot] = useState<{
+    scope: Scope;
+    query: string;
+    results: Result[];
+    error?: Problem;
+    note?: string;
+  }>();
   const [paged, setPaged] = useState<{ scope: Scope; query: string; pages: number }>();
   const pages = paged?.scope === scope && paged.query === query ? paged.pages : 1;
   const more = () => setPaged({ scope, query, pages: pages + 1 });
   useEffect(() => {
     let wanted = true;
+    let note: string | undefined;
+    const noted = (leftOut: string) => {
+      note = leftOut;
+    };
     const timer = setTimeout(
       () =>
-        scope.ask?.(query, pages).then(
-          (results) => wanted && setGot({ scope, query, results }),
+        scope.ask?.(query, pages, noted).then(
+          (results) => wanted && setGot({ scope, query, results, note }),
           (error) => wanted && setGot({ scope, query, results: [], error: problemOf(error) }),
         ),
       PAUSE,
@@ -131,7 +147,13 @@ function useResults(scope: Scope, query: string) {
   const known = scope.known?.(query) ?? [];
   const answer = got?.scope === scope && got.query === query ? got : undefined;
   const asked = answer?.results.filter((result) => !known.some(({ id }) => id === result.id)) ?? [];
-  return { results: [...known, ...asked], waiting: !!scope.ask && !answer, error: answer?.error, more };
+  return {
+    results: [...known, ...asked],
+    waiting: !!scope.ask && !answer,
+    error: answer?.error,
+    note: answer?.note,
+    more,
+  };
 }
 
 function Line({ result, query }: { result: Result; query: string }) {

@@ -22,6 +22,6 @@ export interface Scope {
   placeholder: string;
   /** What the window already knows: shown at each keystroke. */
   known?(query: string): Result[];
-  /** What the host is asked for, once typing pauses. It is listed after what is known. */
-  ask?(query: string, pages: number): Promise<Result[]>;
+  /** What the host is asked for, once typing pauses. It is listed after what is known, and `note` says what it lacks. */
+  ask?(query: string, pages: number, note: (leftOut: string) => void): Promise<Result[]>;
 }

@@ -81,9 +81,10 @@ function projects(query: string): Result[] {
     }));
 }
 
-async function messages(query: string): Promise<Result[]> {
+async function messages(query: string, _pages: number, note: (leftOut: string) => void): Promise<Result[]> {
   if (!query) return [];
-  const { hits } = await call("search", { query });
+  const { hits, unsearched } = await call("search", { query });
+  if (unsearched?.length) note(`Not searched, being offline: ${unsearched.join(", ")}.`);
   return hits.map((hit) => {
     const agent = sidebar.get().agents.find((each) => each.chat === hit.chat);
     return {

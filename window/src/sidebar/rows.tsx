@@ -20,7 +20,7 @@ import { elsewhere } from "../machines/place";
 import { drawerOpen } from "../shell/looks";
 import { paths } from "../shell/routes";
 import { Face } from "../teams/parties";
-import { heldBy } from "../teams/sidebar";
+import { heldBy, useNotMoved } from "../teams/sidebar";
 import { Fitted } from "./Fitted";
 import { agentMenu, chatMenu } from "./menus";
 import { agentStatus, chatStatus, lastKnown, needsYou } from "./status";
@@ -127,13 +127,14 @@ export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
   const busy = chat.state === "running" || chat.state === "background";
   const mark = busy ? <Spinner size={14} /> : <Icon size={14} aria-hidden />;
   const { holder } = chat.team;
+  const notMoved = useNotMoved(chat);
   return (
     <ListRow
       className="chat-row"
       row={chat}
       href={paths.chat(chat.chat)}
       name={chat.title}
-      status={chatStatus(chat)}
+      status={notMoved ? `Not moved yet · ${chatStatus(chat)}` : chatStatus(chat)}
       note={lastKnown(chat) || heldBy(chat)}
       leading={holder?.handed ? <Face agent={holder.agent} size={14} /> : mark}
       items={() => chatMenu(chat)}

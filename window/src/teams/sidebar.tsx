@@ -1,7 +1,8 @@
 /** Teamwork in the sidebar: what an agent has at work, and whose a chat is. */
 
+import { useSyncExternalStore } from "react";
 import { Link, useLocation } from "wouter";
-import type { Agent, Chat } from "../api";
+import { type Agent, type Chat, sidebar } from "../api";
 import type { Work } from "../api/operations.gen";
 import { label } from "../chats/words";
 import { Spinner, Tooltip } from "../kit";
@@ -15,6 +16,14 @@ const MOST = 3;
 export function heldBy({ team: { holder }, lane }: Pick<Chat, "team" | "lane">): string | undefined {
   if (!holder) return undefined;
   return `${holder.handed ? "Handed to" : "Started by"} ${holder.name}${lane ? ` · lane ${lane}` : ""}`;
+}
+
+/** Its agent has moved, and its own machine has been off since. */
+export function useNotMoved({ chat, state }: Chat): boolean {
+  return useSyncExternalStore(
+    sidebar.subscribe,
+    () => state === "unreachable" && sidebar.get().agents.some((agent) => agent.notMoved?.includes(chat)),
+  );
 }
 
 /** The host puts what needs the user first. */
