@@ -118,3 +118,13 @@ def test_it_syncs_each_write_where_the_server_can(tmp_path, version, interval):
     roster = Roster(generation=0, plane=Plane(addresses=[], guest="00" * 16), members=[], salt="")
     said = configuration(tmp_path, Serving(listen="127.0.0.1:1", advertise=[]), roster, version)
     assert json.loads(said)["jetstream"].get("sync_interval") == interval
+
+
+def test_the_planes_own_machine_waits_for_its_server_at_a_start(machines):
+    hub = machines.make("hub")
+    hub.call("start_plane", listen="127.0.0.1:0")
+    hub.cli("down")
+    before = hub.log().count("nothing listens there")
+    hub.start()
+    assert hub.call("install_line")["code"]
+    assert hub.log().count("nothing listens there") == before

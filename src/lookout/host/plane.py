@@ -36,7 +36,7 @@ def wire_plane(base: Base, directory: Directory, doctor: Doctor, comes_back: Cal
     def start() -> None:
         if link.joined:
             link.connection.start()
-            tasks.spawn(founding.resume())
+            link.connection.local_start = tasks.spawn(founding.resume())
         elif applicant.is_pending:
             tasks.spawn(applicant.resume())
 

@@ -47,6 +47,8 @@ class Connection:
         self.problem: Refusal | None = None
         self.local_address: Callable[[], str | None] = lambda: None
         """Where the plane listens, if it runs on this machine."""
+        self.local_start: asyncio.Task[None] | None = None
+        """Starts the plane on this machine. The first dial waits for it."""
         self.opening: list[Step] = []
         """The link's own steps on a new line, before it counts as connected."""
         self.on_connected: list[Step] = []
@@ -130,6 +132,9 @@ class Connection:
 
     async def _route(self) -> Route:
         await asyncio.gather(self._account.ready(), load_client())
+        if self.local_start:
+            await asyncio.wait([self.local_start], timeout=SILENCE)
+            self.local_start = None
         membership = self._membership
         place = membership.held()
         plane, only = place.roster.plane, place.via or self.local_address()
