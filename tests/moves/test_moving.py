@@ -245,6 +245,7 @@ def test_the_machine_that_had_an_imported_agent_comes_back_and_never_runs_it(acc
     account.cut(vps)
     refused = vps.refused("import_agent", path=file)
     assert refused["code"] == "plane_unreachable" and "lookout machines leave --force" in refused["next"]
+    assert refused["next"].index("recovery-key") < refused["next"].index("leave")
     account.mend(vps)
     assert vps.call("import_agent", path=file)["missing"] == []
     laptop.start()

@@ -239,7 +239,8 @@ class FileOperations:
             raise Refusal(
                 PLANE_UNREACHABLE,
                 "The control plane can't be reached, so the machine that has this agent can't be told to let it go.",
-                "Try again when it is back. If it is gone for good, first run `lookout machines leave --force`.",
+                "Try again when it is back. If it is gone for good, save what `lookout recovery-key` prints, run "
+                "`lookout machines leave --force`, which changes that key, and import with the saved one.",
             )
 
     def _check_place(self, arrival: Arrival, manifest: Manifest, replace: bool) -> None:
