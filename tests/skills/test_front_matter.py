@@ -19,7 +19,7 @@ from lookout.system.errors import Refusal
         ("---\ndescription: Kept\n---\nSteps\n\n---\ndescription: Not this\n---\n", "Kept"),
         ('---\ndescription: "Say \\"hi\\"" # why\n---', 'Say "hi"'),
         ("---\ndescription: 'It''s'\n...\n", "It's"),
-        ('---\ndescription: "PDF" files, issue #3 [draft]\n---\n', '"PDF" files, issue #3 [draft]'),
+        ('---\ndescription: "PDF" files, page #3 [draft]\n---\n', '"PDF" files, page #3 [draft]'),
         ("\n\n--- \n# note\nDescription:No space\n---  \n", "No space"),
         ("---\ndescription:\n\tOn the\n\tnext lines\n---\n", "On the next lines"),
         ("---\n  name: x\n  description: Indented\n---\n", "Indented"),
