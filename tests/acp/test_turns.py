@@ -1,6 +1,7 @@
 """A chat on an ACP runtime is a chat like any other."""
 
 import json
+import re
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -35,7 +36,8 @@ def test_a_turn_lands_in_the_log_and_the_next_goes_on_in_the_same_session(host, 
     )
     done = host.run(repo, "Write a file.", model=f"{runtime.name}/large", effort="high")
     chat = done["chat"]
-    assert (done["state"], done["reply"]) == ("done", "Written, with [secret:OPENAI_API_KEY].")
+    # Other tests give the shared host the same key for more providers.
+    assert done["state"] == "done" and re.fullmatch(r"Written, with \[secret:\w+_API_KEY\]\.", done["reply"])
     assert [part["kind"] for part in host.entries(chat, "reply")[0]["parts"]] == ["thinking", "text", "call"]
     assert calls(host, chat)[0] == ("Write", {"path": "a.txt", "content": "one\n"})
     written, ran = host.entries(chat, "result")

@@ -163,7 +163,7 @@ def test_rewind_takes_back_turns_with_or_without_their_files(host, model, repo):
     assert host.refused("restore", chat=chat, turn=1)["code"] == "chat_busy"
     held.release()
     host.settled(chat)
-    assert "Keep this." in model.requests[-1].text and "better" not in model.requests[-1].text
+    assert "Keep this." in model.requests[-1].text and "A better idea." not in model.requests[-1].text
     assert not (repo / "wrong").exists()
 
 

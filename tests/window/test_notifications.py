@@ -41,20 +41,26 @@ def test_channels_are_set_up_and_tested_and_a_push_is_shown_then_withdrawn(new_h
         devtools.send("ServiceWorker.enable")
         eventually(lambda: page.evaluate("true") and workers)
 
-        def relay(count):
+        def relay(count, shown):
+            """Chromium drops a push for a worker that isn't active yet, and can forget a notification that is
+            listed while it is being shown. A push may come twice, so it is delivered until it holds."""
             eventually(lambda: len(pushes.posts) == count)
             data = json.dumps(device.read(pushes.posts[-1][1]))
             where = {"origin": host.url, "registrationId": workers[0]["registrationId"]}
-            devtools.send("ServiceWorker.deliverPushMessage", where | {"data": data})
+
+            def holds():
+                devtools.send("ServiceWorker.deliverPushMessage", where | {"data": data})
+                page.wait_for_timeout(300)
+                return page.evaluate(SHOWN) == shown
+
+            eventually(holds, f"the notifications to be {shown}")
 
         host.model.script(call("AskUser", question="Which port?"))
         chat = host.run(repo)["chat"]
         host.advance(GRACE)
-        relay(2)
-        assert eventually(lambda: page.evaluate(SHOWN)) == [["A test has a question", f"/chat/{chat}"]]
+        relay(2, [["A test has a question", f"/chat/{chat}"]])
         host.call("answer", chat=chat, answer="8080")
-        relay(3)
-        eventually(lambda: page.evaluate(SHOWN) == [])
+        relay(3, [])
 
         page.get_by_role("button", name="A test has a question").click()
         expect(page.get_by_text("Done.").first).to_be_visible()

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 MOST_TABS = 10
 FILLED = "data-lookout-filled"
 """Marks a field that holds a password, so that a screenshot can cover it."""
+_OPENS_A_TAB = "(element) => element.closest('a[href][target=_blank]:not([download])') !== null"
+_TAB_SECONDS = 10
 
 
 class Tabs:
@@ -55,6 +57,20 @@ class Tabs:
                 "Take it from the last snapshot.",
             )
         return self.page.locator(f"aria-ref={found[1]}")
+
+    async def click(self, ref: str | None) -> None:
+        """A link's new tab comes some time after the click, and belongs in the snapshot that follows it."""
+        element = self.element(ref)
+        if not await element.evaluate(_OPENS_A_TAB):
+            return await element.click()
+        opened = asyncio.ensure_future(self.page.wait_for_event("popup", timeout=0))
+        try:
+            await element.click()
+            with suppress(Exception):  # The page's own script may have taken the click.
+                async with asyncio.timeout(_TAB_SECONDS):
+                    await (await opened).wait_for_load_state("domcontentloaded")
+        finally:
+            opened.cancel()
 
     def hide(self, value: str) -> None:
         """The Redactor leaves short values alone. Here, where one was typed, it is hidden whatever its length."""

@@ -130,7 +130,7 @@ class BrowserTool:
             case "open":
                 await (tabs.page if tabs.pages else await tabs.new()).goto(url, wait_until="domcontentloaded")
             case "click":
-                await tabs.element(given.ref).click()
+                await tabs.click(given.ref)
             case "type":
                 await tabs.element(given.ref).fill(given.text or "")
             case "select":
