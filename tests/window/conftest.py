@@ -20,8 +20,12 @@ from tests.window.browser import PHONE, WIDE, WINDOW, build_window, launch, sign
 PATIENCE_MS = 30_000
 # Playwright keeps its own browsers under the home folder, which the tests replace after this is imported.
 REAL_HOME = os.environ.get("HOME", "")
-# Chromium logs each refused call and each try at a host that is down. The page handles both.
-HANDLED = re.compile(r"status of 4\d\d|net::ERR_(CONNECTION|EMPTY|INTERNET)|WebSocket connection to")
+# Chromium logs each refused call, each try at a host that is down, and each answer that a kill cut short.
+# The page handles them all.
+HANDLED = re.compile(
+    r"status of 4\d\d|WebSocket connection to"
+    r"|net::ERR_(CONNECTION|EMPTY|INTERNET|SOCKET_NOT_CONNECTED|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED)"
+)
 REPORT_BREACHES = """addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`))"""
 
