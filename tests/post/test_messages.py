@@ -192,6 +192,8 @@ def test_an_ask_to_an_agent_that_went_meanwhile_is_answered_with_why(crew, serve
 
     crew.heard("Ada", "Bo couldn't answer: it was deleted")
     crew.heard("Ada", "Cy couldn't answer: Cy is archived")
+    with laptop.watch("watch_sidebar") as sidebar:  # Its row travels apart from the answer.
+        sidebar.until(lambda update: any(row["archived"] for row in update["agents"] if row["name"] == "Cy"))
     assert "Cy is archived" in crew.do(laptop, "Ada", ask("Cy", "Now?"))
 
 

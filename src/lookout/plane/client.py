@@ -13,6 +13,7 @@ from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 
 _API = "$JS.API."
+_BUCKETS = "$KV."
 _HARMLESS_TWICE = tuple(
     _API + each
     for each in (
@@ -27,7 +28,7 @@ _HARMLESS_TWICE = tuple(
     )
 )
 _UNAVAILABLE = b'"error":{"code":503'
-_PAUSES = (0.02, 0.05, 0.2, 0.5)
+_PAUSES = (0.02, 0.05, 0.2, 0.5, 1, 2)
 _FIRST_WAIT = 1.0
 _LONGEST_WAIT_FOR_ONE_TRY = 6.0
 
@@ -46,6 +47,11 @@ class SteadyClient(Client):
     async def request(
         self, subject: str, payload: bytes = b"", timeout: float = 0.5, *more: Any, **named: Any
     ) -> Msg:
+        if subject.startswith(_BUCKETS):  # On a cluster, a new one takes no write until it has a leader.
+            for pause in _PAUSES:
+                with suppress(NoRespondersError):
+                    return await super().request(subject, payload, timeout, *more, **named)
+                await asyncio.sleep(pause)
         if not subject.startswith(_API):
             return await super().request(subject, payload, timeout, *more, **named)
         for pause in _PAUSES:
