@@ -1,7 +1,4 @@
-"""What an operation costs on another machine, and what it takes to hold a large account in one sidebar.
-
-Run it from the checkout: `uv run python -m bench.machines`.
-"""
+"""What an operation costs on another machine, and what it takes to hold a large account in one sidebar."""
 
 import asyncio
 import http.client
@@ -18,6 +15,7 @@ from urllib.parse import urlsplit
 import psutil
 from playwright.sync_api import sync_playwright
 
+from bench.report import Report, Table, duration
 from lookout.host.base import Base
 from lookout.host.doctor import Doctor
 from lookout.host.plane import wire_plane
@@ -33,10 +31,9 @@ from tests.support.host import Host, eventually, make_repository
 from tests.support.model_server import ModelServer
 from tests.window.browser import WIDE, build_window, launch, sign_in_url
 
-ROUNDS, CLI_ROUNDS = 500, 20
-LARGEST_RATIO = 3
-HOSTS, AGENTS_EACH = 50, 100
-IDLE_SECONDS = 20
+CALLS_FOR_A_COMMAND = 25
+AGENTS_EACH = 100
+IDLE_SECONDS = 10
 
 
 def cpu(*pids: int) -> float:
@@ -48,7 +45,7 @@ def cpu(*pids: int) -> float:
 
 
 def cost(work: Callable[[], object], rounds: int, pids: list[int]) -> tuple[float, float]:
-    """The median time, and the mean CPU time of the hosts and the plane, in milliseconds."""
+    """The median time, and the mean CPU time of the hosts and the plane."""
     times = []
     for _ in range(rounds // 10):
         work()
@@ -57,15 +54,15 @@ def cost(work: Callable[[], object], rounds: int, pids: list[int]) -> tuple[floa
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return statistics.median(times) * 1000, (cpu(*pids) - before) / rounds * 1000
+    return statistics.median(times), (cpu(*pids) - before) / rounds
 
 
-def operations(desk: Host, vps: Host, project: Path) -> bool:
+def operations(desk: Host, vps: Host, project: Path, calls: int) -> Table:
     plane = running_plane(desk.home)
     assert plane
     pids, chats = [desk.pid, vps.pid, plane.pid], [each.run(project)["chat"] for each in (desk, vps)]
     headers = {"Authorization": f"Bearer {desk.call('token')['token']}", "Content-Type": "application/json"}
-    ratios = []
+    rows = []
     with closing(http.client.HTTPConnection(urlsplit(desk.url).netloc)) as web:
 
         def over_http(name: str, **given: object) -> None:
@@ -73,22 +70,19 @@ def operations(desk: Host, vps: Host, project: Path) -> bool:
             assert "error" not in (answer := json.load(web.getresponse())) or answer["error"] is None, answer
 
         ways: dict[str, tuple[Callable[[str], object], int]] = {
-            "check, over HTTP": (lambda chat: over_http("check", chat=chat), ROUNDS),
-            "check, over the socket": (lambda chat: desk.call("check", chat=chat), ROUNDS),
-            "configure, over HTTP": (lambda chat: over_http("configure", chat=chat, title=new_id()), ROUNDS),
-            "lookout call check": (
+            "`check`, over HTTP": (lambda chat: over_http("check", chat=chat), calls),
+            "`check`, over the socket": (lambda chat: desk.call("check", chat=chat), calls),
+            "`configure`, over HTTP": (lambda chat: over_http("configure", chat=chat, title=new_id()), calls),
+            "`lookout call check`": (
                 lambda chat: desk.cli("call", "check", json.dumps({"chat": chat})),
-                CLI_ROUNDS,
+                max(calls // CALLS_FOR_A_COMMAND, 1),
             ),
         }
         for label, (work, rounds) in ways.items():
             here, there = (cost(lambda: work(chat), rounds, pids) for chat in chats)  # noqa: B023
-            ratios.append(there[0] / here[0])
-            print(
-                f"{label}: {here[0]:.2f} ms here, {there[0]:.2f} ms there, {ratios[-1]:.1f} times"
-                f" (CPU of hosts and plane: {here[1]:.2f} and {there[1]:.2f} ms)"
-            )
-    return max(ratios) <= LARGEST_RATIO
+            times = duration(here[0]), duration(there[0]), f"{there[0] / here[0]:.1f}"
+            rows.append((label, *times, f"{duration(here[1])}, {duration(there[1])}"))
+    return Table(("Operation", "Here", "On another machine", "Ratio", "CPU of hosts and plane"), rows)
 
 
 async def simulated(folder: Path, name: str, code: str) -> Base:
@@ -111,18 +105,18 @@ def agents_in_sidebar(desk: Host, wanted: int) -> None:
         sidebar.until(lambda: sum("mood" in row for row in sidebar.rows.values()) >= wanted)
 
 
-async def report(label: str, desk: Host, work: Callable[[], object]) -> None:
-    before, start = cpu(desk.pid), time.perf_counter()
-    await asyncio.to_thread(work)
-    print(f"{label}: {time.perf_counter() - start:.2f} s ({cpu(desk.pid) - before:.2f} s of the host's CPU)")
+async def crowd(desk: Host, folder: Path, hosts: int) -> tuple[Table, str]:
+    bases, total, rows = [], hosts * AGENTS_EACH, []
 
+    async def report(label: str, work: Callable[[], object]) -> None:
+        before, start = cpu(desk.pid), time.perf_counter()
+        await asyncio.to_thread(work)
+        rows.append((label, duration(time.perf_counter() - start), duration(cpu(desk.pid) - before)))
 
-async def crowd(desk: Host, folder: Path) -> None:
-    bases, total = [], HOSTS * AGENTS_EACH
     desk.call("create_agent")
     pattern = desk.call("agents")["agents"][0]
     try:
-        for number in range(HOSTS):
+        for number in range(hosts):
             code = (await asyncio.to_thread(desk.call, "install_line", approve=True))["code"]
             bases.append(await simulated(folder / f"host-{number}", f"host-{number}", code))
         memory = psutil.Process(desk.pid).memory_info().rss
@@ -137,21 +131,21 @@ async def crowd(desk: Host, folder: Path) -> None:
                 )
 
         filled = report(
-            f"{HOSTS} hosts publish {total:,} agents, and one sidebar has them",
-            desk,
+            f"{hosts} hosts publish at once, until one sidebar has them all",
             lambda: agents_in_sidebar(desk, total + 1),
         )
         await asyncio.gather(filled, *(fill(*each) for each in enumerate(bases)))
-        print(f"The host grew by {(psutil.Process(desk.pid).memory_info().rss - memory) >> 20} MB")
-        await report("Another sidebar opens", desk, lambda: agents_in_sidebar(desk, total + 1))
+        grown = (psutil.Process(desk.pid).memory_info().rss - memory) >> 20
+        await report("Another sidebar has them all", lambda: agents_in_sidebar(desk, total + 1))
         with sidebar_of(desk) as sidebar:
             row = pattern | {"agent": new_id(), "chat": new_id(), "name": "Latecomer"}
-            shown = report("One more agent shows", desk, lambda: sidebar.row(row["agent"]))
+            shown = report("One more agent shows", lambda: sidebar.row(row["agent"]))
             await asyncio.gather(shown, publish(bases[0], AGENTS_EACH, row))
-        await asyncio.to_thread(in_the_window, desk)
-        await report(f"{IDLE_SECONDS} idle seconds", desk, lambda: time.sleep(IDLE_SECONDS))
+        rows.append(("The window shows them", duration(await asyncio.to_thread(in_the_window, desk)), ""))
+        await report("With nothing happening", lambda: time.sleep(IDLE_SECONDS))
         await asyncio.to_thread(desk.restart)
-        await report("After a restart, a sidebar opens", desk, lambda: agents_in_sidebar(desk, total + 2))
+        await report("After a restart, a sidebar has them all", lambda: agents_in_sidebar(desk, total + 2))
+        return Table((f"{total:,} agents", "Time", "The host's CPU"), rows), f"The host grew by {grown} MB."
     finally:
         for base in bases:
             base.link.connection.stop()
@@ -159,7 +153,7 @@ async def crowd(desk: Host, folder: Path) -> None:
             base.db.close()
 
 
-def in_the_window(desk: Host) -> None:
+def in_the_window(desk: Host) -> float:
     with sync_playwright() as playwright:
         page = launch(playwright).new_page(**WIDE)
         page.goto(sign_in_url(desk, "/settings/appearance"))
@@ -167,10 +161,10 @@ def in_the_window(desk: Host) -> None:
         start = time.perf_counter()
         page.reload()
         page.get_by_text("Show more of").wait_for()
-        print(f"The window shows them in {time.perf_counter() - start:.2f} s")
+        return time.perf_counter() - start
 
 
-def main() -> int:
+def run(hosts: int = 50, calls: int = 250) -> Report:
     build_window()
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
     with tempfile.TemporaryDirectory() as temporary, ModelServer() as model:
@@ -180,13 +174,8 @@ def main() -> int:
             desk.start().call("start_plane", listen="127.0.0.1:0")
             vps.start().call("join_plane", code=desk.call("install_line", approve=True)["code"], name="vps")
             eventually(lambda: [each["online"] for each in desk.call("machines")["machines"]] == [True, True])
-            quick = operations(desk, vps, make_repository(folder / "project"))
-            asyncio.run(crowd(desk, folder))
+            costs = operations(desk, vps, make_repository(folder / "project"), calls)
+            return Report(costs, *asyncio.run(crowd(desk, folder, hosts)))
         finally:
             vps.close()
             desk.close()
-    return 0 if quick else 1
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

@@ -1,17 +1,18 @@
-"""How fast output is masked with 50 secrets in all their encodings: `python -m bench.masking`."""
+"""How fast output is masked with 50 secrets in all their encodings."""
 
 import base64
 import random
 import time
 from pathlib import Path
 
+from bench.report import Report, Table
 from lookout.system.redactor import Redactor
 from lookout.vault.encodings import forms_of
 
 CHUNK = 1 << 16
 
 
-def main() -> None:
+def run(largest: int = 100) -> Report:
     chance = random.Random(0)
     secrets = [base64.b64encode(chance.randbytes(chance.randint(9, 150))).decode() for _ in range(50)]
     redactor = Redactor()
@@ -21,7 +22,8 @@ def main() -> None:
         source[start : start + 20_000] + chance.choice(secrets).encode()
         for start in range(0, 1 << 20, 20_000)
     )
-    for megabytes in (10, 100):
+    rows = []
+    for megabytes in (max(largest // 10, 1), largest):
         data, stream = block * megabytes, redactor.stream()
         began = time.process_time()
         masks = sum(
@@ -29,8 +31,5 @@ def main() -> None:
             for start in range(0, len(data), CHUNK)
         )
         speed = len(data) / 2**20 / (time.process_time() - began)
-        print(f"{len(data) / 2**20:.0f} MB: {speed:.0f} MB/s of processor time, {masks} masked")
-
-
-if __name__ == "__main__":
-    main()
+        rows.append((f"{len(data) / 2**20:.0f} MB", f"{speed:.0f} MB/s", f"{masks:,}"))
+    return Report(Table(("Output", "Speed", "Secrets masked"), rows))

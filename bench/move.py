@@ -1,11 +1,7 @@
-"""Moves, exports and imports an agent of 1 GB, and measures how much more memory each machine takes meanwhile.
-
-Run it from the checkout: `uv run python -m bench.move [MEGABYTES]`.
-"""
+"""Moves, exports and imports an agent of 1 GB, and measures how much more memory each machine takes meanwhile."""
 
 import hashlib
 import os
-import sys
 import tempfile
 import threading
 import time
@@ -16,11 +12,11 @@ from pathlib import Path
 import psutil
 
 import tests.support.host
+from bench.report import Report, Table, duration
 from lookout.system.plane_process import running_plane
 from tests.moves.lived_in import move
 from tests.support.machines import several_machines
 
-MOST_EXTRA = 100
 SMALL_FILES = 5000
 
 
@@ -53,7 +49,7 @@ def digest(home: Path) -> bytes:
 
 
 @contextmanager
-def measured(what: str, pids: dict[str, int], extras: dict[str, float]) -> Iterator[None]:
+def measured(what: str, pids: dict[str, int], rows: list[tuple[str, ...]]) -> Iterator[None]:
     processes = {name: psutil.Process(pid) for name, pid in pids.items()}
     before = {name: process.memory_info().rss for name, process in processes.items()}
     peaks, done, began = dict(before), threading.Event(), time.monotonic()
@@ -66,14 +62,12 @@ def measured(what: str, pids: dict[str, int], extras: dict[str, float]) -> Itera
     threading.Thread(target=sample, daemon=True).start()
     yield
     done.set()
-    found = {name: (peaks[name] - before[name]) / 2**20 for name in pids}
-    extras |= {f"{what} {name}": extra for name, extra in found.items() if name != "plane"}
-    each = ", ".join(f"{name} +{extra:.0f} MB" for name, extra in found.items())
-    print(f"{what}: {time.monotonic() - began:.1f} s; {each}", flush=True)
+    extras = ", ".join(f"{name} {(peaks[name] - before[name]) / 2**20:.0f} MB" for name in pids)
+    rows.append((what, duration(time.monotonic() - began), extras))
 
 
-def main() -> int:
-    megabytes, extras = int(sys.argv[1]) if sys.argv[1:] else 1024, dict[str, float]()
+def run(megabytes: int = 1024) -> Report:
+    rows: list[tuple[str, ...]] = []
     tests.support.host.PATIENCE = 1200
     with tempfile.TemporaryDirectory() as root, several_machines(Folders(root)) as machines:
         hub, source, target = machines.start("hub", "source", "target")
@@ -82,18 +76,14 @@ def main() -> int:
         id = agent["agent"]
         fill(Path(agent["home"]), megabytes)
         expected = digest(Path(agent["home"]))
-        print(f"An agent of {megabytes:,} MB in {SMALL_FILES + 1:,} files", flush=True)
-        with measured("move", {"source": source.pid, "target": target.pid, "plane": plane.pid}, extras):
+        with measured("Move", {"source": source.pid, "target": target.pid, "`nats-server`": plane.pid}, rows):
             move(source, id, target)
         assert digest(target.home / "agents" / id / "home") == expected
-        with measured("export", {"host": target.pid}, extras):
+        with measured("Export", {"host": target.pid}, rows):
             file = target.call("export_agent", agent=id, path=root)["path"]
         target.call("delete_agent", agent=id)
-        with measured("import", {"host": hub.pid}, extras):
+        with measured("Import", {"host": hub.pid}, rows):
             hub.call("import_agent", path=file)
         assert digest(hub.home / "agents" / id / "home") == expected
-    return int(max(extras.values()) >= MOST_EXTRA)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    size = f"An agent of {megabytes:,} MB in {SMALL_FILES + 1:,} files"
+    return Report(Table((size, "Time", "Extra memory at the peak"), rows))

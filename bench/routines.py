@@ -1,16 +1,14 @@
-"""What idle routines cost, and whether a burst of webhook events loses any across `kill -9`.
+"""What idle routines cost, and whether a burst of webhook events loses any across `kill -9`."""
 
-Run it from the checkout: `uv run python -m bench.routines`.
-"""
-
-import os
 import re
 import statistics
 import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,18 +16,19 @@ import httpx2
 import psutil
 from standardwebhooks import Webhook
 
+from bench.report import Report, duration
 from tests.support.host import Host
 from tests.support.model_server import ModelServer
 
-AGENTS, ROUTINES_EACH = 100, 50
-IDLE_SECONDS = 60
-MOST_IDLE_SHARE = 0.005
-EVENTS, SENDERS, KILLS_AFTER = 1000, 16, (300, 700)
+ROUTINES_EACH = 50
+SENDERS = 16
+KILLS_AT = (0.3, 0.7)
+"""Shares of the events."""
 
 
-def idle(host: Host) -> bool:
+def idle(host: Host, agents: int, seconds: int) -> str:
     far = (datetime.now(UTC).month + 5) % 12 + 1
-    for number in range(AGENTS):
+    for number in range(agents):
         agent = host.call("create_agent", name=f"Agent {number}")["agent"]
         for each in range(ROUTINES_EACH):
             schedule = {"cron": f"{each} 9 * {far} *"} if each % 2 else {"everyMinutes": 1440 + each}
@@ -37,18 +36,18 @@ def idle(host: Host) -> bool:
                 "create_routine", agent=agent, name=f"Routine {each}", prompt="Look.", schedule=schedule
             )
     process = psutil.Process(host.restart().pid)
-    time.sleep(10)  # The web server loads after the host answers.
+    time.sleep(5)  # The web server loads after the host answers.
     before = sum(process.cpu_times()[:2])
-    time.sleep(IDLE_SECONDS)
-    share = (sum(process.cpu_times()[:2]) - before) / IDLE_SECONDS
+    time.sleep(seconds)
+    share = (sum(process.cpu_times()[:2]) - before) / seconds
     memory = process.memory_info().rss >> 20
-    print(
-        f"{AGENTS * ROUTINES_EACH:,} idle routines: {share:.3%} of a core over {IDLE_SECONDS} s, {memory} MB"
+    return (
+        f"{agents * ROUTINES_EACH:,} idle routines take {share:.2%} of a core over {seconds} s,"
+        f" in a host of {memory} MB."
     )
-    return share < MOST_IDLE_SHARE
 
 
-def burst(host: Host) -> bool:
+def burst(host: Host, events: int) -> Report:
     """Each sender tries again until it is answered, as real ones do."""
     agent = host.call("create_agent")
     made = host.call(
@@ -73,9 +72,9 @@ def burst(host: Host) -> bool:
 
     with httpx2.Client(trust_env=False, timeout=60) as client, ThreadPoolExecutor(SENDERS) as pool:
         up.set()
-        sent = pool.map(send, (f"event{number}" for number in range(EVENTS)))
-        for count in KILLS_AFTER:
-            while len(answers) < count:
+        sent = pool.map(send, (f"event{number}" for number in range(events)))
+        for share in KILLS_AT:
+            while len(answers) < share * events:
                 time.sleep(0.005)
             host.kill()
             up.clear()
@@ -95,26 +94,31 @@ def burst(host: Host) -> bool:
             )
         )
     lost, twice = answers.keys() - read.keys(), [id for id, times in read.items() if times > 1]
-    print(
-        f"{EVENTS:,} events from {SENDERS} senders, across {len(KILLS_AFTER)} kills: "
-        f"answers {dict(Counter(answers.values()))}, "
-        f"median {statistics.median(waits) * 1000:.0f} ms; {len(lost)} lost, {len(twice)} given to the agent twice"
+    refused = Counter(status for status in answers.values() if status not in (200, 202))
+    return Report(
+        f"Of {events:,} events from {SENDERS} senders across {len(KILLS_AT)} kills, {len(lost)} were lost and"
+        f" {len(twice)} reached the agent twice. The median answer took {duration(statistics.median(waits))}.",
+        faults=[
+            f"{what}: {which}"
+            for what, which in (("Lost", lost), ("Doubled", twice), ("Refused", refused))
+            if which
+        ],
     )
-    return not lost and not twice and set(answers.values()) <= {200, 202}
 
 
-def main() -> int:
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    met = []
-    for measure in (burst, idle):
-        with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
-            host = Host(Path(folder), server).start()
-            try:
-                met.append(measure(host))
-            finally:
-                host.close()
-    return 0 if all(met) else 1
+@contextmanager
+def fresh_host() -> Iterator[Host]:
+    with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
+        host = Host(Path(folder), server).start()
+        try:
+            yield host
+        finally:
+            host.close()
 
 
-if __name__ == "__main__":
-    raise SystemExit(main())
+def run(agents: int = 100, events: int = 1000, idle_seconds: int = 30) -> Report:
+    with fresh_host() as host:
+        at_rest = idle(host, agents, idle_seconds)
+    with fresh_host() as host:
+        sent = burst(host, events)
+    return Report(at_rest, *sent.parts, faults=sent.faults)

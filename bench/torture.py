@@ -1,11 +1,13 @@
-"""Kills two machines over and over while they work, then checks that nothing was lost, doubled or left:
-`python -m bench.torture [KILLS] [SEED]`. The state folders of a run that finds a fault are kept."""
+"""Kills two machines over and over while they work, then checks that nothing was lost, doubled or left.
+The state folders of a run that finds a fault are kept."""
 
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
+from bench.report import Report, Table
 from tests.endurance.run import endure
 
 KILLS_A_RUN = 50
@@ -20,18 +22,17 @@ class Folders:
         return Path(tempfile.mkdtemp(prefix=name, dir=self.root))
 
 
-def main(kills: int = 1000, first_seed: int = 1) -> int:
+def run(kills: int = 1000, first_seed: int = 1) -> Report:
+    counts, found = Counter[str](), []
     for seed, done in enumerate(range(0, kills, KILLS_A_RUN), first_seed):
         folders = Folders()
         torture, faults = endure(folders, seed, min(KILLS_A_RUN, kills - done))
         inputs, merges = len(torture.acknowledged), len(torture.merged)
-        print(f"Seed {seed}: {inputs} inputs, {merges} merges, {dict(torture.seen)}", flush=True)
+        print(f"Seed {seed}: {inputs} inputs, {merges} merges, {dict(torture.seen)}", file=sys.stderr)
+        counts.update({"Acknowledged inputs": inputs, "Merges": merges, **torture.seen})
         if faults:
-            print(*faults, f"See {folders.root}", sep="\n")
-            return 1
+            found = [f"{fault} (seed {seed}, in {folders.root})" for fault in faults]
+            break
         shutil.rmtree(folders.root)
-    return 0
-
-
-if __name__ == "__main__":
-    raise SystemExit(main(*map(int, sys.argv[1:])))
+    rows = [(name, f"{count:,}") for name, count in (*counts.items(), ("Faults found", len(found)))]
+    return Report(Table((f"Seeds {first_seed} to {seed}", "Count"), rows), faults=found)

@@ -1,10 +1,6 @@
-"""How long the window takes to open a short chat and a very long one, and how smoothly the long one scrolls.
-
-Run it from the checkout: `uv run python -m bench.window`.
-"""
+"""How long the window takes to open a short chat and a very long one, and how smoothly the long one scrolls."""
 
 import json
-import os
 import sqlite3
 import statistics
 import tempfile
@@ -13,15 +9,14 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from bench.report import Report, Table, duration
 from tests.support.host import Host, make_repository
 from tests.support.model_server import ModelServer, call, say
 from tests.window.browser import WIDE, build_window, launch, sign_in_url
 
-SIZES = (50, 10_000)
+SHORT = 50
 ITEMS_A_TURN = 5
 """A message, a thought, a line, a call and a reply."""
-ROUNDS = 15
-LONGEST_RATIO = 1.5
 REPLY = """It **adds** two numbers:
 
 - `a` and `b` are read
@@ -74,10 +69,10 @@ def make_chat(host: Host, project: Path, items: int) -> str:
     return chat
 
 
-def opening(page: Page, url: str, chats: dict[int, str], *, reload: bool) -> dict[int, float]:
+def opening(page: Page, url: str, chats: dict[int, str], rounds: int, *, reload: bool) -> dict[int, float]:
     """The median for each size. They take turns, so that a busy machine slows both alike."""
     times: dict[int, list[float]] = {items: [] for items in chats}
-    for _ in range(ROUNDS + 1):
+    for _ in range(rounds + 1):
         for items, chat in chats.items():
             if reload:
                 page.goto(f"{url}/chat/{chat}", wait_until="commit")
@@ -87,39 +82,38 @@ def opening(page: Page, url: str, chats: dict[int, str], *, reload: bool) -> dic
     return {items: statistics.median(each[1:]) for items, each in times.items()}
 
 
-def report_frames(title: str, frames: list[float]) -> None:
+def frames_of(page: Page, pixels: int) -> list[str]:
+    frames = page.evaluate(SCROLL, pixels)
     cuts = statistics.quantiles(frames, n=100)
-    print(f"{title}: median {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms, longest {max(frames):.0f} ms a frame")
+    return [f"{each:.1f} ms" for each in (cuts[49], cuts[94], max(frames))]
 
 
-def measure(page: Page, host: Host, chats: dict[int, str]) -> None:
-    short, long = SIZES
+def measure(page: Page, host: Host, chats: dict[int, str], rounds: int) -> Report:
+    short, long = chats
     page.goto(sign_in_url(host, "/new"))
     page.get_by_role("textbox", name="Message").wait_for()
-    for title, reload in (("Opening from another chat", False), ("Opening in a new page", True)):
-        took = opening(page, host.url, chats, reload=reload)
-        print(
-            f"{title}: {took[short]:.0f} ms for {short} items, {took[long]:.0f} ms for {long:,};"
-            f" {took[long] / took[short]:.2f} times (the aim is {LONGEST_RATIO} at most)"
-        )
-    report_frames("Scrolling up, loading on the way", page.evaluate(SCROLL, -60))
+    opened = []
+    for title, reload in (("From another chat", False), ("In a new page", True)):
+        took = opening(page, host.url, chats, rounds, reload=reload)
+        times = (duration(each / 1000) for each in took.values())
+        opened.append((title, *times, f"{took[long] / took[short]:.2f}"))
+    scrolled = [("Up, loading on the way", *frames_of(page, -60))]
     page.goto(f"{host.url}/chat/{chats[long]}?at=2")
     page.locator("[data-found]").wait_for(timeout=120_000)
-    report_frames("Scrolling down, with all of it loaded", page.evaluate(SCROLL, 60))
+    scrolled.append(("Down, with all of it loaded", *frames_of(page, 60)))
+    return Report(
+        Table(("Opening", f"{short} items", f"{long:,} items", "Ratio"), opened),
+        Table(("A frame while scrolling", "Median", "95th percentile", "Longest"), scrolled),
+    )
 
 
-def main() -> None:
+def run(items: int = 10_000, rounds: int = 9) -> Report:
     build_window()
     with tempfile.TemporaryDirectory() as folder, ModelServer() as model, sync_playwright() as playwright:
         host = Host(Path(folder), model).start()
         try:
             project = make_repository(Path(folder).resolve() / "project")
-            chats = {items: make_chat(host, project, items) for items in SIZES}
-            measure(launch(playwright).new_page(**WIDE), host, chats)
+            chats = {size: make_chat(host, project, size) for size in (SHORT, items)}
+            return measure(launch(playwright).new_page(**WIDE), host, chats, rounds)
         finally:
             host.close()
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,8 @@
-#!/usr/bin/env python3
 """Times a checkpoint against `git status`, and a worktree from the pool against `git worktree add`.
-
-    uv run bench/worktrees.py [--files 20000] [--rounds 7]
 
 Each pair is timed in alternation, so that a busy machine slows both alike. Figures are medians.
 """
 
-import argparse
 import asyncio
 import os
 import subprocess
@@ -18,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+from bench.report import Report, Table, duration
 from lookout.checkpoints.snapshots import Snapshots
 from lookout.checkpoints.store import Store
 from lookout.store.migrations import open_database
@@ -29,10 +26,14 @@ from lookout.worktrees import links
 from lookout.worktrees.pool import POOL, Pool
 from lookout.worktrees.repository import Repositories
 
-PAIRS = {
-    "checkpoint, nothing changed": ("git status", 2),
-    "worktree from the pool": ("git worktree add", 0.3),
+STEPS = {
+    "A checkpoint with nothing changed": "git status",
+    "A checkpoint with one file changed": None,
+    "A project's first checkpoint": None,
+    "A worktree from the pool": "git worktree add",
+    "A new worktree, with no seed": "git worktree add",
 }
+"""Each with what it is held against."""
 SETTLE = 1.2
 """git reads a file again while it is as new as the index, to the second."""
 
@@ -65,16 +66,16 @@ def make_repository(folder: Path, files: int) -> None:
 
 async def time_checkpoints(repo: Path, home: Path, rounds: int) -> None:
     snapshots = Snapshots(Store(home / "checkpoints"), repo, home)
-    with timed("checkpoint, the first"):
+    with timed("A project's first checkpoint"):
         await snapshots.take()
     for _ in range(rounds * 3):
         with timed("git status"):
             git(repo, "status")
-        with timed("checkpoint, nothing changed"):
+        with timed("A checkpoint with nothing changed"):
             await snapshots.take()
     for number in range(rounds):
         (repo / "notes.txt").write_text(str(number))
-        with timed("checkpoint, one file changed"):
+        with timed("A checkpoint with one file changed"):
             await snapshots.take()
 
 
@@ -91,7 +92,7 @@ async def time_worktrees(repo: Path, home: Path, rounds: int) -> None:
         tip = git(repo, "rev-parse", "HEAD")
         with timed("git worktree add"):
             git(repo, "worktree", "add", "-q", "-b", f"plain-{number}", home / f"plain-{number}")
-        with timed("worktree from the pool" if number else "worktree, the first"):
+        with timed("A worktree from the pool" if number else "A new worktree, with no seed"):
             await repository.git("update-ref", ref := f"refs/heads/chat-{number}", tip)
             made = await pool.checkout(repository, tip, folder)
             await repository.git("symbolic-ref", "HEAD", ref, at=made)
@@ -102,26 +103,21 @@ async def time_worktrees(repo: Path, home: Path, rounds: int) -> None:
         await pool.put(repository, spare, str(folder))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=20_000)
-    parser.add_argument("--rounds", type=int, default=7)
-    given = parser.parse_args()
+def run(files: int = 20_000, rounds: int = 3) -> Report:
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     with tempfile.TemporaryDirectory() as scratch:
         repo, home = Path(scratch).resolve() / "project", Path(scratch).resolve() / "state"
         home.mkdir()
-        make_repository(repo, given.files)
-        asyncio.run(time_checkpoints(repo, home, given.rounds))
-        asyncio.run(time_worktrees(repo, home, given.rounds))
-    for name, taken in times.items():
-        line = f"{name:<30}{median(taken) * 1000:8.0f} ms"
-        if name in PAIRS:
-            other, limit = PAIRS[name]
-            line += f"   {median(taken) / median(times[other]):.2f} × {other} (at most {limit})"
-        print(line)
-    print(f"{given.files:,} files, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-
-
-if __name__ == "__main__":
-    main()
+        make_repository(repo, files)
+        asyncio.run(time_checkpoints(repo, home, rounds))
+        asyncio.run(time_worktrees(repo, home, rounds))
+    took = {name: median(taken) for name, taken in times.items()}
+    rows = [
+        (
+            step,
+            duration(took[step]),
+            f"{took[step] / took[other]:.2f} × `{other}` ({duration(took[other])})" if other else "",
+        )
+        for step, other in STEPS.items()
+    ]
+    return Report(Table((f"{files:,} files, {git(Path(), 'version')}", "Time", "Against git"), rows))
