@@ -15,7 +15,9 @@ _CHAT = "A chat's id or the start of it, or an agent's name."
 
 Chat = Annotated[str, typer.Argument(help=_CHAT, autocompletion=completing.chats)]
 Chats = Annotated[list[str], typer.Argument(help=_CHAT, autocompletion=completing.chats)]
-Agent = Annotated[str, typer.Argument(help="The agent's name or id.", autocompletion=completing.agents)]
+Agent = Annotated[
+    str, typer.Argument(metavar="AGENT", help="The agent's name or id.", autocompletion=completing.agents)
+]
 Model = Annotated[str | None, typer.Option("--model", "-m", metavar="MODEL", help="As provider/model.")]
 Effort = Annotated[str | None, typer.Option(metavar="LEVEL", help="One of the model's effort levels.")]
 Mode = Annotated[

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
@@ -147,6 +148,19 @@ def _root(
         from lookout.cli.window import open_window
 
         open_window()
+
+
+def every_command() -> Iterator[tuple[str, Any]]:
+    """Each command and subcommand with the words that run it, in the order of the help. Loads them all."""
+
+    def under(words: str, command: Any) -> Iterator[tuple[str, Any]]:
+        yield words, command
+        if isinstance(command, TyperGroup):
+            context = typer.Context(command)
+            for name in command.list_commands(context):
+                yield from under(f"{words} {name}", command.get_command(context, name))
+
+    return under("lookout", _finished(typer.main.get_group(_app)))
 
 
 def _dispatch() -> int:

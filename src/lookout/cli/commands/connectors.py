@@ -215,7 +215,7 @@ def where(
     id: Id,
     project: Annotated[list[str] | None, typer.Option("--project", "-p", help="May be repeated.")] = None,
     agent: Annotated[list[str] | None, typer.Option(help="May be repeated.")] = None,
-    everywhere: Annotated[bool, typer.Option("--everywhere")] = False,
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="In every project and agent.")] = False,
 ) -> None:
     """Keep one of yours to chosen projects and agents, or let it run everywhere."""
     if everywhere == bool(project or agent):
@@ -289,7 +289,7 @@ def activity(
     id: Annotated[str | None, typer.Argument(help="Left out, of every connector.")] = None,
     project: Project = None,
     agent: OfAgent = None,
-    limit: Annotated[int, typer.Option("--limit", "-n")] = 50,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="How many.")] = 50,
 ) -> None:
     """List what their tools changed, newest first."""
     found = client.call("connector_activity", **given(connector=id), **scope_of(project, agent), limit=limit)

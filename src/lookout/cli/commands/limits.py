@@ -13,17 +13,21 @@ from lookout.cli.output import Json
 from lookout.cli.tables import facts
 from lookout.cli.wording import counted
 
-Tokens = Annotated[str | None, typer.Option(metavar="TOKENS")]
-Dollars = Annotated[str | None, typer.Option(metavar="DOLLARS")]
+_TURN, _DAY = (
+    "The most for one turn, with its subagents.",
+    "The most for a day, with the chats that it starts.",
+)
 
 
 def limits(
     agent: Agent,
-    turn_tokens: Tokens = None,
-    turn_dollars: Dollars = None,
-    day_tokens: Tokens = None,
-    day_dollars: Dollars = None,
-    hour_turns: Annotated[str | None, typer.Option(metavar="TURNS", help="That it starts by itself.")] = None,
+    turn_tokens: Annotated[str | None, typer.Option(metavar="TOKENS", help=_TURN)] = None,
+    turn_dollars: Annotated[str | None, typer.Option(metavar="DOLLARS", help=_TURN)] = None,
+    day_tokens: Annotated[str | None, typer.Option(metavar="TOKENS", help=_DAY)] = None,
+    day_dollars: Annotated[str | None, typer.Option(metavar="DOLLARS", help=_DAY)] = None,
+    hour_turns: Annotated[
+        str | None, typer.Option(metavar="TURNS", help="The most that it starts by itself in an hour.")
+    ] = None,
     fallback: Annotated[
         list[str] | None, typer.Option(metavar="MODEL", help="Its fallback models, in order. Up to 4 times.")
     ] = None,

@@ -134,7 +134,9 @@ def sandbox(
     switch: Annotated[Switch | None, typer.Argument(help="Left out, it says how it is.")] = None,
     agent: Annotated[str | None, typer.Option(help="An agent's name.")] = None,
     project: Project = None,
-    network: Annotated[bool | None, typer.Option("--network/--no-network")] = None,
+    network: Annotated[
+        bool | None, typer.Option("--network/--no-network", help="Whether its commands may use the network.")
+    ] = None,
 ) -> None:
     """Confine an agent's or a project's commands and file tools. The current folder's project by default."""
     owner = {"agent": agent} if agent else {"project": project_named(project or ".")}
