@@ -1,6 +1,6 @@
 /** An agent's site logins, in its profile. */
 
-import { Ellipsis, Plus } from "lucide-react";
+import { Plus } from "lucide-react";
 import { useState } from "react";
 import type { RowProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
@@ -12,12 +12,10 @@ import {
   confirm,
   Dialog,
   Field,
-  IconButton,
   Input,
   Loaded,
-  Menu,
+  MoreMenu,
   openDialog,
-  Refusal,
   Row,
 } from "../kit";
 
@@ -52,7 +50,8 @@ export function Logins({ agent: { agent } }: RowProps) {
               {logins.map((login) => (
                 <Row key={login.login} title={siteOf(login)} description={login.username}>
                   {login.autoFill && <Badge>Auto fill</Badge>}
-                  <Menu
+                  <MoreMenu
+                    of={siteOf(login)}
                     items={[
                       {
                         label: "Auto fill",
@@ -63,9 +62,7 @@ export function Logins({ agent: { agent } }: RowProps) {
                       { label: "Replace", onSelect: () => edit(login) },
                       { label: "Remove", danger: true, onSelect: () => remove(login) },
                     ]}
-                  >
-                    <IconButton icon={Ellipsis} label={`More for ${siteOf(login)}`} />
-                  </Menu>
+                  />
                 </Row>
               ))}
             </Card>
@@ -88,21 +85,20 @@ function LoginDialog({ agent, login, close }: { agent: string; login?: Login; cl
       title={login ? `Replace the password for ${siteOf(login)}` : "Add login"}
       description={login?.username ?? "It fills only on this exact address, and the agent never reads it."}
       size="sm"
-      onSubmit={save.run}
       onClose={close}
-      footer={
-        <>
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.busy} disabled={!site.trim() || !password}>
-            Save
-          </Button>
-        </>
-      }
+      action="Save"
+      submit={save}
+      disabled={!site.trim() || !password}
     >
       {!login && (
         <>
           <Field label="Site">
-            <Input value={site} placeholder="https://example.org" onChange={(e) => setSite(e.target.value)} />
+            <Input
+              autoFocus
+              value={site}
+              placeholder="https://example.org"
+              onChange={(e) => setSite(e.target.value)}
+            />
           </Field>
           <Field label="Username">
             <Input value={username} autoComplete="username" onChange={(e) => setUsername(e.target.value)} />
@@ -112,12 +108,12 @@ function LoginDialog({ agent, login, close }: { agent: string; login?: Login; cl
       <Field label="Password">
         <Input
           type="password"
+          autoFocus={Boolean(login)}
           value={password}
           autoComplete="current-password"
           onChange={(event) => setPassword(event.target.value)}
         />
       </Field>
-      <Refusal error={save.error} />
     </Dialog>
   );
 }

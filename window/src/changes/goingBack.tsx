@@ -9,14 +9,12 @@ import type { MenuMessage } from "../chats/extensions/menuMessage";
 import { isGoing } from "../chats/log/stream";
 import { count } from "../chats/words";
 import {
-  Button,
   Card,
   confirm,
   Dialog,
   Field,
   type MenuItem,
   openDialog,
-  Refusal,
   Row,
   Switch,
   Textarea,
@@ -84,20 +82,12 @@ function RewindDialog({
     if (restored && restored.written.length + restored.deleted.length + restored.left.length) tell(restored);
     close();
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={send.busy}>
-        Resend
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title="Edit and resend"
       description="This message and all that followed it leave the conversation."
-      footer={footer}
-      onSubmit={send.run}
+      action="Resend"
+      submit={send}
       onClose={close}
     >
       <Field label="New message">
@@ -110,7 +100,6 @@ function RewindDialog({
           </Row>
         </Card>
       )}
-      <Refusal error={send.error} />
     </Dialog>
   );
 }

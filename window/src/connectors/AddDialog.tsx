@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
 import type { ConnectorDraft } from "../api/operations.gen";
-import { Button, Callout, Dialog, Field, Input, openDialog, Refusal, Select, Words } from "../kit";
+import { Callout, Dialog, Field, Input, openDialog, Select, Words } from "../kit";
 import type { Scope } from "../settings/ScopeMenu";
 import { navigate } from "../shell/routes";
 import { AddressFields, addressOf, given } from "./AddressFields";
@@ -50,16 +50,10 @@ function AddDialog({ scope, linked, close }: { scope: Scope; linked?: ConnectorD
     <Dialog
       title={linked ? "Add from a link" : "Add a connector"}
       description={linked && "A link filled this in. Add it only if you trust where the link came from."}
-      onSubmit={add.run}
       onClose={close}
-      footer={
-        <>
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={add.busy} disabled={!id.trim() || !given(address)}>
-            {applies.action}
-          </Button>
-        </>
-      }
+      action={applies.action}
+      submit={add}
+      disabled={!id.trim() || !given(address)}
     >
       {linked?.notes.map((note) => (
         <Callout key={note} tone="warning">
@@ -81,7 +75,6 @@ function AddDialog({ scope, linked, close }: { scope: Scope; linked?: ConnectorD
       </Field>
       <AddressFields address={address} onChange={setAddress} />
       {applies.field}
-      <Refusal error={add.error} />
     </Dialog>
   );
 }

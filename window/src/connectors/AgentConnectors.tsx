@@ -95,14 +95,9 @@ function TrustDialog({ row, owner, name, close }: Props & { close(): void }) {
       title={`Trust ${row.name}?`}
       description={`It would ${does} on the machine that ${name} runs on.`}
       onClose={close}
-      footer={
-        <>
-          <Button onClick={close}>Cancel</Button>
-          <Button variant="primary" disabled={!same} onClick={() => attempt(trust(row, owner).then(close))}>
-            Trust
-          </Button>
-        </>
-      }
+      action="Trust"
+      submit={{ run: () => attempt(trust(row, owner).then(close)) }}
+      disabled={!same}
     >
       <Loaded answer={answer} rows={1}>
         {(connector) =>

@@ -1,6 +1,5 @@
 /** One connector: what it needs first, then how it connects, its tools, its keys and what it did. */
 
-import { Ellipsis } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useCall } from "../api";
 import type { ConnectorDetail } from "../api/operations.gen";
@@ -13,9 +12,8 @@ import {
   copy,
   Dialog,
   Group,
-  IconButton,
   Loaded,
-  Menu,
+  MoreMenu,
   moment,
   openDialog,
   Refusal,
@@ -100,7 +98,8 @@ function Actions({ connector, owner }: Props) {
         onChange={(on) => attempt(call("switch_connector", { ...one, on }))}
       />
       {connector.transport !== "built_in" && (
-        <Menu
+        <MoreMenu
+          of={connector.name}
           items={[
             connector.editable && !isUntrusted(connector) && { label: "Edit", onSelect: edit },
             signsIn && { label: "Sign in with a browser", onSelect: () => signIn(connector, owner) },
@@ -108,9 +107,7 @@ function Actions({ connector, owner }: Props) {
             "separator",
             connector.editable && { label: "Remove", danger: true, onSelect: remove },
           ]}
-        >
-          <IconButton icon={Ellipsis} label={`More for ${connector.name}`} />
-        </Menu>
+        />
       )}
     </div>
   );
@@ -207,19 +204,12 @@ function EditDialog({ connector, owner, close }: Props & { close(): void }) {
     <Dialog
       title={`Edit ${connector.name}`}
       description="With another URL or command, it starts with no key and no sign-in."
-      onSubmit={save.run}
       onClose={close}
-      footer={
-        <>
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.busy} disabled={!given(address)}>
-            Save
-          </Button>
-        </>
-      }
+      action="Save"
+      submit={save}
+      disabled={!given(address)}
     >
       <AddressFields address={address} onChange={setAddress} />
-      <Refusal error={save.error} />
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 /** What a connector's server learns of who calls, the key that proves it, and the connector's own client. */
 
-import { Copy, Ellipsis } from "lucide-react";
+import { Copy } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useSidebar } from "../api";
 import type { ConnectorCredentials, ConnectorDetail } from "../api/operations.gen";
@@ -12,9 +12,8 @@ import {
   copy,
   Field,
   Group,
-  IconButton,
   Input,
-  Menu,
+  MoreMenu,
   moment,
   Refusal,
   Row,
@@ -114,14 +113,13 @@ function KeyRow({ held, agent, ...props }: Props & { held?: ConnectorCredentials
       description={`${whose}. ${held ? `Made ${moment(held.created)}, kid ${held.kid.slice(0, 8)}…` : ""}`}
     >
       <CopyPublicKey {...props} />
-      <Menu
+      <MoreMenu
+        of="the key"
         items={[
           { label: "Copy as PEM", onSelect: () => copyKey(props, "pem") },
           { label: "Rotate", danger: true, disabled: !held, onSelect: rotate },
         ]}
-      >
-        <IconButton icon={Ellipsis} size="sm" label="More for the key" />
-      </Menu>
+      />
     </Row>
   );
 }

@@ -16,6 +16,7 @@ import {
   openDialog,
   Refusal,
   Row,
+  SecretInput,
   toast,
 } from "../kit";
 import { useMachineOf } from "./machine";
@@ -160,19 +161,7 @@ function KeyForm({
         label={remote && !fixed ? "API key" : "Value"}
         hint={`It stays on ${machine}, and never shows again.`}
       >
-        <Input
-          type="password"
-          autoFocus={Boolean(onSaved)}
-          value={value}
-          onChange={(event) => setValue(event.target.value)}
-          onPaste={(event) => {
-            // The field would drop the line breaks of a key file.
-            const pasted = event.clipboardData.getData("text");
-            if (!pasted.trim().includes("\n")) return;
-            event.preventDefault();
-            setValue(pasted);
-          }}
-        />
+        <SecretInput autoFocus={Boolean(onSaved)} value={value} onChange={setValue} />
       </Field>
       <Refusal error={save.error} />
       <div className="inline connector-wrap">

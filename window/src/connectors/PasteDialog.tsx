@@ -3,21 +3,7 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
 import type { ConnectorDraft } from "../api/operations.gen";
-import {
-  Badge,
-  Button,
-  Card,
-  Dialog,
-  Field,
-  Input,
-  openDialog,
-  Refusal,
-  Row,
-  Switch,
-  Textarea,
-  toast,
-  Words,
-} from "../kit";
+import { Badge, Card, Dialog, Field, Input, openDialog, Row, Switch, Textarea, toast, Words } from "../kit";
 import type { Scope } from "../settings/ScopeMenu";
 import { EVERYWHERE, openAddForm, useApplies } from "./AddDialog";
 import { Exactly } from "./Exactly";
@@ -59,21 +45,11 @@ function PasteDialog({ scope, close }: { scope: Scope; close(): void }) {
   return (
     <Dialog
       title="Paste a config"
-      onSubmit={next.run}
+      action={drafts ? applies.action : "Review"}
+      submit={next}
+      disabled={drafts ? !only.length : !config.trim()}
+      onBack={drafts && (() => setDrafts(null))}
       onClose={close}
-      footer={
-        <>
-          <Button onClick={drafts ? () => setDrafts(null) : close}>{drafts ? "Back" : "Cancel"}</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={next.busy}
-            disabled={drafts ? !only.length : !config.trim()}
-          >
-            {drafts ? applies.action : "Review"}
-          </Button>
-        </>
-      }
     >
       {drafts?.map((draft) => (
         <Draft
@@ -110,7 +86,6 @@ function PasteDialog({ scope, close }: { scope: Scope; close(): void }) {
           {applies.field}
         </>
       )}
-      <Refusal error={next.error} />
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { Check, Ellipsis, KeyRound, type LucideIcon, Mail, Plus, X } from "lucide-react";
+import { Check, KeyRound, type LucideIcon, Mail, Plus, X } from "lucide-react";
 import { useState } from "react";
 import { call } from "../api";
 import type { Gmail, GmailAccount } from "../api/operations.gen";
@@ -16,9 +16,8 @@ import {
   Dialog,
   Empty,
   Group,
-  IconButton,
   Loaded,
-  Menu,
+  MoreMenu,
   openDialog,
   Row,
   SettingsPage,
@@ -120,9 +119,7 @@ function Account({ account: { id, key, email, why } }: { account: GmailAccount }
             onChange={(on) => attempt(call("switch_connector", { connector: key, on }))}
           />
         )}
-        <Menu items={items}>
-          <IconButton icon={Ellipsis} label={`More for ${email}`} />
-        </Menu>
+        <MoreMenu of={email} items={items} />
       </Row>
     </div>
   );
@@ -170,9 +167,7 @@ function Client({ clientId, steps }: Gmail) {
     <Group title="OAuth client">
       <Card>
         <Row icon={KeyRound} title="Your own client" description={clientId}>
-          <Menu items={items}>
-            <IconButton icon={Ellipsis} label="More for the OAuth client" />
-          </Menu>
+          <MoreMenu of="the OAuth client" items={items} />
         </Row>
       </Card>
     </Group>

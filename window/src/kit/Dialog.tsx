@@ -5,6 +5,8 @@ import { Dialog as Radix } from "radix-ui";
 import { type FormEvent, Fragment, type ReactNode, Suspense, useRef, useState } from "react";
 import { Button } from "./Button";
 import { Labelled } from "./Field";
+import type { Problem } from "./problem";
+import { Refusal } from "./States";
 import { createStore, useStore } from "./store";
 import "./dialog.css";
 
@@ -55,41 +57,74 @@ export function Modal({ title, className, onClose, children }: ModalProps) {
   );
 }
 
+/** What a form's main button does, as `useAction` gives it. */
+interface Submit {
+  run(): unknown;
+  busy?: boolean;
+  error?: Pick<Problem, "message" | "next"> | null;
+}
+
 interface DialogProps {
   title: string;
   description?: ReactNode;
   size?: "sm" | "md" | "lg";
-  /** The buttons at the foot. One with `type="submit"` calls `onSubmit`, as Enter in a field does. */
+  /** The main button's words. Cancel comes before it. */
+  action?: string;
+  /** Makes it a form, which Enter in a field sends too. Its refusal shows above the buttons, always in sight. */
+  submit?: Submit;
+  disabled?: boolean;
+  /** Gives the main button the focus, in a dialog with nothing to fill in. */
+  focusAction?: boolean;
+  /** On a later step, Back takes Cancel's place. */
+  onBack?: (() => void) | null;
+  /** A lesser button, at the other end of the foot. */
+  aside?: ReactNode;
+  /** Other buttons, in place of Cancel and the main one. */
   footer?: ReactNode;
-  onSubmit?(): void;
   onClose(): void;
   children?: ReactNode;
 }
 
-export function Dialog({
-  title,
-  description,
-  size = "md",
-  footer,
-  onSubmit,
-  onClose,
-  children,
-}: DialogProps) {
-  function submit(event: FormEvent) {
+function Foot({ action, submit, disabled, focusAction, onBack, aside, footer, onClose }: DialogProps) {
+  return (
+    <div className="dialog-foot">
+      <Refusal error={submit?.error} />
+      {aside && <div className="dialog-aside">{aside}</div>}
+      {footer || (
+        <>
+          <Button onClick={onBack ?? onClose}>{onBack ? "Back" : "Cancel"}</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            autoFocus={focusAction}
+            busy={submit?.busy}
+            disabled={disabled}
+          >
+            <span className="truncate">{action}</span>
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Dialog(props: DialogProps) {
+  const { title, description, size = "md", action, submit, footer, onClose, children } = props;
+  function send(event: FormEvent) {
     event.preventDefault();
     event.stopPropagation();
-    onSubmit?.();
+    submit?.run();
   }
-  const Body = onSubmit ? "form" : "div";
+  const Body = submit ? "form" : "div";
   return (
     <Modal title={title} className={`dialog dialog-${size}`} onClose={onClose}>
-      <Body className="dialog-frame" onSubmit={onSubmit && submit}>
+      <Body className="dialog-frame" onSubmit={submit && send}>
         <div className="dialog-head">
           <h2>{title}</h2>
           {description && <p className="muted">{description}</p>}
         </div>
         {children && <div className="dialog-body">{children}</div>}
-        {footer && <div className="dialog-foot">{footer}</div>}
+        {(action || footer) && <Foot {...props} />}
       </Body>
       <Button
         icon={X}

@@ -45,6 +45,27 @@ export function Textarea({ className = "", ...rest }: ComponentProps<"textarea">
   return <textarea className={`input textarea ${className}`} {...use(Labelled)} {...rest} />;
 }
 
+interface SecretInputProps extends Omit<ComponentProps<"input">, "onChange"> {
+  onChange(value: string): void;
+}
+
+/** A password field that keeps the line breaks of a pasted key file, which a plain one would drop. */
+export function SecretInput({ onChange, ...rest }: SecretInputProps) {
+  return (
+    <Input
+      type="password"
+      {...rest}
+      onChange={(event) => onChange(event.target.value)}
+      onPaste={(event) => {
+        const pasted = event.clipboardData.getData("text");
+        if (!pasted.trim().includes("\n")) return;
+        event.preventDefault();
+        onChange(pasted);
+      }}
+    />
+  );
+}
+
 interface SavedInputProps extends Omit<ComponentProps<"input">, "value"> {
   value: string;
   /** Resolves to whether it was saved. What was typed stays in the field if not. */

@@ -1,6 +1,6 @@
 /** Menus are lists of plain items, so that one list serves a button, a right click and the palette. */
 
-import { Check, ChevronRight, type LucideIcon } from "lucide-react";
+import { Check, ChevronRight, Ellipsis, type LucideIcon } from "lucide-react";
 import { DropdownMenu, ContextMenu as RadixContext } from "radix-ui";
 import {
   Fragment,
@@ -10,6 +10,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { IconButton } from "./Button";
 import { usePhone } from "./media";
 import { Kbd } from "./Tooltip";
 import { attempt } from "./toast";
@@ -213,5 +214,14 @@ function openByKey(event: KeyboardEvent<HTMLElement>) {
   const at = { clientX: left + 24, clientY: bottom - 4 };
   event.currentTarget.dispatchEvent(
     new MouseEvent("contextmenu", { bubbles: true, cancelable: true, ...at }),
+  );
+}
+
+/** The menu at the end of a row. `of` names the row. */
+export function MoreMenu({ of, items }: { of: string; items: Items }) {
+  return (
+    <Menu items={items}>
+      <IconButton icon={Ellipsis} label={`More for ${of}`} />
+    </Menu>
   );
 }

@@ -63,21 +63,15 @@ function TextDialog({ label = "Name", value = "", close, ...naming }: Naming & {
       setBusy(false);
     });
   }
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={busy} disabled={!text.trim()}>
-        {naming.action}
-      </Button>
-    </>
-  );
+
   return (
     <Dialog
       size="sm"
       title={naming.title}
       description={naming.description}
-      footer={footer}
-      onSubmit={submit}
+      action={naming.action}
+      submit={{ run: submit, busy }}
+      disabled={!text.trim()}
       onClose={close}
     >
       <Field label={label} error={error}>

@@ -2,9 +2,20 @@ export { askForText, confirm } from "./ask";
 export { Button, CopyButton, IconButton, Spinner } from "./Button";
 export { copy, download } from "./clipboard";
 export { Dialog, Dialogs, Modal, openDialog } from "./Dialog";
-export { Field, Input, Labelled, type Option, SavedInput, Select, Slider, Switch, Textarea } from "./Field";
+export {
+  Field,
+  Input,
+  Labelled,
+  type Option,
+  SavedInput,
+  SecretInput,
+  Select,
+  Slider,
+  Switch,
+  Textarea,
+} from "./Field";
 export { isPressed, keysLabel } from "./keys";
-export { ContextMenu, Menu, type MenuAction, type MenuItem } from "./Menu";
+export { ContextMenu, Menu, type MenuAction, type MenuItem, MoreMenu } from "./Menu";
 export { usePhone } from "./media";
 export { Card, Group, PageExtras, Row, SettingsPage } from "./Page";
 export { Popover } from "./Popover";

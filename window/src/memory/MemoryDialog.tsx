@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
 import type { Memory } from "../api/operations.gen";
-import { Button, Callout, Dialog, Field, moment, Refusal, Select, Textarea } from "../kit";
+import { Callout, Dialog, Field, moment, Select, Textarea } from "../kit";
 import { saver, type Whose } from "./words";
 
 interface Props {
@@ -25,20 +25,13 @@ export function MemoryDialog({ whose, owner, memory, close }: Props) {
     }
     close();
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={save.busy} disabled={!text.trim()}>
-        Save
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title={memory ? "Change a memory" : "Add a memory"}
       description={memory && `${saver(memory)} · ${moment(memory.at)}`}
-      footer={footer}
-      onSubmit={save.run}
+      action="Save"
+      submit={save}
+      disabled={!text.trim()}
       onClose={close}
     >
       <Field label="What to remember">
@@ -73,7 +66,6 @@ export function MemoryDialog({ whose, owner, memory, close }: Props) {
           this memory. Changing its words makes it yours.
         </Callout>
       )}
-      <Refusal error={save.error} />
     </Dialog>
   );
 }

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { type Agent, call, useAction } from "../api";
-import { Button, CopyButton, Dialog, Refusal } from "../kit";
+import { Button, CopyButton, Dialog } from "../kit";
 import "./moves.css";
 
 export function ExportDialog({ agent, close }: { agent: Agent; close(): void }) {
@@ -15,20 +15,14 @@ export function ExportDialog({ agent, close }: { agent: Agent; close(): void }) 
     link.click();
     close();
   }
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" autoFocus>
-        Export
-      </Button>
-    </>
-  );
+
   return (
     <Dialog
       title={`Export ${agent.name}`}
       description="One sealed file with its folder, memory, routines and chats. It holds the names of its secrets, never their values."
-      footer={footer}
-      onSubmit={save}
+      action="Export"
+      submit={{ run: save, error: reveal.error }}
+      focusAction
       onClose={close}
     >
       <p>
@@ -47,7 +41,6 @@ export function ExportDialog({ agent, close }: { agent: Agent; close(): void }) 
           </Button>
         </div>
       )}
-      <Refusal error={reveal.error} />
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { FileUp } from "lucide-react";
 import { useRef, useState } from "react";
 import { call, useAction } from "../api";
 import { size } from "../chats/words";
-import { Button, Callout, Dialog, Field, Input, problemOf, Refusal, toast } from "../kit";
+import { Button, Callout, Dialog, Field, Input, problemOf, toast } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { arrived } from "../sidebar/actions";
 import { Bar } from "./Bar";
@@ -57,20 +57,14 @@ export function ImportDialog({ close }: { close(): void }) {
     close();
   }
 
-  const footer = (
-    <>
-      <Button onClick={leave}>{bring.busy && percent === 100 ? "Close" : "Cancel"}</Button>
-      <Button type="submit" variant="primary" busy={bring.busy} disabled={!file}>
-        {replace ? "Replace it" : "Import"}
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title="Import agent"
       description="It then runs on this machine. The machine that had it keeps a read-only copy."
-      footer={footer}
-      onSubmit={() => file && bring.run(file)}
+      footer={bring.busy && percent === 100 && <Button onClick={leave}>Close</Button>}
+      action={replace ? "Replace it" : "Import"}
+      submit={{ ...bring, run: () => file && bring.run(file) }}
+      disabled={!file}
       onClose={leave}
     >
       <div className="move-project">
@@ -89,7 +83,7 @@ export function ImportDialog({ close }: { close(): void }) {
         <input ref={picker} type="file" hidden onChange={(event) => pick(event.target.files?.[0])} />
       </div>
       {bring.busy && <Bar label={percent < 100 ? "Uploading" : "Unpacking"} percent={percent} />}
-      <Refusal error={bring.error} />
+
       {key !== null && (
         <Field label="Recovery key" hint="The one that the account had when the file was exported.">
           <Input autoFocus spellCheck={false} value={key} onChange={(event) => setKey(event.target.value)} />

@@ -12,24 +12,16 @@ type Plan = OutputOf<"plan_move">;
 export function MoveDialog({ agent, to, close }: { agent: Agent; to: string; close(): void }) {
   const plan = useCall("plan_move", { agent: agent.agent, to });
   const move = useAction(() => call("move_agent", { agent: agent.agent, to }).then(close));
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={move.busy} disabled={!plan.data}>
-        Move
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title={`Move ${agent.name} to ${to}?`}
       description="It finishes its turn first, and messages to it wait. You can cancel until it lands."
-      footer={footer}
-      onSubmit={move.run}
+      action="Move"
+      submit={move}
+      disabled={!plan.data}
       onClose={close}
     >
       <Loaded answer={plan}>{(found) => <Contents plan={found} />}</Loaded>
-      <Refusal error={move.error} />
     </Dialog>
   );
 }

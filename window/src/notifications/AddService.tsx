@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
-import { Button, Dialog, Field, Input, Refusal, Words } from "../kit";
+import { Dialog, Field, Input, Words } from "../kit";
 
 const EXAMPLES = "Such as `ntfys://ntfy.sh/TOPIC`, `tgram://BOT_TOKEN/CHAT_ID` or a Slack webhook's address.";
 
@@ -8,20 +8,13 @@ export function AddService({ close }: { close(): void }) {
   const [url, setUrl] = useState("");
   const [name, setName] = useState("");
   const add = useAction(() => call("add_channel", { url, name }).then(close));
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={add.busy} disabled={!url.trim()}>
-        Add
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title="Add a service"
       description="The service sees each notification's words. Its URL is kept encrypted and never shown again."
-      footer={footer}
-      onSubmit={add.run}
+      action="Add"
+      submit={add}
+      disabled={!url.trim()}
       onClose={close}
     >
       <Field label="Apprise URL" hint={<Words text={EXAMPLES} />}>
@@ -41,7 +34,6 @@ export function AddService({ close }: { close(): void }) {
           onChange={(event) => setName(event.target.value)}
         />
       </Field>
-      <Refusal error={add.error} />
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { BookOpen, Plug } from "lucide-react";
 import { useState } from "react";
 import { call, type OutputOf, useAction } from "../api";
 import { machineOnScreen } from "../api/machine";
-import { Button, Card, Dialog, Refusal, Row, toast } from "../kit";
+import { Card, Dialog, Row, toast } from "../kit";
 import { FolderPicker } from "../projects/FolderPicker";
 
 export type Plugin = OutputOf<"plugins">["plugins"][number];
@@ -22,21 +22,16 @@ export function InstallPlugin({ close }: { close(): void }) {
     );
     close();
   });
-  const footer = (
-    <>
-      <Button onClick={found ? () => setFound(null) : close}>{found ? "Back" : "Cancel"}</Button>
-      <Button type="submit" variant="primary" busy={go.busy} disabled={!folder.trim()}>
-        {found ? (found.replaces ? "Update" : "Install") : "Continue"}
-      </Button>
-    </>
-  );
+
   const replaces = found?.replaces && `It replaces version ${found.replaces}.`;
   return (
     <Dialog
       title={found ? `${found.displayName} ${found.version}` : "Install plugin"}
       description={found ? found.description : "Pick the folder that holds its plugin.json."}
-      footer={footer}
-      onSubmit={go.run}
+      action={found ? (found.replaces ? "Update" : "Install") : "Continue"}
+      submit={{ ...go, error: tried === folder ? go.error : null }}
+      disabled={!folder.trim()}
+      onBack={found && (() => setFound(null))}
       onClose={close}
     >
       {found ? (
@@ -45,7 +40,6 @@ export function InstallPlugin({ close }: { close(): void }) {
         <FolderPicker value={folder} onChange={setFolder} machine={machineOnScreen.get()} />
       )}
       {replaces && <p className="muted">{replaces}</p>}
-      <Refusal error={tried === folder ? go.error : null} />
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 /** Settings › Plugins. */
 
-import { AppWindow, Ellipsis, Package, Plus } from "lucide-react";
+import { AppWindow, Package, Plus } from "lucide-react";
 import { call, useCall } from "../api";
 import {
   attempt,
@@ -11,9 +11,8 @@ import {
   Dialog,
   Empty,
   Group,
-  IconButton,
   Loaded,
-  Menu,
+  MoreMenu,
   openDialog,
   Row,
   SettingsPage,
@@ -96,15 +95,14 @@ function PluginRow({ plugin }: { plugin: Plugin }) {
     >
       <Switch checked={plugin.on} onChange={(on) => attempt(call("set_plugin", { name, on }))} />
       {state !== "built_in" && (
-        <Menu
+        <MoreMenu
+          of={displayName}
           items={[
             here && { label: "Details", onSelect: details },
             { label: here ? "Update from a folder" : "Install from a folder", onSelect: install },
             { label: "Uninstall", danger: true, onSelect: uninstall },
           ]}
-        >
-          <IconButton icon={Ellipsis} label={`More for ${displayName}`} />
-        </Menu>
+        />
       )}
     </Row>
   );

@@ -1,7 +1,7 @@
 import { Folder, GitBranch, NotebookPen } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useSidebar } from "../api";
-import { Button, Dialog, Empty, Field, Input, Refusal, Tabs } from "../kit";
+import { Dialog, Empty, Field, Input, Tabs } from "../kit";
 import { MachineSelect } from "../machines/MachineSelect";
 import { navigate, paths } from "../shell/routes";
 import { arrived } from "../sidebar/actions";
@@ -41,26 +41,13 @@ export function AddProject({ close }: { close(): void }) {
     close();
     navigate(paths.newChat(project));
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button
-        type="submit"
-        variant="primary"
-        className="add-project-action"
-        busy={add.busy}
-        disabled={!plan.ready}
-      >
-        <span className="truncate">{add.busy && way === "clone" ? "Cloning" : plan.action}</span>
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title="Add a project"
       description={`A folder on ${several ? "one of your machines" : "the machine that runs Lookout"}, for chats and agents to work in.`}
-      footer={footer}
-      onSubmit={add.run}
+      action={add.busy && way === "clone" ? "Cloning" : plan.action}
+      submit={{ ...add, error: tried === asked ? add.error : null }}
+      disabled={!plan.ready}
       onClose={close}
     >
       {several && (
@@ -99,7 +86,6 @@ export function AddProject({ close }: { close(): void }) {
           </Empty>
         )}
       </Tabs>
-      <Refusal error={tried === asked ? add.error : null} />
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
 import type { CheckFirst, RoutineRow } from "../api/operations.gen";
-import { Button, Dialog, Field, Input, type Option, Refusal, Select, Textarea } from "../kit";
+import { Dialog, Field, Input, type Option, Select, Textarea } from "../kit";
 import { CheckFields } from "./CheckFields";
 import type { Owner } from "./owner";
 import { ScheduleFields } from "./ScheduleFields";
@@ -45,26 +45,8 @@ export function RoutineDialog({ owner, routine, onClose }: Props) {
     if (saved.webhook && (saved.webhook.secret || !routine?.webhook)) showWebhook(saved);
   });
 
-  const footer = (
-    <>
-      {save.error && (
-        <div className="routine-refusal">
-          <Refusal error={save.error} />
-        </div>
-      )}
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={save.busy}>
-        Save
-      </Button>
-    </>
-  );
   return (
-    <Dialog
-      title={routine ? "Edit routine" : "New routine"}
-      footer={footer}
-      onSubmit={save.run}
-      onClose={onClose}
-    >
+    <Dialog title={routine ? "Edit routine" : "New routine"} action="Save" submit={save} onClose={onClose}>
       <Field label="Name">
         <Input
           autoFocus={!routine}

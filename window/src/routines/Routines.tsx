@@ -2,7 +2,6 @@
 
 import {
   CalendarClock,
-  Ellipsis,
   History,
   KeyRound,
   Link,
@@ -22,10 +21,9 @@ import {
   copy,
   Dialog,
   Empty,
-  IconButton,
   Loaded,
-  Menu,
   type MenuItem,
+  MoreMenu,
   openDialog,
   Spinner,
   Switch,
@@ -100,9 +98,7 @@ function Line({ routine, owner, onLeave }: Props & { routine: RoutineRow }) {
       {(routine.webhook || routine.fires.length > 0) && (
         <Switch aria-label={routine.name} checked={!routine.paused} onChange={pause} />
       )}
-      <Menu items={() => menuOf(routine, owner, onLeave)}>
-        <IconButton icon={Ellipsis} size="sm" label={`More for ${routine.name}`} />
-      </Menu>
+      <MoreMenu of={routine.name} items={() => menuOf(routine, owner, onLeave)} />
     </li>
   );
 }

@@ -26,11 +26,7 @@ export function showWebhook({ name, webhook }: RoutineRow): void {
       title={`Connect a sender to ${name}`}
       description={`It posts in the Standard Webhooks format${webhook?.secret ? ", or from GitHub" : ""}.`}
       onClose={close}
-      footer={
-        <Button variant="primary" onClick={close}>
-          Done
-        </Button>
-      }
+      footer={<Button onClick={close}>Done</Button>}
     >
       <WebhookUrl url={webhook?.url ?? ""} />
       {webhook?.secret && (

@@ -1,9 +1,9 @@
 /** Each runtime with its next move: install it, use it, or sign in. Settings and first run share it. */
 
-import { Ellipsis, SquareTerminal } from "lucide-react";
+import { SquareTerminal } from "lucide-react";
 import { call, useAction, useCall } from "../api";
 import type { RuntimeView } from "../api/operations.gen";
-import { Badge, Button, Card, confirm, IconButton, Loaded, Menu, Refusal, Row, Words } from "../kit";
+import { Badge, Button, Card, confirm, Loaded, MoreMenu, Refusal, Row, Words } from "../kit";
 import { countOf } from "../models/ProviderRow";
 import { showWhatHolds } from "./Holds";
 import { signIn } from "./signIn";
@@ -83,11 +83,7 @@ function RuntimeRow({ runtime }: { runtime: RuntimeView }) {
             {busy ? "Checking" : problem ? "Not working" : "Added"}
           </Badge>
         )}
-        {added && (
-          <Menu items={items}>
-            <IconButton icon={Ellipsis} label={`More for ${title}`} />
-          </Menu>
-        )}
+        {added && <MoreMenu of={title} items={items} />}
       </Row>
       <Refusal error={action.error ?? removal.error} />
     </>

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { call, useAction } from "../api";
-import { attempt, Button, Dialog, Field, Group, Input, openDialog, Refusal, SettingsPage } from "../kit";
+import { attempt, Button, Dialog, Field, Group, Input, openDialog, SettingsPage } from "../kit";
 import { Holds } from "./Holds";
 import { Runtimes } from "./Runtimes";
 
@@ -40,22 +40,15 @@ function AddRuntime({ close }: { close(): void }) {
     close();
     attempt(call("check_runtime", { name: added.name }));
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={add.busy} disabled={!name.trim() || !command.trim()}>
-        Add
-      </Button>
-    </>
-  );
   const plain = { autoCapitalize: "none", spellCheck: false };
   return (
     <Dialog
       title="Add a runtime"
       description="Any agent that speaks ACP."
       onClose={close}
-      onSubmit={add.run}
-      footer={footer}
+      action="Add"
+      submit={add}
+      disabled={!name.trim() || !command.trim()}
     >
       <Field label="Name" hint="Its models are listed under this name.">
         <Input
@@ -74,7 +67,6 @@ function AddRuntime({ close }: { close(): void }) {
           onChange={(event) => setCommand(event.target.value)}
         />
       </Field>
-      <Refusal error={add.error} />
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 /** An agent's secrets, by name. A value goes to the host and is never read back. */
 
-import { Ellipsis, KeyRound, Plus } from "lucide-react";
+import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import type { RowProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
@@ -15,13 +15,12 @@ import {
   confirm,
   Dialog,
   Field,
-  IconButton,
   Input,
   Loaded,
-  Menu,
+  MoreMenu,
   openDialog,
-  Refusal,
   Row,
+  SecretInput,
   Switch,
 } from "../kit";
 
@@ -56,14 +55,13 @@ export function Secrets({ agent: { agent } }: RowProps) {
               {secrets.map(({ name, missing }) => (
                 <Row key={name} title={name}>
                   {missing && <Badge tone="warning">Missing</Badge>}
-                  <Menu
+                  <MoreMenu
+                    of={name}
                     items={[
                       { label: "Replace", onSelect: () => askForSecret(agent, name) },
                       { label: "Remove", danger: true, onSelect: () => remove(name) },
                     ]}
-                  >
-                    <IconButton icon={Ellipsis} label={`More for ${name}`} />
-                  </Menu>
+                  />
                 </Row>
               ))}
               <Row
@@ -121,20 +119,15 @@ function SecretDialog({ agent, fixed, close }: { agent: string; fixed?: string; 
       title={fixed ? `Set ${fixed}` : "Add secret"}
       description="Only this agent's commands get it. It is never shown again, and reads [secret:NAME] in output."
       size="sm"
-      onSubmit={save.run}
       onClose={close}
-      footer={
-        <>
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.busy} disabled={!name.trim() || !value}>
-            Save
-          </Button>
-        </>
-      }
+      action="Save"
+      submit={save}
+      disabled={!name.trim() || !value}
     >
       {!fixed && (
         <Field label="Name">
           <Input
+            autoFocus
             value={name}
             placeholder="GITHUB_TOKEN"
             spellCheck={false}
@@ -143,20 +136,8 @@ function SecretDialog({ agent, fixed, close }: { agent: string; fixed?: string; 
         </Field>
       )}
       <Field label="Value">
-        <Input
-          type="password"
-          value={value}
-          onChange={(event) => setValue(event.target.value)}
-          onPaste={(event) => {
-            // The field would drop the line breaks of a key file.
-            const pasted = event.clipboardData.getData("text");
-            if (!pasted.trim().includes("\n")) return;
-            event.preventDefault();
-            setValue(pasted);
-          }}
-        />
+        <SecretInput autoFocus={Boolean(fixed)} value={value} onChange={setValue} />
       </Field>
-      <Refusal error={save.error} />
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { Archive, Ellipsis, MessageSquare } from "lucide-react";
+import { Archive, MessageSquare } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { Avatar } from "../agents/Avatar";
@@ -9,10 +9,9 @@ import {
   Card,
   Empty,
   Group,
-  IconButton,
   Loaded,
-  Menu,
   type MenuItem,
+  MoreMenu,
   moment,
   Row,
   SettingsPage,
@@ -100,9 +99,7 @@ function Moves({ name, items, restore }: { name: string; items: MenuItem[]; rest
       <Button aria-label={`Restore ${name}`} onClick={() => attempt(restore)}>
         Restore
       </Button>
-      <Menu items={items}>
-        <IconButton icon={Ellipsis} label={`More for ${name}`} />
-      </Menu>
+      <MoreMenu of={name} items={items} />
     </>
   );
 }

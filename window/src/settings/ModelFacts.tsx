@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { call, useAction } from "../api";
-import { Button, Card, Dialog, Empty, Field, Group, Input, matches, openDialog, Refusal, Row } from "../kit";
+import { Button, Card, Dialog, Empty, Field, Group, Input, matches, openDialog, Row } from "../kit";
 import { type Model, modelName, providerName, tokensInWords } from "../models/models";
 
 const SHOWN = 8;
@@ -75,22 +75,18 @@ function Overrides({ model, close }: { model: Model; close(): void }) {
     value: edits[name] ?? now,
     onChange: (event: { target: { value: string } }) => setEdits({ ...edits, [name]: event.target.value }),
   });
-  const footer = (
-    <>
-      <Button variant="ghost" onClick={() => save.run(cleared)}>
-        Clear overrides
-      </Button>
-      <Button type="submit" variant="primary" busy={save.busy}>
-        Save
-      </Button>
-    </>
+  const clear = (
+    <Button variant="ghost" onClick={() => save.run(cleared)}>
+      Clear overrides
+    </Button>
   );
   return (
     <Dialog
       title={modelName(model.model)}
       description="Prices are in dollars for a million tokens."
-      footer={footer}
-      onSubmit={() => save.run(edits)}
+      action="Save"
+      submit={{ ...save, run: () => save.run(edits) }}
+      aside={clear}
       onClose={close}
     >
       <Field label="Context window, in tokens" hint={SOURCES[model.contextSource]}>
@@ -110,7 +106,6 @@ function Overrides({ model, close }: { model: Model; close(): void }) {
           ))}
         </div>
       ))}
-      <Refusal error={save.error} />
     </Dialog>
   );
 }

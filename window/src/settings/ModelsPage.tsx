@@ -1,4 +1,4 @@
-import { Ellipsis, KeyRound, Plug, Plus, RefreshCw, Server, Trash2 } from "lucide-react";
+import { KeyRound, Plug, Plus, RefreshCw, Server, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call } from "../api";
 import {
@@ -9,9 +9,8 @@ import {
   Dialog,
   Empty,
   Group,
-  IconButton,
   Loaded,
-  Menu,
+  MoreMenu,
   openDialog,
   Row,
   SettingsPage,
@@ -79,9 +78,7 @@ function Providers({ providers, models }: Models) {
     ];
     return (
       <ProviderRow key={provider.name} provider={provider} models={models}>
-        <Menu items={items}>
-          <IconButton icon={Ellipsis} label={`More for ${providerName(provider.name)}`} />
-        </Menu>
+        <MoreMenu of={providerName(provider.name)} items={items} />
       </ProviderRow>
     );
   });

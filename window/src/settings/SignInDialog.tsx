@@ -6,20 +6,18 @@ const MARGIN = 4;
 
 export function SignInDialog({ close }: { close(): void }) {
   const answer = useCall("sign_in_link", {});
-  const footer = (
-    <>
-      <Button variant="ghost" icon={RefreshCw} busy={answer.loading} onClick={answer.reload}>
-        New link
-      </Button>
-      <Button onClick={close}>Done</Button>
-    </>
+  const renew = (
+    <Button variant="ghost" icon={RefreshCw} busy={answer.loading} onClick={answer.reload}>
+      New link
+    </Button>
   );
   return (
     <Dialog
       size="sm"
       title="Add a device"
       description="Whoever opens this link is signed in as you."
-      footer={footer}
+      aside={renew}
+      footer={<Button onClick={close}>Done</Button>}
       onClose={close}
     >
       <Loaded answer={answer} rows={5}>

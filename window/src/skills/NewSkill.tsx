@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
-import { Button, Dialog, Field, Input, Refusal, Select } from "../kit";
+import { Dialog, Field, Input, Select } from "../kit";
 import type { Scope } from "../settings/ScopeMenu";
 import { openSkill } from "./SkillEditor";
 
@@ -14,21 +14,14 @@ export function NewSkill({ scope, close }: { scope: Scope; close(): void }) {
     close();
     openSkill({ ...owner, name: made.name, path: made.path });
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button
-        type="submit"
-        variant="primary"
-        busy={create.busy}
-        disabled={!name.trim() || !description.trim()}
-      >
-        Create and open
-      </Button>
-    </>
-  );
   return (
-    <Dialog title="New skill" footer={footer} onSubmit={create.run} onClose={close}>
+    <Dialog
+      title="New skill"
+      action="Create and open"
+      submit={create}
+      disabled={!name.trim() || !description.trim()}
+      onClose={close}
+    >
       <Field label="Name" hint="Lowercase letters, digits, - and _.">
         <Input
           autoFocus
@@ -60,7 +53,6 @@ export function NewSkill({ scope, close }: { scope: Scope; close(): void }) {
           />
         </Field>
       )}
-      <Refusal error={create.error} />
     </Dialog>
   );
 }

@@ -29,20 +29,10 @@ function SkillEditor({ which, close }: { which: Which; close(): void }) {
     };
     if (!changed || (await confirm(asked))) close();
   }
-  const footer = skill?.editable ? (
-    <>
-      <Button onClick={leave}>Cancel</Button>
-      {conflict && (
-        <Button variant="danger" onClick={() => save.run()}>
-          Replace with mine
-        </Button>
-      )}
-      <Button type="submit" variant="primary" busy={save.busy} disabled={conflict}>
-        Save
-      </Button>
-    </>
-  ) : (
-    <Button onClick={close}>Done</Button>
+  const replace = (
+    <Button variant="danger" onClick={() => save.run()}>
+      Replace with mine
+    </Button>
   );
   const keeper = skill && !skill.editable && (skill.harness ?? skill.plugin ?? "Lookout");
   return (
@@ -54,8 +44,11 @@ function SkillEditor({ which, close }: { which: Which; close(): void }) {
         </span>
       }
       size="lg"
-      footer={footer}
-      onSubmit={() => save.run(skill?.text)}
+      action="Save"
+      submit={{ run: () => save.run(skill?.text), busy: save.busy }}
+      disabled={conflict}
+      aside={conflict && replace}
+      footer={!skill?.editable && <Button onClick={close}>Done</Button>}
       onClose={leave}
     >
       <Loaded answer={answer} rows={8}>

@@ -1,6 +1,6 @@
 /** Settings › Skills: what applies in the chosen scope, by where it comes from. */
 
-import { BookOpen, Ellipsis, Plus } from "lucide-react";
+import { BookOpen, Plus } from "lucide-react";
 import { useState } from "react";
 import { call, type OutputOf, useCall } from "../api";
 import {
@@ -12,10 +12,9 @@ import {
   copy,
   Empty,
   Group,
-  IconButton,
   Input,
   Loaded,
-  Menu,
+  MoreMenu,
   matches,
   openDialog,
   Row,
@@ -144,15 +143,14 @@ function SkillRow({ skill, scope }: { skill: Skill; scope: Scope }) {
       description={words ? <Words text={words} /> : <span className="skill-when">{skill.description}</span>}
     >
       <Switch checked={skill.on} onChange={(on) => attempt(call("set_skill", { ...which, on }))} />
-      <Menu
+      <MoreMenu
+        of={name}
         items={[
           { label: skill.editable ? "Edit" : "View", onSelect: () => openSkill(which) },
           { label: "Copy path", onSelect: () => copy(path) },
           skill.editable && { label: "Delete", danger: true, onSelect: remove },
         ]}
-      >
-        <IconButton icon={Ellipsis} label={`More for ${name}`} />
-      </Menu>
+      />
     </Row>
   );
 }

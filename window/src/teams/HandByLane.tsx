@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { call, useAction, useCall, useSidebar } from "../api";
 import { count } from "../chats/words";
-import { Button, Dialog, Field, Input, Refusal, Select, toast } from "../kit";
+import { Dialog, Field, Input, Select, toast } from "../kit";
 import { MachineSelect } from "../machines/MachineSelect";
 import { elsewhere } from "../machines/place";
 
@@ -32,21 +32,14 @@ export function HandByLane({ lane, on, close }: Props) {
     );
     close();
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={hand.busy} disabled={!prefix}>
-        Hand over
-      </Button>
-    </>
-  );
   return (
     <Dialog
       size="sm"
       title="Hand by lane prefix"
       description="The agent hears of each chat once it is at rest, and steers it from then on."
-      footer={footer}
-      onSubmit={hand.run}
+      action="Hand over"
+      submit={hand}
+      disabled={!prefix}
       onClose={close}
     >
       <Field label="Lanes that start with" hint={prefix && titles && matching(titles)}>
@@ -64,7 +57,6 @@ export function HandByLane({ lane, on, close }: Props) {
           options={agents.map(({ agent, name }) => ({ value: agent, label: name }))}
         />
       </Field>
-      <Refusal error={hand.error} />
     </Dialog>
   );
 }

@@ -3,7 +3,7 @@
 import { X } from "lucide-react";
 import { useState } from "react";
 import { call, useAction } from "../api";
-import { attempt, Badge, Button, confirm, Dialog, Field, IconButton, Input, Refusal, Row } from "../kit";
+import { attempt, Badge, Card, confirm, Dialog, Field, IconButton, Input, Row } from "../kit";
 import { providerName, useModels } from "../models/models";
 import "./usage.css";
 
@@ -23,53 +23,45 @@ export function AccountsDialog({ provider: name, close }: { provider: string; cl
     }
   }
   const replaces = accounts.some((each) => each.label === label.trim().toLowerCase());
-  const footer = (
-    <Button type="submit" variant="primary" busy={add.busy} disabled={!label.trim() || !key}>
-      {replaces ? "Replace its key" : "Add account"}
-    </Button>
-  );
+  const error = add.error && { ...add.error, next: add.error.next.replace(/, or add it with .*/, ".") };
   return (
     <Dialog
       title={`${providerName(name)} accounts`}
       description="When one is used up, requests move to the next."
-      footer={footer}
-      onSubmit={() => add.run()}
+      action={replaces ? "Replace its key" : "Add account"}
+      submit={{ ...add, error }}
+      disabled={!label.trim() || !key}
       onClose={close}
     >
-      <div className="stack">
-        <div className="bare-rows">
-          {accounts.map((account) => (
-            <Row key={account.label} title={account.label}>
-              {account.source === "environment" ? (
-                <Badge>From the environment</Badge>
-              ) : (
-                accounts.length > 1 && (
-                  <IconButton
-                    icon={X}
-                    size="sm"
-                    label={`Remove ${account.label}`}
-                    onClick={() => attempt(remove(account.label))}
-                  />
-                )
-              )}
-            </Row>
-          ))}
-        </div>
-        <Field label="Label">
-          <Input
-            placeholder="work"
-            autoCapitalize="off"
-            value={label}
-            onChange={(event) => setLabel(event.target.value)}
-          />
-        </Field>
-        <Field label="API key" hint="Tested at once, then kept encrypted on the machine that runs Lookout.">
-          <Input type="password" value={key} onChange={(event) => setKey(event.target.value.trim())} />
-        </Field>
-        <Refusal
-          error={add.error && { ...add.error, next: add.error.next.replace(/, or add it with .*/, ".") }}
+      <Card>
+        {accounts.map((account) => (
+          <Row key={account.label} title={account.label}>
+            {account.source === "environment" ? (
+              <Badge>From the environment</Badge>
+            ) : (
+              accounts.length > 1 && (
+                <IconButton
+                  icon={X}
+                  size="sm"
+                  label={`Remove ${account.label}`}
+                  onClick={() => attempt(remove(account.label))}
+                />
+              )
+            )}
+          </Row>
+        ))}
+      </Card>
+      <Field label="Label">
+        <Input
+          placeholder="work"
+          autoCapitalize="off"
+          value={label}
+          onChange={(event) => setLabel(event.target.value)}
         />
-      </div>
+      </Field>
+      <Field label="API key" hint="Tested at once, then kept encrypted on the machine that runs Lookout.">
+        <Input type="password" value={key} onChange={(event) => setKey(event.target.value.trim())} />
+      </Field>
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { Hourglass } from "lucide-react";
 import { useState } from "react";
 import { call, type Project, useAction } from "../api";
 import type { Open } from "../chats/context";
-import { Button, Dialog, Field, type MenuItem, openDialog, Refusal, Row, Select } from "../kit";
+import { Dialog, Field, type MenuItem, openDialog, Row, Select } from "../kit";
 import { modelName } from "../models/models";
 import { laterInPlace } from "../shell/later";
 
@@ -39,35 +39,26 @@ function PolicyDialog({ policy, unset, save, close }: Props & { close(): void })
     save({ onQuota: onQuota || null, fallbacks: fallsBack ? models : null }).then(close),
   );
   const moves = (["stop", "wait", "fallback"] as const).map((value) => ({ value, label: MOVES[value] }));
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button
-        variant="primary"
-        busy={submit.busy}
-        disabled={fallsBack && !models.length}
-        onClick={() => submit.run()}
-      >
-        Save
-      </Button>
-    </>
-  );
+
   return (
-    <Dialog title={TITLE} footer={footer} onClose={close}>
-      <div className="stack">
-        <Field
-          label="The turn should"
-          hint={fallsBack && "It takes the first with room, and waits if none has any."}
-        >
-          <Select<typeof onQuota>
-            value={onQuota}
-            options={unset ? [{ value: "", label: unset }, ...moves] : moves}
-            onChange={setOnQuota}
-          />
-        </Field>
-        {fallsBack && <ModelRows ordered models={models} onChange={setModels} />}
-        <Refusal error={submit.error} />
-      </div>
+    <Dialog
+      title={TITLE}
+      action="Save"
+      submit={submit}
+      disabled={fallsBack && !models.length}
+      onClose={close}
+    >
+      <Field
+        label="The turn should"
+        hint={fallsBack && "It takes the first with room, and waits if none has any."}
+      >
+        <Select<typeof onQuota>
+          value={onQuota}
+          options={unset ? [{ value: "", label: unset }, ...moves] : moves}
+          onChange={setOnQuota}
+        />
+      </Field>
+      {fallsBack && <ModelRows ordered models={models} onChange={setModels} />}
     </Dialog>
   );
 }

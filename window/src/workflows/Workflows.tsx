@@ -1,6 +1,6 @@
 /** A project's workflows, on its settings page. */
 
-import { CalendarClock, CalendarOff, Ellipsis, MessageSquare, Play, Workflow } from "lucide-react";
+import { CalendarClock, CalendarOff, MessageSquare, Play, Workflow } from "lucide-react";
 import { useState } from "react";
 import { call, type Project, useAction, useCall } from "../api";
 import type { WorkflowRow } from "../api/operations.gen";
@@ -13,11 +13,9 @@ import {
   Empty,
   Field,
   Group,
-  IconButton,
   Loaded,
-  Menu,
+  MoreMenu,
   openDialog,
-  Refusal,
   Row,
   Textarea,
   Words,
@@ -98,9 +96,7 @@ function Line({ project, row }: Props) {
       <Button icon={Play} aria-label={`Run ${row.workflow}`} disabled={!!row.error} onClick={start(false)}>
         Run
       </Button>
-      <Menu items={items}>
-        <IconButton icon={Ellipsis} label={`More for ${row.workflow}`} />
-      </Menu>
+      <MoreMenu of={row.workflow} items={items} />
     </Row>
   );
 }
@@ -119,14 +115,6 @@ function StartDialog({
     else if (schedule) await call("schedule_workflow", { ...one, schedule });
     onClose();
   });
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={start.busy}>
-        {scheduling ? "Save" : "Run"}
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title={`${scheduling ? "Schedule" : "Run"} ${row.workflow}`}
@@ -135,8 +123,8 @@ function StartDialog({
           ? "A time that passes while Lookout is off is not made up."
           : `Its steps: ${row.steps.join(", ")}.`
       }
-      footer={footer}
-      onSubmit={start.run}
+      action={scheduling ? "Save" : "Run"}
+      submit={start}
       onClose={onClose}
     >
       {scheduling && <ScheduleFields draft={draft} onChange={setDraft} runsIn="chat" />}
@@ -148,7 +136,6 @@ function StartDialog({
           onChange={(event) => setInput(event.target.value)}
         />
       </Field>
-      <Refusal error={start.error} />
     </Dialog>
   );
 }

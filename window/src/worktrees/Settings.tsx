@@ -16,7 +16,6 @@ import {
   Field,
   Group,
   openDialog,
-  Refusal,
   Row,
   Switch,
   Textarea,
@@ -179,14 +178,6 @@ function EditDialog({
   const [setup, setSetup] = useState(file.setup ?? "");
   const [teardown, setTeardown] = useState(file.teardown ?? "");
   const save = useAction(() => configure({ setup, teardown }).then(close));
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={save.busy}>
-        Save
-      </Button>
-    </>
-  );
   const code = {
     className: "command-field",
     rows: 2,
@@ -198,8 +189,8 @@ function EditDialog({
     <Dialog
       title="Worktree commands"
       description="Each runs with sh in the worktree, for 10 minutes at most. What you save is approved on this machine."
-      footer={footer}
-      onSubmit={save.run}
+      action="Save"
+      submit={save}
       onClose={close}
     >
       <Field label="Setup" hint="Runs in each new worktree before its chat starts.">
@@ -208,7 +199,6 @@ function EditDialog({
       <Field label="Teardown" hint="Runs when Lookout removes a worktree.">
         <Textarea {...code} value={teardown} onChange={(event) => setTeardown(event.target.value)} />
       </Field>
-      <Refusal error={save.error} />
     </Dialog>
   );
 }

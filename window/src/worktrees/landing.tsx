@@ -1,12 +1,12 @@
 /** The dialogs that take a chat's work onward: commit, merge and pull request. */
 
 import { ExternalLink } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { call, useAction } from "../api";
 import type { BranchStatus, ChatDetail, Proposed } from "../api/operations.gen";
 import { announce } from "../api/sidebar";
 import { count } from "../chats/words";
-import { Button, Callout, Card, Dialog, Field, Input, Refusal, Row, Switch, Textarea, toast } from "../kit";
+import { Callout, Card, Dialog, Field, Input, Row, Switch, Textarea, toast } from "../kit";
 
 export interface LandingProps {
   chat: ChatDetail;
@@ -20,15 +20,6 @@ export async function moved(work: Promise<{ message: string }>): Promise<void> {
   announce(["checkout"]);
 }
 
-function Footer({ close, children }: { close(): void; children: ReactNode }) {
-  return (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      {children}
-    </>
-  );
-}
-
 export function CommitDialog({ chat, status, close }: LandingProps) {
   const [message, setMessage] = useState(chat.title);
   const commit = useAction(async () => {
@@ -36,20 +27,19 @@ export function CommitDialog({ chat, status, close }: LandingProps) {
     await moved(made.then(({ files }) => ({ message: `Committed ${count(files, "file")}` })));
     close();
   });
-  const footer = (
-    <Footer close={close}>
-      <Button type="submit" variant="primary" busy={commit.busy} disabled={!message.trim()}>
-        Commit
-      </Button>
-    </Footer>
-  );
   const description = `${count(status.uncommitted, "file")}, on ${status.branch ?? "a detached HEAD"}. Your git hooks run.`;
   return (
-    <Dialog title="Commit" {...{ description, footer }} onSubmit={commit.run} onClose={close}>
+    <Dialog
+      title="Commit"
+      description={description}
+      action="Commit"
+      submit={commit}
+      disabled={!message.trim()}
+      onClose={close}
+    >
       <Field label="Commit message">
         <Textarea autoFocus rows={3} value={message} onChange={(event) => setMessage(event.target.value)} />
       </Field>
-      <Refusal error={commit.error} />
     </Dialog>
   );
 }
@@ -60,25 +50,18 @@ export function MergeDialog({ chat, status: { branch, project }, close }: Landin
   const message = `Merge ${into} into your branch, resolve the conflicts, and commit the result.`;
   const ask = useAction(() => call("steer", { chat: chat.chat, message }).then(close));
   const conflicts = merge.error?.code === "merge_conflict";
-  const footer = (
-    <Footer close={close}>
-      <Button autoFocus type="submit" variant="primary" busy={merge.busy || ask.busy}>
-        {conflicts ? "Ask the chat to resolve it" : "Merge"}
-      </Button>
-    </Footer>
-  );
+
   const what = project ? `${count(project.ahead, "commit")} from` : "The commits of";
-  const error = ask.error ?? merge.error;
+
   return (
     <Dialog
       title={`Merge into ${into}?`}
       description={`${what} ${branch}. The worktree and its branch stay.`}
-      footer={footer}
-      onSubmit={conflicts ? ask.run : merge.run}
+      action={conflicts ? "Ask the chat to resolve it" : "Merge"}
+      submit={{ ...(conflicts ? ask : merge), error: ask.error ?? merge.error }}
+      focusAction
       onClose={close}
-    >
-      {error && <Refusal error={error} />}
-    </Dialog>
+    />
   );
 }
 
@@ -111,19 +94,12 @@ export function PullRequestDialog({ chat, status, close }: LandingProps) {
       </Dialog>
     );
   }
-  const footer = (
-    <Footer close={close}>
-      <Button type="submit" variant="primary" busy={open.busy}>
-        Push and open
-      </Button>
-    </Footer>
-  );
   return (
     <Dialog
       title="Open pull request"
       description={`${status.branch} is pushed to ${status.remote} first.`}
-      footer={footer}
-      onSubmit={open.run}
+      action="Push and open"
+      submit={open}
       onClose={close}
     >
       {status.uncommitted > 0 && (
@@ -140,7 +116,6 @@ export function PullRequestDialog({ chat, status, close }: LandingProps) {
           <Switch checked={draft} onChange={setDraft} />
         </Row>
       </Card>
-      <Refusal error={open.error} />
     </Dialog>
   );
 }

@@ -49,7 +49,7 @@ export function tellWhatStayed({ worktrees }: Released): boolean {
       title={stayed.length > 1 ? "Some work stays" : `The ${what} stays`}
       footer={
         <Button autoFocus onClick={close}>
-          OK
+          Done
         </Button>
       }
       onClose={close}

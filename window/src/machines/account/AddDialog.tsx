@@ -3,19 +3,7 @@
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
 import { call, type OutputOf, useAction } from "../../api";
-import {
-  Button,
-  Callout,
-  Card,
-  Dialog,
-  Field,
-  Input,
-  moment,
-  Refusal,
-  Row,
-  Spinner,
-  Switch,
-} from "../../kit";
+import { Button, Callout, Card, Dialog, Field, Input, moment, Row, Spinner, Switch } from "../../kit";
 import { Copyable } from "./Copyable";
 import { usePlane } from "./plane";
 import { Request } from "./Request";
@@ -33,24 +21,18 @@ export function AddDialog({ close }: { close(): void }) {
     const before = (await call("plane", {})).members.map((member) => member.machine);
     setMade({ ...(await call("install_line", { name: name.trim() || null, agentsHost, approve })), before });
   });
-  const footer = made ? (
+  const footer = made && (
     <Button key="done" autoFocus onClick={close}>
       Done
     </Button>
-  ) : (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={make.busy}>
-        Make the line
-      </Button>
-    </>
   );
   return (
     <Dialog
       title="Add a machine"
       description="Install Lookout on it, then run one line there."
       footer={footer}
-      onSubmit={make.run}
+      action="Make the line"
+      submit={make}
       onClose={close}
     >
       {made ? (
@@ -77,7 +59,6 @@ export function AddDialog({ close }: { close(): void }) {
               <Switch checked={approve} onChange={setApprove} />
             </Row>
           </Card>
-          <Refusal error={make.error} />
         </>
       )}
     </Dialog>

@@ -7,19 +7,21 @@ const ICONS = { ok: CircleCheck, warning: CircleAlert, problem: CircleX };
 /** What `doctor` finds on one machine. */
 export function CheckDialog({ machine, name, close }: { machine: string; name: string; close(): void }) {
   const answer = useCall("doctor", { machine });
-  const footer = (
-    <>
-      <Button variant="ghost" busy={answer.loading} onClick={answer.reload}>
-        Check again
-      </Button>
-      <Button onClick={close}>Done</Button>
-    </>
+  const again = (
+    <Button variant="ghost" busy={answer.loading} onClick={answer.reload}>
+      Check again
+    </Button>
   );
   return (
-    <Dialog title={`Check ${name}`} footer={footer} onClose={close}>
+    <Dialog
+      title={`Check ${name}`}
+      aside={again}
+      footer={<Button onClick={close}>Done</Button>}
+      onClose={close}
+    >
       <Loaded answer={answer} rows={5}>
         {({ findings }) => (
-          <Card style={{ flex: "none" }}>
+          <Card>
             {findings.map(({ name, state, message, next }) => (
               <Row
                 key={name + message}

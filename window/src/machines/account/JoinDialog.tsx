@@ -9,7 +9,6 @@ import {
   Field,
   Input,
   openDialog,
-  Refusal,
   Spinner,
   Textarea,
   toast,
@@ -50,27 +49,21 @@ function JoinDialog({ close }: { close(): void }) {
     close();
   }, [joinedAs, close]);
 
-  const footer = plane?.waiting ? (
-    <>
-      <Button variant="ghost" onClick={() => attempt(call("leave_plane", {}))}>
-        Withdraw
-      </Button>
-      <Button onClick={close}>Done</Button>
-    </>
-  ) : (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={join.busy} disabled={!code.trim()}>
-        Join
-      </Button>
-    </>
+  const withdraw = (
+    <Button variant="ghost" onClick={() => attempt(call("leave_plane", {}))}>
+      Withdraw
+    </Button>
   );
+  const problem = asked && !join.busy && !plane?.waiting ? plane?.problem : null;
   return (
     <Dialog
       title="Join a control plane"
       description="This machine keeps its agents, chats and secrets."
-      footer={footer}
-      onSubmit={join.run}
+      action="Join"
+      submit={{ ...join, error: join.error ?? problem }}
+      disabled={!code.trim()}
+      aside={plane?.waiting && withdraw}
+      footer={plane?.waiting && <Button onClick={close}>Done</Button>}
       onClose={close}
     >
       {plane?.waiting ? (
@@ -106,7 +99,6 @@ function JoinDialog({ close }: { close(): void }) {
             </Field>
             <OwnNatsFields value={own} onChange={setOwn} />
           </details>
-          <Refusal error={join.error ?? (asked && !join.busy ? plane?.problem : null)} />
         </>
       )}
     </Dialog>

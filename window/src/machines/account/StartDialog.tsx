@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { call, useAction } from "../../api";
-import { Button, Dialog, Field, Input, Refusal, Select } from "../../kit";
+import { Dialog, Field, Input, Select } from "../../kit";
 import { NO_OWN_NATS, OwnNatsFields } from "./OwnNats";
 
 const PLACES = [
@@ -29,25 +29,13 @@ export function StartDialog({ close }: { close(): void }) {
     );
     close();
   });
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button
-        type="submit"
-        variant="primary"
-        busy={start.busy}
-        disabled={!(place === "here" ? listen : nats).trim()}
-      >
-        Start
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title="Start a control plane"
       description="Choose a machine that is always on: while the plane is away, your machines can't reach each other."
-      footer={footer}
-      onSubmit={start.run}
+      action="Start"
+      submit={start}
+      disabled={!(place === "here" ? listen : nats).trim()}
       onClose={close}
     >
       <Field label="Where">
@@ -84,7 +72,6 @@ export function StartDialog({ close }: { close(): void }) {
           <OwnNatsFields value={own} onChange={setOwn} />
         </>
       )}
-      <Refusal error={start.error} />
     </Dialog>
   );
 }
