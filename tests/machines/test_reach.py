@@ -334,6 +334,8 @@ def test_a_server_keeps_the_users_time(machines):
         "create_routine", agent=agent, name="Early", prompt="Look.", schedule={"cron": "0 9 * * *"}
     )
     assert made["fires"][0].endswith("T00:00:00.000Z")
+    vps.say(vps.call("agent", agent=agent)["chat"], "Remind me in an hour.")
+    assert "JST (+0900)" in vps.model.requests[-1].text
 
     desk.call("set_time_zone", zone="Europe/Paris")
     eventually(lambda: vps.call("time_zone")["zone"] == "Europe/Paris", "the choice to travel")

@@ -82,7 +82,7 @@ def test_a_plane_that_cannot_start_says_why_and_changes_nothing(machines, tmp_pa
 
     hub.model.script(
         call("Read", path=str(hub.home / "plane" / "tls.pem")),
-        call("Bash", command="lookout machines recovery-key; lookout machines add; lookout plane down"),
+        call("Bash", command="lookout recovery-key; lookout machines add; lookout plane down"),
         "Done.",
     )
     hub.run(repo)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
@@ -82,6 +83,8 @@ Proceed = Callable[[], Awaitable[Outcome]]
 
 @dataclass
 class Seams:
+    zone: Callable[[], tzinfo] = lambda: UTC
+    """The user's, in which a model is told the time. A server's own is often another."""
     tools: list[Callable[[Chat], Iterable[Tool[Any]]]] = field(default_factory=list)
     sections: list[Callable[[Chat], Iterable[Section]]] = field(default_factory=list)
     """Like `tools`, asked before every step, so they must be quick."""

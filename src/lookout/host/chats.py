@@ -31,6 +31,7 @@ from lookout.chats.turns import Turns
 from lookout.chats.views import Views
 from lookout.host.base import Base
 from lookout.runtimes.loop import Loop
+from lookout.store.zone import user_zone
 from lookout.tools.background import Background
 from lookout.tools.bash import bash_tool
 from lookout.tools.conversing import conversing_tools
@@ -44,7 +45,7 @@ from lookout.tools.watching import watching_tools
 class ChatParts:
     def __init__(self, base: Base) -> None:
         db, clock, redactor = base.db, base.clock, base.redactor
-        self.seams = seams = Seams()
+        self.seams = seams = Seams(zone=lambda: user_zone(base.settings))
         self.chats = chats = Chats(db, base.events, clock, base.home)
         self.log = log = Log(db, base.events, clock)
         self.inbox = Inbox(db)

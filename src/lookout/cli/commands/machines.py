@@ -148,13 +148,3 @@ def leave(
         confirm("This machine will stand alone, and the recovery key changes here and on the others.", yes)
     left = call("leave_plane", force=force)
     output.result(left, f"{left['name']} stands alone.")
-
-
-@machines.command("recovery-key")
-def recovery_key() -> None:
-    """Print the key that opens your exported agents when no machine of yours is left."""
-    ensure_host()
-    found = call("recovery_key")
-    output.result(found, found["recoveryKey"])
-    if not output.wants_json():
-        output.note("Keep it apart from your exports. It changes when a machine is removed.")

@@ -15,7 +15,7 @@ from lookout.cli.commands.agents import agent
 from lookout.cli.inputs import text_file
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
-from lookout.cli.wording import counted
+from lookout.cli.wording import counted, size
 from lookout.system.errors import Refusal
 
 __all__ = ["agent", "recovery_key"]
@@ -24,18 +24,11 @@ _NEEDS_A_KEY = ("unknown_key", "old_key")
 _DOING = {"finishing": "finishing its turn", "cancelling": "cancelling", "landing": "landing"}
 
 
-def _amount(size: int) -> str:
-    unit, name = next(
-        (each for each in ((1 << 30, "GB"), (1 << 20, "MB")) if size >= each[0]), (1 << 10, "KB")
-    )
-    return f"{size / unit:,.1f} {name}"
-
-
 def _summary(plan: Json) -> str:
-    size = plan["size"]
-    parts = [f"{part} {_amount(size[part])}" for part in ("folder", "memory", "chats")]
-    parts += [counted(size["routines"], "routine"), counted(size["secrets"], "secret")]
-    lines = [f"{plan['name']} is {_amount(size['total'])}: {', '.join(parts)}.", *plan["warnings"]]
+    held = plan["size"]
+    parts = [f"{part} {size(held[part])}" for part in ("folder", "memory", "chats")]
+    parts += [counted(held["routines"], "routine"), counted(held["secrets"], "secret")]
+    lines = [f"{plan['name']} is {size(held['total'])}: {', '.join(parts)}.", *plan["warnings"]]
     for each in plan["projects"]:
         if each["there"]:
             how = f"{plan['to']} has it too: add it to the agent there."
@@ -119,7 +112,7 @@ def export(
     ensure_host()
     saved = call("export_agent", agent=name, path=str(Path(to).expanduser().absolute()))
     words = "To open it without this account's machines, you need `lookout recovery-key`. Keep that apart from it."
-    output.result(saved, f"Saved {saved['path']} ({_amount(saved['bytes'])}).\n{words}")
+    output.result(saved, f"Saved {saved['path']} ({size(saved['bytes'])}).\n{words}")
 
 
 @agent.command("import")
@@ -158,3 +151,5 @@ def recovery_key() -> None:
     ensure_host()
     found = call("recovery_key")
     output.result(found, found["recoveryKey"])
+    if not output.wants_json():
+        output.note("Keep it apart from your exports. It changes when a machine is removed.")
