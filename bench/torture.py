@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench.report import Report, Table
 from tests.endurance.run import endure
+from tests.support.host import Host
 
 KILLS_A_RUN = 50
 """Each run starts afresh with the next seed, so a fault is found among few records."""
@@ -23,6 +24,7 @@ class Folders:
 
 
 def run(kills: int = 1000, first_seed: int = 1) -> Report:
+    Host.may_fork = True
     counts, found = Counter[str](), []
     for seed, done in enumerate(range(0, kills, KILLS_A_RUN), first_seed):
         folders = Folders()

@@ -1,4 +1,6 @@
-"""Fixtures for tests that drive a host. Starting one takes a second, so most tests share one."""
+"""Fixtures for tests that drive a host. Most tests share one."""
+
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +13,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+Host.may_fork = True
+# A shell starts a background job deaf to Ctrl-C, and every command that the tests run would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,7 +33,7 @@ def _no_real_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def _shared_host(tmp_path_factory):
     with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("shared"), server).start()
+        host = Host(tmp_path_factory.mktemp("shared"), server, cold=True).start()
         yield host
         host.close()
 

@@ -14,6 +14,7 @@ import psutil
 
 from lookout.system.home import PROTOCOL, socket_path
 from lookout.system.plane_process import end_plane
+from tests.support.nursery import Forked
 
 PATIENCE = 60
 MODEL = "openai/scripted"
@@ -35,10 +36,11 @@ class Refused(Exception):
 
 def eventually(probe, what="the condition"):
     """The first true value of `probe`, for what no event announces."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (value := probe()):
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, f"Gave up waiting for {what}"
+        time.sleep(min(0.01 + waited / 10, 0.2))  # Asking often takes the core from what is awaited.
     return value
 
 
@@ -94,8 +96,13 @@ class Watch:
 
 
 class Host:
-    def __init__(self, folder, model=None, **env):
-        """With `model`, a scripted server is the `openai` provider. A variable set to None is left out."""
+    may_fork = False
+    """Whether the nursery starts hosts. Benchmarks leave it off: they measure a start as a user's is."""
+
+    def __init__(self, folder, model=None, *, cold=False, **env):
+        """With `model`, a scripted server is the `openai` provider. A variable set to None is left out.
+        A `cold` host starts in a new interpreter whatever `may_fork` says."""
+        self.cold = cold or not self.may_fork or sys.platform != "linux"
         self.user_home = folder / "user"
         self.home = self.user_home / ".lookout"
         self.user_home.mkdir(parents=True)
@@ -126,13 +133,16 @@ class Host:
 
     def start(self):
         read, write = os.pipe()
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "lookout.daemon", "--ready-fd", str(write), *self.arguments],
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            pass_fds=[write],
-            start_new_session=True,
-        )
+        if self.cold:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "lookout.daemon", "--ready-fd", str(write), *self.arguments],
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                pass_fds=[write],
+                start_new_session=True,
+            )
+        else:
+            self.process = Forked(self.arguments, self.env, write)
         os.close(write)
         with os.fdopen(read) as pipe:
             ready = json.loads(pipe.readline())

@@ -1,0 +1,129 @@
+"""Starts hosts without paying for their imports each time, which is most of what a start costs.
+
+One process imports the host's modules, and forks for each start. The fork takes its own environment and
+session and calls the daemon's `main`, so from there on it is a host like any other.
+"""
+
+import gc
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+IMPORTED = (
+    "lookout.daemon.__main__",
+    "lookout.daemon.serving",
+    "anyio._backends._asyncio",
+    "keyring",
+    "lookout.connectors.wire.session",
+    "lookout.models.catalogue",
+    "lookout.models.chat.adapter",
+    "lookout.plane.client",
+    "lookout.web.api",
+    "uvicorn",
+)
+_asking = threading.Lock()
+
+
+class Forked:
+    """A daemon from the nursery, with as much of `subprocess.Popen` as the tests use."""
+
+    def __init__(self, arguments, env, ready_fd):
+        news, tell = os.pipe()
+        with _asking:
+            request = json.dumps([arguments, env, str(Path.cwd())]).encode()
+            socket.send_fds(_nursery(), [request], [ready_fd, tell, 2])
+        os.close(tell)
+        self._news = os.fdopen(news, "rb", buffering=0)
+        self._waiting = threading.Lock()
+        self.pid = int(self._news.readline())
+        self.returncode = None
+
+    def poll(self, timeout=0):
+        with self._waiting:
+            if self.returncode is None and select.select([self._news], [], [], timeout)[0]:
+                with self._news:
+                    self.returncode = int(self._news.readline())
+        return self.returncode
+
+    def wait(self, timeout):
+        if self.poll(timeout) is None:
+            raise subprocess.TimeoutExpired("lookout.daemon", timeout)
+        return self.returncode
+
+    def kill(self):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
+
+@cache
+def _nursery():
+    """The line to the nursery, which ends when the line closes."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        env = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": os.devnull}
+        process = subprocess.Popen(
+            [sys.executable, "-P", __file__], env=env, stdin=theirs, start_new_session=True
+        )
+    threading.Thread(target=process.wait, daemon=True).start()
+    return ours
+
+
+def _serve(line):
+    for module in IMPORTED:
+        import_module(module)
+    gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while (asked := socket.recv_fds(line, 1 << 17, 3))[0]:
+        request, descriptors = asked[:2]
+        if os.fork() == 0:
+            _watch_over(*json.loads(request), *descriptors)
+        for each in descriptors:
+            os.close(each)
+
+
+def _watch_over(arguments, env, folder, ready, tell, errors):
+    """Tells the daemon's pid, and later how it ended: only a parent can learn that."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if (daemon := os.fork()) == 0:
+        os.close(tell)
+        _become_daemon([f"--ready-fd={ready}", *arguments], env, folder, errors)
+    os.close(ready)
+    with suppress(BrokenPipeError):
+        os.write(tell, b"%d\n" % daemon)
+        os.write(tell, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(daemon, 0)[1]))
+    os._exit(0)
+
+
+def _become_daemon(arguments, env, folder, errors):
+    os.setsid()
+    os.chdir(folder)
+    for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (errors, 2)):
+        os.dup2(source, target)
+        os.close(source)
+    os.environ.clear()
+    os.environ.update(env)
+    time.tzset()
+    sys.argv[1:] = arguments
+    sys.orig_argv[1:] = ["-P", "-m", "lookout.daemon", *arguments]
+    if "PYTHONPATH" in env:
+        sys.modules.pop("sitecustomize", None)  # Debian has one of its own.
+        sys.path[:0] = env["PYTHONPATH"].split(os.pathsep)
+        if find_spec("sitecustomize"):
+            import_module("sitecustomize")
+    os._exit(import_module("lookout.daemon.__main__").main())
+
+
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=0))
