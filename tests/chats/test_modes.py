@@ -80,6 +80,18 @@ def test_a_question_waits_for_its_answer_or_for_stop(host, model, repo):
     assert host.refused("answer", chat=chat, answer="Large")["code"] == "no_question"
 
 
+def test_a_slow_pattern_in_a_schema_is_a_mismatch_and_freezes_nothing(host, model, repo):
+    slow, long = "^(a|a)+$", "a" * 60 + "!"
+    schema = {
+        "additionalProperties": False,
+        "patternProperties": {slow: {"pattern": slow}},
+    }
+    model.script(call("Submit", a=long), call("Submit", **{long: "a"}), call("Submit", a="aa"))
+
+    assert host.run(repo, schema=schema)["result"] == {"a": "aa"}
+    assert all("took too long" in seen.last for seen in model.requests[1:])
+
+
 def test_a_typed_answer_is_checked_against_its_schema(host, model, repo):
     model.script(call("Submit", verdict="perhaps"), "It passes.", call("Submit", verdict="pass"))
 

@@ -181,6 +181,15 @@ def test_turns_in_an_hour_are_counted_on_every_machine(crew, app, server, laptop
     assert laptop.call("limits", agent="Ada")["turnsThisHour"] == 2
 
 
+def test_deleting_an_agent_stops_its_chats_everywhere(crew, app, server, laptop):
+    server.model.script(working := Hold(), when="A job.")
+    chat = chat_in(crew.do(laptop, "Ada", job()))
+    assert working.reached.wait(60)
+
+    laptop.call("delete_agent", agent="Ada")
+    server.until(chat, lambda detail: detail["state"] == "stopped")
+
+
 def test_an_agents_pause_stops_its_chats_everywhere(crew, app, server, laptop):
     server.model.script(working := Hold(), "Resumed.", when="A job.")
     chat = chat_in(crew.do(laptop, "Ada", job()))

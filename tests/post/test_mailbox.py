@@ -79,6 +79,18 @@ def test_a_gap_is_noticed_and_a_faulty_item_holds_up_nothing(tmp_path):
     pair.close()
 
 
+def test_the_size_of_what_waits_follows_it(tmp_path):
+    pair = Pair(tmp_path)
+    pair.send("é" * 500, "short")
+    first, second = pair.posted()
+    assert pair.sender.size("other") == len(first.data) + len(second.data)
+    pair.carry([first, first])
+    assert pair.sender.size("other") == len(second.data)
+    pair.carry([second])
+    assert pair.sender.size("other") == 0
+    pair.close()
+
+
 def test_mail_that_is_undone_is_never_sent(tmp_path):
     pair = Pair(tmp_path)
     try:

@@ -1,8 +1,12 @@
 """Where teamwork meets plans, limits, Pause, routines and the ends of agents. Each test moves a clock of its own."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import pytest
 
-from tests.support.host import MODEL, eventually
+from tests.support.host import MODEL, Refused, eventually
 from tests.support.model_server import Hold, call, fail, say
 from tests.usage.scenes import HOUR, in_shell, new_provider
 
@@ -133,6 +137,35 @@ def test_start_over_and_archiving_leave_nobody_waiting(team, repo):
         "done",
         "stopped",
     ]
+
+
+def test_what_arrives_while_something_is_put_away_neither_runs_nor_stands_in_the_way(team, repo):
+    host = team.host
+    host.model.script(*[Hold("never")] * 100, when="Knock")
+
+    def amid_messages(to, operation, /, **given):
+        def knock():
+            with suppress(Refused):
+                for _ in range(20):
+                    host.call("steer", chat=to, message="Knock")
+                    begun.set()
+
+        begun = threading.Event()
+        with ThreadPoolExecutor() as pool:
+            knocking = pool.submit(knock)
+            assert begun.wait(60)
+            host.call(operation, **given)
+        knocking.result()
+
+    amid_messages(chat := team.add("Hazel"), "archive_agent", agent="Hazel")
+    assert host.call("check", chat=chat)["state"] == "stopped"
+    amid_messages(chat := team.add("Bud"), "start_over", agent="Bud")
+    amid_messages(fresh := host.call("agent", agent="Bud")["chat"], "delete_agent", agent="Bud")
+    amid_messages(first := host.delegate(repo, "Knock", worktree=True), "delete_thread", chat=first)
+    amid_messages(second := host.delegate(repo, "Knock"), "delete_project", project=str(repo))
+    assert {host.refused("check", chat=each)["code"] for each in (chat, fresh, first, second)} == {
+        "unknown_chat"
+    }
 
 
 def test_resume_does_not_undo_a_stop_an_archive_or_a_stopped_conversation(team):

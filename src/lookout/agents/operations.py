@@ -12,7 +12,6 @@ from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.log import Log
-from lookout.chats.records import Chat
 from lookout.chats.removal import Removal
 from lookout.chats.tuning import MOST_FALLBACKS, Tuned, Tuning
 from lookout.chats.turns import Turns
@@ -102,6 +101,8 @@ class AgentOperations:
         """Each may refuse a caller any change to an agent's profile."""
         self.on_saved: list[Callable[[Agent, Profile], None]] = []
         """In the transaction that makes or changes a profile, for the fields that features keep. One may refuse."""
+        self.deleting: list[Callable[[Agent], None]] = []
+        """In the transaction that deletes an agent, while its rows are still there."""
         self.describe: list[Callable[[Agent], Json]] = []
         """Those fields, for an agent's detail."""
 
@@ -181,11 +182,13 @@ class AgentOperations:
     async def start_over(self, caller: Caller, given: OneAgent) -> Commit[AgentDetail]:
         """Delete an agent's conversation for good and begin a fresh one. Its profile and its folder stay."""
         old = self._chats.get(self._roster.get(given.agent).chat)
-        await self._removal.stop(caller, [old])
+        await self._removal.rest(caller, "chat", old.chat)
 
         def commit() -> AgentDetail:
             agent = self._roster.get(given.agent)
-            self._removal.delete([self._chats.get(agent.chat)])
+            if agent.chat != old.chat:  # It was started over from elsewhere meanwhile.
+                return self._detail(agent)
+            self._removal.delete("chat", old.chat)
             return self._detail(self._roster.new_conversation(agent, Sender.of(caller), old))
 
         return commit
@@ -197,7 +200,7 @@ class AgentOperations:
         if given.restore and agent.archived:
             self._roster.check_room()
         if not given.restore:
-            await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
+            await self._removal.rest(caller, "agent", agent.agent)
         return lambda: self._detail(
             self._roster.change(self._roster.get(agent.agent), archived=not given.restore)
         )
@@ -206,13 +209,13 @@ class AgentOperations:
     async def delete_agent(self, caller: Caller, given: OneAgent) -> Commit[Done]:
         """Delete an agent, its conversation and its folder for good. The projects that it works on stay."""
         agent = self._roster.get(given.agent)
-        # News of an errand's stop wakes the agent, and a turn that is ending may start one more errand.
-        for _ in range(2):
-            await self._removal.stop(caller, self._errands(agent))
-            await self._removal.stop(caller, self._chats.where("agent = ?", agent.agent))
+        async with self._removal.at_rest(caller, "agent", agent.agent):
+            await self.stop_errands(caller, agent.agent)
 
         def commit() -> Done:
-            self._removal.delete(self._chats.where("agent = ?", agent.agent))
+            for listener in self.deleting:
+                listener(agent)
+            self._removal.delete("agent", agent.agent)
             self._roster.delete(agent)
             return Done()
 
@@ -228,14 +231,14 @@ class AgentOperations:
     def row(self, agent: Agent) -> AgentRow:
         return self._rows.row(agent)
 
-    def _errands(self, agent: Agent) -> list[Chat]:
+    async def stop_errands(self, caller: Caller, agent: str) -> None:
         """The chats in its charge, but for those that the user last set to work. Without the agent, neither its
         limits nor its pause would hold them."""
-        charges = self._chats.where(
-            "payer = ? AND agent IS NULL AND parent IS NULL AND NOT archived", agent.agent
-        )
+        charges = self._chats.where("payer = ? AND agent IS NULL AND parent IS NULL AND NOT archived", agent)
         turns = ((chat, self._chats.turn(chat.chat)) for chat in charges)
-        return [chat for chat, turn in turns if not (turn and turn.sender.is_person)]
+        await self._removal.stop(
+            caller, [chat for chat, turn in turns if not (turn and turn.sender.is_person)]
+        )
 
     def _saved(self, agent: Agent, given: Profile) -> AgentDetail:
         for listener in self.on_saved:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from pydantic import RootModel
@@ -12,6 +13,7 @@ from lookout.chats.entries import NoticeEntry
 from lookout.chats.records import Chat, Turn
 from lookout.chats.tool import Access, Outcome, Tool, Use
 from lookout.system.errors import Refusal
+from lookout.system.patterns import SlowPattern, limit_schema_patterns
 from lookout.system.shapes import Json
 
 LARGEST_SCHEMA = 64 * 1024
@@ -70,8 +72,12 @@ def _mismatches(schema: Json, value: Json) -> list[str]:
     from jsonschema import validators
     from referencing import Registry
 
-    validator = validators.validator_for(schema)(schema, registry=Registry())
-    return [f"at {error.json_path}, {error.message[:200]}" for error in validator.iter_errors(value)][:10]
+    limit_schema_patterns()
+    errors = validators.validator_for(schema)(schema, registry=Registry()).iter_errors(value)
+    try:
+        return [f"at {error.json_path}, {error.message[:200]}" for error in islice(errors, 10)]
+    except SlowPattern as slow:
+        return [str(slow)]
 
 
 class Answers:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
-from lookout.chats.cause import Sender
+from lookout.chats.cause import LOOKOUT, Sender
 from lookout.chats.directory import Chats
 from lookout.chats.live import Handover, LiveTurn, Runtime
 from lookout.chats.records import Chat, Halt, Problem
@@ -69,6 +69,12 @@ class Runner:
         if problem := next((self.unrecorded[id] for id in seen if id in self.unrecorded), None):
             message = f"Its work was ended, but the stop is not saved yet. {problem.message}"
             raise Refusal(problem.code, message, problem.next)
+
+    def shelve(self, chat: Chat) -> None:
+        """Stop for good a chat that has been stopped, and has only been sent more since."""
+        with self._db.transaction():
+            self._turns.keep_waiting(chat.chat, everything=True)
+            self._record_stop(chat.chat, LOOKOUT, None, cuts=False)
 
     def close(self) -> None:
         """Start nothing more. Turns in flight stay open on disk, exactly as after a crash."""

@@ -240,7 +240,7 @@ class Turns:
     def keep_waiting(self, id: str, *, everything: bool = False) -> None:
         """After a stop, what was meant for the stopped work is neither run nor lost."""
         for envelope in self._inbox.waiting(id):
-            if everything or envelope.sender.is_person or envelope.timing == "step":
+            if not envelope.kept and (everything or envelope.sender.is_person or envelope.timing == "step"):
                 self._inbox.change(envelope, kept=True)
 
     def _announce(self, listeners: list[Callable[[Chat, Turn], None]], turn: Turn) -> None:

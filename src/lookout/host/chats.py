@@ -61,7 +61,7 @@ class ChatParts:
         self.questions = Questions(db, redactor, chats, turns)
         self.messaging = Messaging(log, turns, self.questions)
         self.tuning = Tuning(base.models, chats)
-        self.removal = Removal(chats, self.runner)
+        self.removal = Removal(chats, self.inbox, turns, self.runner)
         self.views = Views(db, chats, self.inbox, self.questions, self.runner, seams)
         self.shell = Shell(base.environment, base.processes, chats, seams)
         self.background = Background(db, clock, base.tasks, chats, turns, self.shell)
@@ -95,7 +95,7 @@ class ChatParts:
     def _add_operations(self, base: Base) -> None:
         chats, log, tuning = self.chats, self.log, self.tuning
         compacting = CompactingOperations(chats, log, self.turns, self.asking, self.compaction)
-        self.seams.admit.append(compacting.admit)
+        self.seams.admit += [compacting.admit, self.removal.admit]
         self.starting = StartingOperations(
             base.redactor, base.models, base.projects, chats, tuning, self.messaging
         )

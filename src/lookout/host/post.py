@@ -9,10 +9,11 @@ from lookout.host.notifications import NotificationParts
 from lookout.host.routines import RoutineParts
 from lookout.host.teams import TeamParts
 from lookout.host.usage import UsageParts
+from lookout.operations.caller import USER
 from lookout.post.address import AccountAddress
 from lookout.post.bulletins import Bulletins
 from lookout.post.calls import FarCalls
-from lookout.post.charges import Charges
+from lookout.post.charges import DISMISSED, Charges
 from lookout.post.conversations import SharedConversations
 from lookout.post.delivering import Delivering
 from lookout.post.letters import Letters
@@ -79,11 +80,20 @@ class PostParts:
         )
         teams.messaging.on_released.append(self.charges.released)
         agents.rows.describe.append(self.charges.describe)
+        self._wire_deletion(agents)
         self._wire_guards(usage)
         self._wire_conversations()
         self._wire_delegation(machines)
         base.table.add(operations := PostOperations(base.post, directory))
         doctor.checks["Mail"] = operations.findings
+
+    def _wire_deletion(self, agents: AgentParts) -> None:
+        base, stop = self._base, agents.operations.stop_errands
+        agents.operations.deleting.append(self.charges.dismiss)
+        base.post.on(
+            DISMISSED,
+            lambda _, body: base.db.after_commit(lambda: base.tasks.spawn(stop(USER, body["agent"]))),
+        )
 
     def _wire_guards(self, usage: UsageParts) -> None:
         base, parts, teams, bulletins = self._base, self._parts, self._teams, self.bulletins

@@ -50,16 +50,15 @@ class Mailbox:
     def add(self, machine: str, kind: str, body: Json) -> None:
         # Numbers follow the real time, so that they go on rising after a backup is restored.
         number = max(self.sent(machine) + 1, time.time_ns() // 1000)
-        row = {
-            "machine": machine,
-            "number": number,
-            "kind": kind,
-            "body": to_json([kind, body]),
-            "posted": False,
-        }
+        packed = to_json([kind, body])
+        row = {"machine": machine, "number": number, "kind": kind, "body": packed, "posted": False}
         with self._db.transaction():
             self._db.insert("outgoing_post", row)
-            self._note(machine, sent=number)
+            self._note(machine, sent=number, bytes=self.size(machine) + len(packed))
+
+    def size(self, machine: str) -> int:
+        """How many bytes wait for it."""
+        return self._db.value("SELECT bytes FROM post_numbers WHERE machine = ?", machine) or 0
 
     def sent(self, machine: str) -> int:
         return self._db.value("SELECT sent FROM post_numbers WHERE machine = ?", machine) or 0
@@ -95,7 +94,11 @@ class Mailbox:
         self._db.run("UPDATE outgoing_post SET posted = 0 WHERE machine = ? AND posted", machine)
 
     def acknowledged(self, machine: str, number: int) -> None:
-        self._db.run("DELETE FROM outgoing_post WHERE machine = ? AND number <= ?", machine, number)
+        taken = "FROM outgoing_post WHERE machine = ? AND number <= ?"
+        with self._db.transaction():
+            if freed := self._db.value(f"SELECT sum(length(body)) {taken}", machine, number):
+                self._db.run(f"DELETE {taken}", machine, number)
+                self._note(machine, bytes=self.size(machine) - freed)
 
     def receive(self, machine: str, piece: Piece) -> bool:
         """Keep a piece, and act on whatever is now whole and next. False if something before it is missing."""

@@ -6,7 +6,7 @@ back, and posts it again whenever the plane may have lost it.
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 STREAM = "lookout-mail"
+MOST_WAITING = 64 * 1024 * 1024
+"""Bytes for one machine, past which new work for it is refused. What settles earlier work always goes."""
+MOST_COPIES = MOST_WAITING // 2
+"""Past this a machine is left out of what it can do without, which keeps the rest of the room for its own mail."""
 _KIND = "mail"
 _STREAM_SEEN = "mail_stream"
 _PLANE_KEEPS = 30 * 86400
@@ -64,6 +68,25 @@ class Post:
         for member in self._link.members():
             if member.id != self._me:
                 self.send(member.id, kind, body)
+
+    def copy(self, kind: str, body: Json, needed_by: Collection[str] = (), room: int = MOST_COPIES) -> None:
+        """Broadcast what only the machines `needed_by` can't do without."""
+        for member in self._link.members():
+            if member.id != self._me and (member.id in needed_by or self._box.size(member.id) < room):
+                self.send(member.id, kind, body)
+
+    def size(self, machine: str) -> int:
+        return self._box.size(machine)
+
+    def check_room(self, machine: str) -> None:
+        if self._box.size(machine) >= MOST_WAITING:
+            name = next((each.name for each in self._link.members() if each.id == machine), "that machine")
+            raise Refusal(
+                "too_many",
+                f"{MOST_WAITING >> 20} MB of mail already waits for {name}, so this was not sent.",
+                "Send it again once that machine is back.",
+                retryAfter=300,
+            )
 
     def on(self, kind: str, handler: Handler, returned: Handler | None = None) -> None:
         """`returned` runs at the sender, for mail to a machine that was removed before it took it."""

@@ -20,6 +20,8 @@ from lookout.teams.courier import Courier
 from lookout.teams.mail import Mail
 from lookout.teams.news import Awaited, News
 
+DISMISSED = "agent deleted"
+
 
 class Charge(Shape):
     agent: str
@@ -83,6 +85,10 @@ class Charges:
         """A chat of this machine was deleted, or handed to another agent."""
         if self._is_for_a_far_agent(chat):
             self._letters.send(Address(agent=chat.payer), "released", {"chat": chat.chat})
+
+    def dismiss(self, agent: Agent) -> None:
+        """It is being deleted, so the machines that work for it must stop."""
+        self._post.broadcast(DISMISSED, {"agent": agent.agent})
 
     def left(self, agent: str) -> None:
         """An agent is moving away. The chats that stay keep to its terms."""

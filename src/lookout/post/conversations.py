@@ -6,10 +6,11 @@ So each has one count for the whole conversation and for the whole account, show
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.log import Log
+from lookout.chats.records import FarChat
 from lookout.machines.directory import Directory
 from lookout.operations.caller import USER
 from lookout.plane.link import Link
-from lookout.plane.post import Post
+from lookout.plane.post import MOST_WAITING, Post
 from lookout.store.database import Database
 from lookout.store.settings import Settings
 from lookout.system.clock import Clock
@@ -68,9 +69,15 @@ class SharedConversations:
         directory.on_changed.append(self._follow_members)
 
     def _stored(self, mailed: Mailed, volleys: int) -> None:
-        self._post.broadcast(
-            "message", {"message": mailed, "volleys": volleys, "labels": self._labels([mailed])}
-        )
+        body = {"message": mailed, "volleys": volleys, "labels": self._labels([mailed])}
+        self._post.copy("message", body, self._parties(mailed))
+
+    def _parties(self, mailed: Mailed) -> set[str]:
+        """The other machines that its sender and its recipient are on."""
+        if self._directory.alone:
+            return set()
+        chats = (self._mail.sender_of(mailed), self._courier.find(mailed.to_chat, mailed.recipient.agent))
+        return {chat.machine for chat in chats if isinstance(chat, FarChat)}
 
     def _message_heard(self, machine: str, body: Json) -> None:
         self._mail.copy(Mailed(**body["message"]), body["volleys"])
@@ -85,7 +92,9 @@ class SharedConversations:
             self._log.mark(chat, own, read=False)
 
     def _changed(self, mailed: Mailed, changes: Json) -> None:
-        self._post.broadcast("message changed", {"message": mailed.message, "changes": changes})
+        """With more room than copies get, so that a machine hears how those that it did get have ended."""
+        body = {"message": mailed.message, "changes": changes}
+        self._post.copy("message changed", body, self._parties(mailed), MOST_WAITING)
 
     def _change_heard(self, machine: str, body: Json) -> None:
         changes = {name: value for name, value in body["changes"].items() if name in Mailed.model_fields}

@@ -78,6 +78,11 @@ class Letters:
         else:
             self._route(letter)
 
+    def check_room(self, to: Address) -> None:
+        """Call it before sending new work, rather than an answer or news."""
+        if machine := self.machine_for(to):
+            self._post.check_room(machine)
+
     def machine_for(self, to: Address) -> str | None:
         """The id of the machine that has the addressee, as far as this one knows."""
         if to.agent:

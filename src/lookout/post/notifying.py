@@ -42,7 +42,7 @@ class Notifying:
 
     def _relay(self, notification: Notification) -> None:
         if self._link.joined:
-            self._post.broadcast("notification", self._notifications.stored(notification.notification))
+            self._post.copy("notification", self._notifications.stored(notification.notification))
 
     def _heard(self, machine: str, row: Json) -> None:
         if notification := self._notifications.adopt(row):

@@ -8,7 +8,7 @@ from lookout.machines.directory import Directory
 from lookout.operations.caller import YOU_AND_APPS, Caller
 from lookout.operations.checkup import Finding
 from lookout.operations.definition import Input, operation
-from lookout.plane.post import Post
+from lookout.plane.post import MOST_WAITING, Post
 from lookout.system.shapes import Shape
 
 
@@ -17,6 +17,8 @@ class MailFor(Shape):
     name: str
     online: bool
     items: int = Field(description="Messages, news, notifications and webhook events.")
+    bytes: int
+    full: bool = Field(description="New messages and webhook events for it are refused until it takes these.")
 
 
 class WaitingMail(Shape):
@@ -35,13 +37,27 @@ class PostOperations:
         peers = (each for each in self._directory.machines() if each.id in waiting)
         return WaitingMail(
             machines=[
-                MailFor(machine=each.id, name=each.name, online=each.online, items=waiting[each.id])
+                MailFor(
+                    machine=each.id,
+                    name=each.name,
+                    online=each.online,
+                    items=waiting[each.id],
+                    bytes=(size := self._post.size(each.id)),
+                    full=size >= MOST_WAITING,
+                )
                 for each in peers
             ]
         )
 
     async def findings(self, caller: Caller) -> AsyncIterator[Finding]:
         for each in self.waiting_mail(caller, Input()).machines:
-            if not each.online:
+            if each.full:
+                yield Finding(
+                    name="Mail",
+                    state="warning",
+                    message=f"{each.bytes >> 20} MB waits for {each.name}, so new messages for it are refused.",
+                    next="Start that machine, or remove it from your account.",
+                )
+            elif not each.online:
                 items = "1 item waits" if each.items == 1 else f"{each.items:,} items wait"
                 yield Finding(name="Mail", state="ok", message=f"{items} for {each.name}, which is offline.")

@@ -78,10 +78,14 @@ class OtherMachines(Elsewhere):
 
     def carry(self, to: FarChat, envelope: Envelope) -> None:
         body = self._redactor.json(envelope.model_dump(mode="json"))
-        self._letters.send(Address(agent=to.agent, chat=to.chat, machine=to.machine), ENVELOPE, body)
+        address = Address(agent=to.agent, chat=to.chat, machine=to.machine)
+        if envelope.note.get("kind") in ("message", "ask"):
+            self._letters.check_room(address)
+        self._letters.send(address, ENVELOPE, body)
 
     def direct(self, caller: Caller, to: FarChat, text: str) -> None:
-        origin = self._chats.of(caller)
+        address, origin = Address(chat=to.chat, machine=to.machine), self._chats.of(caller)
+        self._letters.check_room(address)
         for charge in self._charges.where("chat = ?", to.chat):
             since = origin.turn if origin and origin.chat == charge.waiter else charge.since
             self._charges.change(to.chat, owed=True, since=since)
@@ -90,7 +94,7 @@ class OtherMachines(Elsewhere):
             "title": to.title,
             "text": text,
         }
-        self._letters.send(Address(chat=to.chat, machine=to.machine), DIRECTION, body)
+        self._letters.send(address, DIRECTION, body)
 
     async def labels(self, chat: FarChat) -> list[str]:
         found: list[str] = from_json(await self._link.request(chat.machine, _LABELS, chat.chat.encode()))

@@ -167,6 +167,7 @@ class WebhookRelay:
                 "SELECT count(*) FROM relayed_events WHERE routine = ? AND waiting", endpoint
             ),
         )
+        self._letters.check_room(_address(door, wrote))
         sent = {
             "routine": endpoint,
             "from": self._letters.here,

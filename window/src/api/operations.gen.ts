@@ -2495,6 +2495,9 @@ export type MailFor = {
   online: boolean;
   /** Messages, news, notifications and webhook events. */
   items: number;
+  bytes: number;
+  /** New messages and webhook events for it are refused until it takes these. */
+  full: boolean;
 };
 
 export type Mailed = {

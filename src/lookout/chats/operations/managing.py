@@ -149,7 +149,7 @@ class ManagingOperations:
 
         if given.restore:
             return bring_back
-        await self._removal.stop(caller, chats)
+        await self._removal.rest(caller, "chat", *ids)
         parting = Parting(caller, chats, keep=given.keep_worktree)
         with self._db.transaction():
             self._removal.archive(parting)
@@ -166,13 +166,13 @@ class ManagingOperations:
         when all its work is committed, and merged or pushed."""
         chat = self._chats.get(given.chat)
         _not_an_agents(chat, "Start the agent over, or delete the agent.")
-        await self._removal.stop(caller, [chat])
-        released = await self._removal.release(
-            Parting(caller, [chat], for_good=True, keep=given.keep_worktree)
-        )
+        async with self._removal.at_rest(caller, "chat", chat.chat):
+            released = await self._removal.release(
+                Parting(caller, [chat], for_good=True, keep=given.keep_worktree)
+            )
 
         def commit() -> Released:
-            self._removal.delete([chat])
+            self._removal.delete("chat", chat.chat)
             return released
 
         return commit

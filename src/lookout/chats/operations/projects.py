@@ -157,12 +157,11 @@ class ProjectOperations:
         """Remove a project and delete its chats. Its folder stays, and so does each worktree that holds work
         which is not merged or pushed."""
         project = await self._projects.get(given.project)
-        chats = self._chats.where("project = ?", project.project)
-        await self._removal.stop(caller, chats)
-        released = await self._removal.release(Parting(caller, chats, for_good=True, project=project))
+        async with self._removal.at_rest(caller, "project", project.project) as chats:
+            released = await self._removal.release(Parting(caller, chats, for_good=True, project=project))
 
         def commit() -> Released:
-            self._removal.delete(self._chats.where("project = ?", project.project))
+            self._removal.delete("project", project.project)
             self._projects.delete(project)
             return released
 

@@ -24,5 +24,6 @@ CREATE TABLE incoming_post ( -- scope: machine
 CREATE TABLE post_numbers ( -- scope: machine
     machine TEXT PRIMARY KEY,
     sent INTEGER NOT NULL DEFAULT 0,
-    taken INTEGER NOT NULL DEFAULT 0
+    taken INTEGER NOT NULL DEFAULT 0,
+    bytes INTEGER NOT NULL DEFAULT 0 -- Of the mail that it has yet to take.
 );
