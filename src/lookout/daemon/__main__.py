@@ -1,4 +1,5 @@
 import argparse
+import gc
 import json
 import os
 import sys
@@ -29,6 +30,7 @@ def main() -> int:
                     pipe.write(json.dumps(line) + "\n")
 
     root = arguments.root or fork_under_reaper(home)
+    gc.disable()  # Until the host is up: what it makes meanwhile, it keeps.
     try:
         from lookout.daemon.serving import serve
 

@@ -77,6 +77,7 @@ async def _run(
         await host.start()
         await listener.start()
         gc.freeze()
+        gc.enable()
         logger.info(
             "Lookout %s is up at %s, as pid %d", lookout.__version__, host.operations.url, os.getpid()
         )

@@ -13,7 +13,7 @@ generator is a watch.
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_args, get_type_hints
+from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import ConfigDict, Field
 
@@ -76,7 +76,7 @@ def operations_of(group: object) -> Iterator[Operation]:
         if not hasattr(method, "operation"):
             continue
         who, target, reads, receipt = method.operation
-        hints = get_type_hints(method)
+        hints = inspect.get_annotations(method, eval_str=True)
         output = hints["return"]
         if not inspect.isclass(output):  # Commit[X] or AsyncIterator[X]
             output = get_args(output)[-1]

@@ -1,6 +1,7 @@
 """The base of every typed record: snake_case in Python, camelCase in JSON."""
 
 from datetime import UTC, datetime
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, ValidationError, WithJsonSchema
@@ -33,7 +34,7 @@ Time = Annotated[
 
 class Shape(BaseModel):
     model_config = ConfigDict(
-        alias_generator=to_camel,
+        alias_generator=cache(to_camel),
         validate_by_name=True,
         serialize_by_alias=True,
         json_schema_serialization_defaults_required=True,

@@ -1,5 +1,5 @@
-"""Serves HTTP on loopback. The port is bound at once and the framework loaded after, so that a cold
-`lookout run` doesn't wait for it."""
+"""Serves HTTP on loopback. The port is bound at once, and the framework loaded for the first caller, so
+that a host with only the CLI on it neither waits for it nor holds it."""
 
 import asyncio
 import socket
@@ -73,6 +73,12 @@ class Web:
             ) from None
 
     async def _serve(self, listening: socket.socket) -> None:
+        loop, called = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(listening.fileno(), called.set)
+        try:
+            await called.wait()
+        finally:
+            loop.remove_reader(listening.fileno())
         self._server = await asyncio.to_thread(self._load)
         await self._server.serve([listening])
 
