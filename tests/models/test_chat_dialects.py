@@ -56,15 +56,21 @@ TWO_CALLS = {
 
 
 @pytest.mark.parametrize("way", TWO_CALLS)
-async def test_fragments_make_whole_calls_with_ids_of_their_own(rig, server, way):
+async def test_fragments_make_whole_calls(rig, server, way):
     talk = await rig.talk("chat")
     usage = {"choices": [], "usage": {"prompt_tokens": 9, "completion_tokens": 4}}
     server.script(*(stream(*TWO_CALLS[way], chunk(finish), usage) for finish in ("", "stop")))
-    for reply in (await talk.ask(), await talk.answer("1", "2")):
+    for reply in (await talk.ask(), await (await rig.talk("chat")).ask()):
         assert [(part.name, part.arguments) for part in reply.parts] == [("Read", A), ("Read", B)]
         assert (reply.stop, reply.usage.input, reply.usage.output) == ("end", 9, 4)
-    await talk.answer("3", "4")
-    assert server.violations == []
+
+
+@pytest.mark.parametrize("way", ["no ids", "one id for all", "no index"])
+def test_a_chat_gives_each_call_an_id_of_its_own(host, model, repo, way):
+    model.script(*(stream(*TWO_CALLS[way], chunk("stop")) for _ in range(2)), "Done.")
+    chat = host.run(repo)["chat"]
+    assert len({result["call"] for result in host.entries(chat, "result")} - {""}) == 4
+    assert model.violations == []
 
 
 async def test_odd_but_whole_answers(rig, server):

@@ -43,6 +43,29 @@ def test_nothing_commits_by_itself_after_sqlite_gave_up_the_transaction(db):
     assert settings.get("half") is None
 
 
+def test_a_kept_answer_follows_every_write_and_every_undoing(db):
+    def both():
+        sql = "SELECT count(*) + (SELECT count(*) FROM drafts) FROM settings WHERE name > ?"
+        return db.kept.value(sql, ""), db.value(sql, "")
+
+    assert both() == (0, 0)
+    db.insert("settings", {"name": "a", "value": "1"})
+    assert both() == (1, 1)
+    with pytest.raises(KeyError), db.transaction():
+        db.run("with one AS (SELECT 'c', 'Hi') replace into \"Drafts\" SELECT * FROM one")
+        assert both() == (2, 2)
+        raise KeyError
+    assert both() == (1, 1)
+    db.run("DELETE FROM settings")
+    assert both() == (0, 0)
+
+
+def test_no_table_is_written_by_a_statement_that_does_not_name_it(db):
+    """Kept answers rely on it."""
+    sql = "SELECT name FROM sqlite_master WHERE type IN ('trigger', 'view') OR sql GLOB '*REFERENCES*'"
+    assert {row[0] for row in db.all(sql)} == {"entry_added", "entry_deleted"}
+
+
 def test_migrations_apply_in_order_once_and_all_or_none(tmp_path):
     sql = tmp_path / "source" / "notes" / "sql"
     sql.mkdir(parents=True)

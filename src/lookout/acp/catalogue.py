@@ -70,7 +70,7 @@ class Catalogue:
         self._home = home
 
     def all(self) -> list[Registered]:
-        return [Registered(**row) for row in self._db.all("SELECT * FROM runtimes ORDER BY rowid")]
+        return [Registered(**row) for row in self._db.kept.all("SELECT * FROM runtimes ORDER BY rowid")]
 
     def find(self, name: str) -> Registered | None:
         row = self._db.one("SELECT * FROM runtimes WHERE name = ?", name)

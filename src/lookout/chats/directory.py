@@ -13,6 +13,7 @@ from lookout.store.events import Events
 from lookout.store.scopes import delete_rows
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
+from lookout.system.paths import inside
 
 SHORTEST_PREFIX = 4
 
@@ -29,8 +30,7 @@ class Chats:
         """Each says, of a chat whose folder is gone, how it will be made again."""
 
     def find(self, id: str) -> Chat | None:
-        row = self._db.one("SELECT * FROM chats WHERE chat = ?", id)
-        return Chat(**row) if row else None
+        return self._db.kept.record(Chat, "SELECT * FROM chats WHERE chat = ?", id)
 
     def get(self, named: str) -> Chat:
         """By its id, or by a start of it that no other chat shares."""
@@ -105,12 +105,10 @@ class Chats:
 
     def turn(self, id: str, number: int | None = None) -> Turn | None:
         """One turn of a chat: the latest by default."""
-        row = self._db.one(
-            "SELECT * FROM turns WHERE chat = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY number DESC LIMIT 1",
-            id,
-            number,
+        sql = (
+            "SELECT * FROM turns WHERE chat = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY number DESC LIMIT 1"
         )
-        return Turn(**row) if row else None
+        return self._db.kept.record(Turn, sql, id, number)
 
     def open_turn(self, id: str) -> Turn | None:
         turn = self.turn(id)
@@ -124,7 +122,7 @@ class Chats:
         return str(folder.relative_to(self._home) if folder.is_relative_to(self._home) else folder)
 
     def folder_of(self, chat: Chat) -> Path:
-        return self._home / chat.folder
+        return inside(self._home, chat.folder)
 
     def remaking(self, chat: Chat) -> str | None:
         """If the chat's folder is gone and its next turn brings it back: where, and on what."""
@@ -132,4 +130,4 @@ class Chats:
 
     def files_of(self, chat: Chat) -> Path:
         """Where Lookout keeps a chat's command output and attachments."""
-        return (self._home / "agents" / chat.agent if chat.agent else self._home) / "chats" / chat.chat
+        return inside(self._home, *(("agents", chat.agent) if chat.agent else ()), "chats", chat.chat)

@@ -54,14 +54,14 @@ class Log:
     def labels(self, chat: str) -> frozenset[str]:
         """What a chat has read marks whatever it hands on."""
         return frozenset(
-            row[0] for row in self._db.all("SELECT label FROM chat_labels WHERE chat = ? AND read", chat)
+            row[0] for row in self._db.kept.all("SELECT label FROM chat_labels WHERE chat = ? AND read", chat)
         )
 
     def labels_of(self, caller: Caller) -> frozenset[str]:
         return self.labels(caller.chat or "").union(caller.labels)
 
     def shows(self, chat: str, label: str) -> bool:
-        return bool(self._db.one("SELECT 1 FROM chat_labels WHERE chat = ? AND label = ?", chat, label))
+        return bool(self._db.kept.one("SELECT 1 FROM chat_labels WHERE chat = ? AND label = ?", chat, label))
 
     def showing(self, label: str) -> set[str]:
         """The chats in which a reader would find it."""

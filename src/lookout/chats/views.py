@@ -126,7 +126,7 @@ class Views:
         return ChatDetail(
             **self._fields(chat) | {"folder": str(self._chats.folder_of(chat))},
             queued=[Queued(**dict(each)) for each in self._inbox.waiting(chat.chat) if not each.notice],
-            draft=self._db.value("SELECT text FROM drafts WHERE chat = ?", chat.chat) or "",
+            draft=self._db.kept.value("SELECT text FROM drafts WHERE chat = ?", chat.chat) or "",
         )
 
     def _fields(self, chat: Chat) -> Json:

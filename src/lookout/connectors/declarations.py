@@ -14,6 +14,7 @@ from lookout.projects import jsonc
 from lookout.projects.files import LARGEST
 from lookout.projects.splicing import with_member
 from lookout.system.errors import Refusal, explain
+from lookout.system.paths import inside
 from lookout.system.shapes import Json
 from lookout.system.text import write_atomically
 from lookout.tools.text_file import TextFile, with_newlines
@@ -29,7 +30,7 @@ class Declarations:
 
     @property
     def path(self) -> Path:
-        return self.folder / ".lookout" / "mcp.json"
+        return inside(self.folder, ".lookout", "mcp.json")
 
     def key(self, id: str) -> str:
         return f"{self.origin}/{self.owner}/{id}"

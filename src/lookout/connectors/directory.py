@@ -17,6 +17,7 @@ from lookout.connectors.seams import ConnectorSeams
 from lookout.projects.approvals import Trust
 from lookout.projects.projects import Projects
 from lookout.system.errors import Refusal
+from lookout.system.paths import inside
 
 NOT_FOR_CHATS = Veto(
     "not_for_chats",
@@ -82,7 +83,7 @@ class Directory:
         if scope.agent and (agent := self._roster.find(scope.agent)):
             yield Declarations("agent", agent.agent, self._roster.home_of(agent))
         if scope.project and (project := self._projects.find(scope.project)):
-            yield Declarations("project", project.project, Path(project.folder))
+            yield Declarations("project", project.project, inside(project.folder))
 
     def file_of(self, connector: Connector) -> Declarations | None:
         return next(self.files(_scope_of(connector.key)), None)

@@ -44,7 +44,7 @@ class Records:
 
     def of_account(self) -> list[Record]:
         """Those that mean the same on every machine."""
-        rows = self._db.all("SELECT record FROM connectors ORDER BY key")
+        rows = self._db.kept.all("SELECT record FROM connectors ORDER BY key")
         return [Record.model_validate_json(row[0]) for row in rows]
 
     def put(self, key: str, record: Record | None) -> None:

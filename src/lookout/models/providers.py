@@ -109,7 +109,7 @@ class Providers:
 
     def all(self) -> dict[str, Provider]:
         """The environment's first, then the added ones, oldest first. An added one hides its namesake."""
-        rows = self._db.all(
+        rows = self._db.kept.all(
             "SELECT name, api, base_url, (SELECT max(key_slot) FROM provider_accounts WHERE provider = name)"
             " FROM providers ORDER BY rowid"
         )
@@ -138,7 +138,7 @@ class Providers:
         if (provider := self.all().get(name)) is None:
             return []
         sql = "SELECT id, label, key_slot FROM provider_accounts WHERE provider = ? AND base_url = ? ORDER BY rowid"
-        rows = self._db.all(sql, name, provider.base_url)
+        rows = self._db.kept.all(sql, name, provider.base_url)
         added = [Account(id, name, label, provider.api, "added", bool(slot)) for id, label, slot in rows]
         if provider.source == "added":
             return added

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from lookout.models.adapter import EFFORTS, Adapter
 from lookout.models.endpoint import Endpoint
 from lookout.models.facts import Facts
-from lookout.models.messages import Call, Reply, Request
+from lookout.models.messages import Reply, Request
 from lookout.models.model import ModelInfo, OnDelta
 from lookout.system.clock import Clock
-from lookout.system.ids import new_id
 
 
 @dataclass(slots=True)
@@ -27,7 +26,6 @@ class ServedModel:
         request = replace(request, effort=_nearest(request.effort, self.info.efforts), variant=variant)
         reply = await self.adapter.respond(self.endpoint, request, on_delta)
         reply.usage.dollars = self.facts.dollars(reply.usage, variant, self.clock.now())
-        _make_ids_unique(reply, request)
         return reply
 
 
@@ -37,13 +35,3 @@ def _nearest(effort: str | None, offered: list[str]) -> str | None:
         return None
     wanted = EFFORTS.index(effort)
     return min(offered, key=lambda other: abs(EFFORTS.index(other) - wanted), default=None)
-
-
-def _make_ids_unique(reply: Reply, request: Request) -> None:
-    """Some servers give no ids, or count from zero in every reply."""
-    if calls := [part for part in reply.parts if isinstance(part, Call)]:
-        taken = {part.id for message in request.messages for part in message.parts if type(part) is Call}
-        for call in calls:
-            if not call.id or call.id in taken:
-                call.id = f"call_{new_id()}"
-            taken.add(call.id)

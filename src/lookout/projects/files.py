@@ -16,6 +16,7 @@ from lookout.projects import jsonc
 from lookout.projects.approvals import Approvals, Trust, fingerprint_of
 from lookout.projects.projects import Project
 from lookout.system.errors import Refusal, explain
+from lookout.system.paths import inside
 from lookout.system.shapes import Json, Shape
 from lookout.system.text import decode, write_atomically
 
@@ -92,7 +93,7 @@ class ProjectFile(Generic[Content]):
         self._shape = shape
 
     def path(self, project: Project) -> Path:
-        return Path(project.folder, ".lookout", f"{self._subject}.json")
+        return inside(project.folder, ".lookout", f"{self._subject}.json")
 
     def read(self, project: Project) -> Reading[Content]:
         path = self.path(project)

@@ -58,8 +58,8 @@ class Projects:
 
     def find(self, named: str) -> Project | None:
         """By id, name or exact folder."""
-        row = self._db.one("SELECT * FROM projects WHERE ?1 IN (project, folder) OR name = ?1", named)
-        return Project(**row) if row else None
+        sql = "SELECT * FROM projects WHERE ?1 IN (project, folder) OR name = ?1"
+        return self._db.kept.record(Project, sql, named)
 
     async def get(self, named: str) -> Project:
         """A project that is already here, by id, name or any folder in it."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
+from lookout.system.paths import inside
 from lookout.system.text import decode
 
 NAMES = ("AGENTS.md", "CLAUDE.md")
@@ -14,7 +15,7 @@ LONGEST = 64 * 1024
 def rules_in(folder: Path) -> tuple[Path, str] | None:
     """A folder's rules file and its text."""
     for name in NAMES:
-        if text := rules_at(path := folder / name):
+        if text := rules_at(path := inside(folder, name)):
             return path, text
     return None
 
@@ -30,9 +31,14 @@ def rules_at(path: Path) -> str:
 
 def down_to(folder: Path, stop_at: Path) -> list[Path]:
     """The folders whose rules hold in `folder`: from the top of its checkout down, or just itself."""
-    line = [folder, *takewhile(stop_at.__ne__, folder.parents)]
-    top = next((index for index, each in enumerate(line) if (each / ".git").exists()), 0)
+    line = _upward(folder, stop_at)
+    top = next((index for index, each in enumerate(line) if inside(each, ".git").exists()), 0)
     return line[top::-1]
+
+
+@lru_cache(maxsize=256)
+def _upward(folder: Path, stop_at: Path) -> list[Path]:
+    return [folder, *takewhile(stop_at.__ne__, folder.parents)]
 
 
 @lru_cache(maxsize=256)

@@ -49,7 +49,7 @@ class Book:
         return self.where("agent = ?1 OR chat = ?1", owner)
 
     def has_any(self, chat: str) -> bool:
-        return self._db.one("SELECT 1 FROM routines WHERE chat = ? LIMIT 1", chat) is not None
+        return self._db.kept.one("SELECT 1 FROM routines WHERE chat = ? LIMIT 1", chat) is not None
 
     def add(self, routine: Routine) -> Routine:
         self._db.insert("routines", dict(routine))

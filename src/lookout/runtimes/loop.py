@@ -41,6 +41,8 @@ class Loop:
 
     async def _run_together(self, live: LiveTurn, calls: list[Call]) -> list[ResultEntry]:
         """Each call waits only for the earlier ones that it conflicts with."""
+        if len(calls) == 1:  # It starts before anything else is served, and watchers are told while it runs.
+            return [await self._calls.run(live, calls[0])]
 
         async def after(earlier: list[Running], call: Call) -> ResultEntry:
             if earlier:

@@ -53,7 +53,7 @@ class Sandboxes:
     def network_of(self, chat: Chat) -> bool | None:
         """Whether its sandbox has the network; None when it has no sandbox. The strictest switch holds."""
         sql = "SELECT min(network) FROM sandboxes WHERE owner IN (?, ?, ?)"
-        network = self._db.value(sql, chat.project, chat.agent, chat.payer)
+        network = self._db.kept.value(sql, chat.project, chat.agent, chat.payer)
         far = self.elsewhere(chat.payer) if chat.payer else None
         return min((bool(each) for each in (network, far) if each is not None), default=None)
 

@@ -13,17 +13,19 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
+from lookout.store.kept import Kept
 from lookout.system.errors import disk_full
 
 logger = logging.getLogger(__name__)
 Row = sqlite3.Row
+_AS_JSON = (BaseModel, list, dict, tuple)
 
 # A column declared as `JSON TEXT` is read back parsed.
 sqlite3.register_converter("JSON", from_json)
 
 
 def _stored(value: object) -> object:
-    return to_json(value).decode() if isinstance(value, BaseModel | list | dict | tuple) else value
+    return to_json(value).decode() if isinstance(value, _AS_JSON) else value
 
 
 class Database:
@@ -33,6 +35,7 @@ class Database:
             path, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES, cached_statements=512
         )
         self.connection.row_factory = Row
+        self.kept = Kept(self.all)
         self._depth = 0
         self._after: list[Callable[[], object]] = []
 
@@ -41,9 +44,11 @@ class Database:
         if self._depth and not self.connection.in_transaction:
             # Someone caught the error that undid the transaction. What follows must not commit by itself.
             raise disk_full("a transaction was undone")
+        self.kept.before(sql)
         try:
-            return self.connection.execute(sql, [_stored(value) for value in values])
+            return self.connection.execute(sql, tuple(map(_stored, values)))
         except sqlite3.OperationalError as error:
+            self.kept.forget_all()  # It may have undone the transaction.
             if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                 raise disk_full(error) from error
             raise
@@ -72,14 +77,15 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. Nests: an inner failure undoes the inner part only."""
-        outermost, kept = self._depth == 0, len(self._after)
+        outermost, earlier = self._depth == 0, len(self._after)
         self.run("BEGIN IMMEDIATE" if outermost else "SAVEPOINT inner")
         self._depth += 1
         try:
             yield
             self.run("COMMIT" if outermost else "RELEASE inner")
         except BaseException:
-            del self._after[kept:]
+            del self._after[earlier:]
+            self.kept.forget_all()
             if self.connection.in_transaction:  # SQLite rolls back by itself on a full disk.
                 for sql in ("ROLLBACK",) if outermost else ("ROLLBACK TO inner", "RELEASE inner"):
                     self.connection.execute(sql)

@@ -11,7 +11,7 @@ class Settings:
         self._db = db
 
     def get(self, name: str, default: Any = None) -> Any:
-        stored = self._db.value("SELECT value FROM settings WHERE name = ?", name)
+        stored = self._db.kept.value("SELECT value FROM settings WHERE name = ?", name)
         return default if stored is None else json.loads(stored)
 
     def forget(self, prefix: str, value: object) -> None:

@@ -171,7 +171,7 @@ class Ledger:
         if passage.purpose != "step" or passage.turn is None:
             return False
         mark = {"chat": passage.turn.chat, "turn": passage.turn.number}
-        if self._db.one("SELECT 1 FROM counted_turns WHERE chat = ? AND turn = ?", *mark.values()):
+        if self._db.kept.one("SELECT 1 FROM counted_turns WHERE chat = ? AND turn = ?", *mark.values()):
             return False
         self._db.insert("counted_turns", mark, replace=True)
         return True

@@ -54,7 +54,7 @@ class Plans:
 
     def closures(self, account: Account) -> list[Closure]:
         """The last to open comes first."""
-        rows = self._db.all(
+        rows = self._db.kept.all(
             "SELECT * FROM plan_closures WHERE account = ? ORDER BY opens_at DESC", account.id
         )
         return [Closure(**row) for row in rows]
@@ -191,7 +191,7 @@ class Plans:
 
     def _as_read(self, account: Account) -> list[Window]:
         sql = "SELECT name, model, used, resets_at FROM plan_windows WHERE account = ? ORDER BY model, name"
-        return [Window(*row) for row in self._db.all(sql, account.id)]
+        return [Window(*row) for row in self._db.kept.all(sql, account.id)]
 
     def _store(self, account: Account, windows: list[Window]) -> None:
         now = self._clock.now()

@@ -54,7 +54,7 @@ class Policies:
     def of(self, chat: Chat) -> Policy:
         on_quota, fallbacks = self._stated(chat)
         asked = "SELECT 1 FROM waiting_turns WHERE chat = ? AND turn = ?"
-        if on_quota == "stop" and self._db.one(asked, chat.chat, chat.turn):
+        if on_quota == "stop" and self._db.kept.one(asked, chat.chat, chat.turn):
             on_quota = "wait"
         usable = [model for model in fallbacks if on_quota == "fallback" and not self.refusal(chat, model)]
         return Policy(

@@ -171,7 +171,7 @@ class Routing:
     def _fallback_of(self, chat: Chat) -> str | None:
         """A turn that fell back stays there; the next one starts on the chat's own model again."""
         sql = "SELECT model FROM routes WHERE chat = ? AND turn = ? AND own = ? AND model != own"
-        model: str | None = self._db.value(sql, chat.chat, chat.turn, chat.model)
+        model: str | None = self._db.kept.value(sql, chat.chat, chat.turn, chat.model)
         return model
 
     async def _take(self, passage: Passage, way: Way) -> None:

@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from lookout.projects.files import Written, read_written
 from lookout.projects.projects import Project
 from lookout.system.errors import Refusal, explain
+from lookout.system.paths import inside
 from lookout.system.shapes import Json
 from lookout.system.text import head_and_tail
 
@@ -169,7 +170,7 @@ def _at(path: str, values: Json) -> Any:
 
 
 def folder_of(project: Project) -> Path:
-    return Path(project.folder, ".lookout", "workflows")
+    return inside(project.folder, ".lookout", "workflows")
 
 
 def files_of(project: Project) -> dict[str, Path]:

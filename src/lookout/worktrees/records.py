@@ -101,7 +101,7 @@ class Worktrees:
         ]
 
     def find(self, chat: str) -> Worktree | None:
-        return next(iter(self.where("chat = ?", chat)), None)
+        return self._db.kept.record(Worktree, "SELECT * FROM worktrees WHERE chat = ?", chat)
 
     def around(self, chat: Chat) -> Worktree | None:
         """The worktree that a chat works in: its own, or that of the chat whose subagent it is."""
