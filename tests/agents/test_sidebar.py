@@ -17,7 +17,10 @@ class Mirror:
 
     def __init__(self, watch):
         self.watch, self.rows, self.changed = watch, {}, set()
-        assert self.step()["reset"]
+        self.opening = [self.step()]
+        assert self.opening[0]["reset"]
+        while self.opening[-1]["more"]:
+            self.opening.append(self.step())
 
     def step(self):
         update = self.watch.next()

@@ -13,7 +13,8 @@ class Sidebar:
 
     def __init__(self, watch):
         self.watch, self.rows, self.changed, self.machines = watch, {}, set(), {}
-        self.step()
+        while self.step()["more"]:
+            pass
 
     def step(self):
         update = self.watch.next()
@@ -23,6 +24,7 @@ class Sidebar:
             self.rows.pop(id, None)
         self.changed.update(update["changed"])
         self.machines = {each["name"]: each for each in update["machines"] or self.machines.values()}
+        return update
 
     def until(self, wanted):
         while not wanted():

@@ -18,7 +18,8 @@ def moved(host, agent, to):
 def not_moved(host, name):
     """As a window of that machine hears it."""
     with host.watch("watch_sidebar") as sidebar:
-        return next((each["notMoved"] for each in sidebar.next()["agents"] if each["name"] == name), None)
+        rows = (row for page in sidebar.until(lambda page: not page["more"]) for row in page["agents"])
+        return next((each["notMoved"] for each in rows if each["name"] == name), None)
 
 
 def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, server, laptop):

@@ -102,7 +102,7 @@ class Rows:
             "SELECT 1 FROM chats WHERE agent = ? AND unread AND parent IS NULL", agent.agent
         )
         return AgentRow(
-            **dict(agent) | {"projects": [each for each in agent.projects if self._projects.find(each)]},
+            **vars(agent) | {"projects": [each for each in agent.projects if self._projects.find(each)]},
             **vars(next(filter(None, self._standings(agent, chat)))),
             **{name: value for describe in self.describe for name, value in describe(agent).items()},
             machine=self._machine.name,

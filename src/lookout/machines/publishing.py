@@ -56,6 +56,9 @@ class Publishing:
     async def _read_own(self) -> None:
         async with aclosing(self._router.table.watch(USER, "watch_sidebar", {})) as updates:
             async for update in updates:
+                while update["more"]:  # Taken in part, the state would withdraw the rows still to come.
+                    page = await anext(updates)
+                    update |= {kind: update[kind] + page[kind] for kind in IDS} | {"more": page["more"]}
                 kinds = set(update["changed"]) - _UNSHARED
                 if kinds or any(value for name, value in update.items() if name != "changed"):
                     await self._take(update, kinds)

@@ -1,9 +1,10 @@
 """One sidebar for every machine: this one's own watch, with the directory's rows beside its rows."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from lookout.agents.sidebar import SidebarMachine
+from lookout.agents.sidebar import SCREENFUL, SidebarMachine, SidebarUpdate
 from lookout.machines.cards import OwnCard
 from lookout.machines.directory import CHANGE, Directory, Key, Kind, News
 from lookout.operations.caller import Caller
@@ -11,6 +12,8 @@ from lookout.operations.router import Router
 from lookout.system.shapes import Json
 
 IDS: dict[Kind, str] = {"agents": "agent", "chats": "chat", "projects": "project"}
+_PAGE = 500
+"""Of other machines' rows, which are ready to send."""
 
 
 class MergedSidebar:
@@ -23,12 +26,14 @@ class MergedSidebar:
         """The directory announces itself as a change on this machine, so the one watch wakes for both."""
         own: dict[str, Json] = {}
         machines: list[Json] = []
+        later: list[Key] = []
         with self._directory.following() as news:
             async with aclosing(self._router.table.watch(caller, "watch_sidebar", payload)) as updates:
+                opening = False
                 async for update in updates:
                     if update["reset"]:
                         own.clear()
-                        news.rows = {(kind, id) for kind in IDS for id, _ in self._directory.all(kind)}
+                        news.rows, later = self._first_and_later()
                     cards = update["reset"] or update["agents"] or update["removed"]
                     cards = (
                         cards
@@ -38,8 +43,28 @@ class MergedSidebar:
                     self._merge(update, own, news)
                     if cards and ((now := self._machines()) != machines or update["reset"]):
                         update["machines"] = machines = now
-                    if any(update.values()):
-                        yield update
+                    was_opening, opening = opening, update["more"]
+                    if was_opening or any(update.values()):
+                        yield update | {"more": opening or bool(later)}
+                    while later and not opening:
+                        await asyncio.sleep(0)
+                        page, rows = SidebarUpdate().model_dump(mode="json"), News()
+                        rows.rows, later = set(later[:_PAGE]), later[_PAGE:]
+                        self._merge(page, own, rows)
+                        yield page | {"more": bool(later)}
+
+    def _first_and_later(self) -> tuple[set[Key], list[Key]]:
+        """The other machines' rows: those that may be on the first screen, and the rest."""
+        rows = {kind: [found.row for _, found in self._directory.all(kind)] for kind in IDS}
+        rows["agents"].sort(key=lambda row: (row["archived"], not row["pinned"], bool(row["section"]), row["position"]))
+        rows["chats"].sort(key=lambda row: row["updated"], reverse=True)
+        first: set[Key] = set()
+        later: list[Key] = []
+        for kind, id in IDS.items():
+            most = len(rows[kind]) if kind == "projects" else SCREENFUL
+            first |= {(kind, row[id]) for row in rows[kind][:most]}
+            later += [(kind, row[id]) for row in rows[kind][most:]]
+        return first, later
 
     def _merge(self, update: Json, own: dict[str, Json], news: News) -> None:
         """An agent that is on two machines is listed once: `own` holds this machine's rows, to fall back on."""

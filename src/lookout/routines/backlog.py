@@ -52,9 +52,8 @@ class Backlog:
         return last
 
     def routines_with_events(self) -> list[str]:
-        return [
-            row[0] for row in self._db.all(f"SELECT DISTINCT routine FROM webhook_events WHERE {_WAITING}")
-        ]
+        sql = f"SELECT DISTINCT routine FROM webhook_events INDEXED BY waiting_events WHERE {_WAITING}"
+        return [row[0] for row in self._db.all(sql)]
 
     def unchecked(self, routine: Routine) -> Event | None:
         found = self._where(routine, "state = 'checking' LIMIT 1") or self._where(

@@ -46,8 +46,9 @@ class Partings:
         timers.on(_CHECK, self._due)
 
     def recover(self) -> None:
-        for worktree in self._worktrees.where("state != 'removed'"):
+        for worktree in self._worktrees.where("leaving OR state = 'planned'"):
             mend(worktree)
+            self._worktrees.change(worktree, leaving=False)
         self._pool.recover(self._worktrees.folder, spared=LEAVING)
 
     def archiving(self, parting: Parting) -> None:

@@ -34,6 +34,8 @@ class Worktree(Shape):
     """`made` still needs its setup."""
     keep: bool = False
     kept: str | None = None
+    leaving: bool = False
+    """A removal began to move its folder, so the next start looks for what a crash left."""
     branch_removed: bool = False
     pull_request: PullRequest | None = None
 

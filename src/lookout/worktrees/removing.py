@@ -122,6 +122,7 @@ class Removing:
         admin, aside = links.admin_of(worktree.folder), leaving_place(worktree)
         if not (admin and look.commit):
             raise _Stays("it changed while it was being checked")
+        worktree = self._worktrees.change(worktree, leaving=True)
         with index_lock(admin):
             _same(look, await look_at(repository, worktree.folder, admin))
             _unless(wanted())
@@ -159,7 +160,7 @@ class Removing:
     def _mark_removed(self, chat: Chat, worktree: Worktree, fate: WorktreeFate) -> None:
         fate.removed = True
         if worktree.state != "planned":
-            self._worktrees.change(worktree, state="removed")
+            self._worktrees.change(worktree, state="removed", leaving=False)
         for each in self._chats.family(chat):
             if self._chats.folder_of(each).is_relative_to(worktree.folder):
                 self._checkpoints.forget(each)

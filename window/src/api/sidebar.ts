@@ -14,6 +14,8 @@ export type Machine = NonNullable<Update["machines"]>[number];
 
 export interface Sidebar {
   loaded: boolean;
+  /** Only the first screenful of agents and chats is here, so one that is missing may still come. */
+  partial: boolean;
   error: Problem | null;
   /** Archived ones included. */
   agents: Agent[];
@@ -27,6 +29,7 @@ export interface Sidebar {
 
 export const sidebar = createStore<Sidebar>({
   loaded: false,
+  partial: false,
   error: null,
   agents: [],
   chats: [],
@@ -50,33 +53,60 @@ export function onChanged(kinds: readonly string[], listener: () => void): () =>
   return () => void listeners.delete(filtered);
 }
 
+/** The first screenful shows at once. The rest is taken in one piece, so that after a lost link no row blinks. */
 export function followSidebar(): () => void {
+  let opening: Update | null = null;
+  function take(update: Update): void {
+    const whole = opening && !update.reset ? joined(opening, update) : update;
+    opening = whole.more ? whole : null;
+    if (!whole.more || !sidebar.get().loaded) apply(whole);
+  }
   return watch(
     "watch_sidebar",
     {},
     {
-      onEvent: (update) => apply(update as Update),
+      onEvent: (update) => take(update as Update),
       onError: (error) => sidebar.set({ ...sidebar.get(), error }),
     },
   );
 }
 
+function joined(one: Update, next: Update): Update {
+  const removed = new Set(next.removed);
+  return {
+    ...one,
+    more: next.more,
+    agents: merged(one.agents, next.agents, removed, "agent"),
+    chats: merged(one.chats, next.chats, removed, "chat"),
+    projects: merged(one.projects, next.projects, removed, "project"),
+    machines: next.machines ?? one.machines,
+    changed: [...one.changed, ...next.changed],
+  };
+}
+
+function merged<Id extends string, Row extends Record<Id, string>>(
+  old: Row[],
+  fresh: Row[],
+  removed: Set<string>,
+  id: Id,
+): Row[] {
+  if (!fresh.length && !removed.size) return old;
+  const rows = new Map([...old, ...fresh].map((row) => [row[id], row]));
+  return [...rows.values()].filter((row) => !removed.has(row[id]));
+}
+
 function apply(update: Update): void {
   const before = sidebar.get();
   const removed = new Set(update.removed);
-  function merged<Row>(old: Row[], fresh: Row[], idOf: (row: Row) => string): Row[] {
-    if (update.reset) return fresh;
-    if (!fresh.length && !removed.size) return old;
-    const rows = new Map([...old, ...fresh].map((row) => [idOf(row), row]));
-    return [...rows.values()].filter((row) => !removed.has(idOf(row)));
-  }
+  const kept = update.reset ? update : before;
   sidebar.set({
     loaded: true,
+    partial: update.more,
     error: null,
-    agents: merged(before.agents, update.agents, (row) => row.agent),
-    chats: merged(before.chats, update.chats, (row) => row.chat),
-    projects: merged(before.projects, update.projects, (row) => row.project),
-    sections: merged(before.sections, update.sections, (row) => row.section),
+    agents: merged(kept.agents, update.agents, removed, "agent"),
+    chats: merged(kept.chats, update.chats, removed, "chat"),
+    projects: merged(kept.projects, update.projects, removed, "project"),
+    sections: merged(kept.sections, update.sections, removed, "section"),
     machines: update.machines ?? before.machines,
   });
   const rows = (["agents", "chats", "projects", "sections"] as const).filter((kind) => update[kind].length);

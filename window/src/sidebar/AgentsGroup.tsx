@@ -157,6 +157,7 @@ interface SectionProps {
 
 function SectionRows({ section, agents, order, at }: SectionProps) {
   const id = section.section;
+  const { partial } = useSidebar();
   const [folded, fold] = useFolded(id);
   const put = (moved: string, place: number) =>
     call("configure_section", { section: moved, before: order[place] ?? null });
@@ -184,7 +185,7 @@ function SectionRows({ section, agents, order, at }: SectionProps) {
         {...dragged("section", id)}
       />
       {!folded && <Rows agents={agents} section={id} />}
-      {!folded && !agents.length && <p className="side-note">Empty. Use Move to in an agent's menu.</p>}
+      {!folded && !partial && !agents.length && <p className="side-note">Empty. Use Move to in an agent's menu.</p>}
     </section>
   );
 }

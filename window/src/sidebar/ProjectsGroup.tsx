@@ -107,6 +107,7 @@ function ProjectRows({ project, live }: { project: Project; live: Chat[] }) {
 
 /** The watch brings a project's latest chats; older ones are asked for when the list grows that far. */
 function Chats({ project, live }: { project: Project; live: Chat[] }) {
+  const { partial } = useSidebar();
   const [limit, setLimit] = useState(FIRST_DONE);
   const reach = Math.min(MOST_ASKED, limit + live.filter((chat) => groupOf(chat) !== "Done").length);
   const beyond = limit > FIRST_DONE && project.chats > live.length && !project.offline;
@@ -138,7 +139,7 @@ function Chats({ project, live }: { project: Project; live: Chat[] }) {
           </ul>
         </div>
       ))}
-      {!shown && <p className="side-note">No chats yet.</p>}
+      {!shown && !partial && <p className="side-note">No chats yet.</p>}
       {older.error && <p className="side-note">{older.error.message}</p>}
       <div className="side-more">
         {(project.offline ? live.length : project.chats) > shown && reach < MOST_ASKED && (

@@ -1,6 +1,7 @@
 import { Keyboard, PanelLeftClose, Search, Settings, SquarePen, X } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { Link } from "wouter";
+import { useSidebar } from "../api";
 import { IconButton, Kbd } from "../kit";
 import { openPalette } from "../search/Palette";
 import { sidebarNarrow } from "../shell/looks";
@@ -14,8 +15,9 @@ import "./sidebar.css";
 
 /** `onClose` is given in a phone's drawer. */
 export function Sidebar({ onClose }: { onClose?(): void }) {
+  const { partial } = useSidebar();
   return (
-    <nav className="sidebar" aria-label="Sidebar" onKeyDown={moveFocus}>
+    <nav className="sidebar" aria-label="Sidebar" aria-busy={partial} onKeyDown={moveFocus}>
       <div className="side-top">
         <Link className="side-home" href={paths.home} onClick={onClose}>
           <img src="/icon.svg" alt="" width={20} height={20} />

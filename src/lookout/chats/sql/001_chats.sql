@@ -29,7 +29,8 @@ CREATE TABLE chats ( -- scope: chat
 );
 CREATE INDEX chats_by_activity ON chats (archived, updated);
 CREATE INDEX chats_by_project ON chats (project, archived, updated);
-CREATE INDEX listed_chats ON chats (project) WHERE archived = 0 AND parent IS NULL;
+CREATE INDEX listed_chats ON chats (project, archived, parent) WHERE archived = 0 AND parent IS NULL;
+CREATE INDEX queued_chats ON chats (archived) WHERE state = 'queued';
 CREATE INDEX parked_chats ON chats (chat) WHERE state = 'parked';
 CREATE INDEX restless_chats ON chats (archived) WHERE unread OR state NOT IN ('done', 'stopped');
 CREATE INDEX chats_by_agent ON chats (agent) WHERE agent IS NOT NULL;

@@ -61,3 +61,4 @@ CREATE TABLE connector_activity ( -- scope: machine
 );
 CREATE INDEX connector_activity_by_key ON connector_activity (key, line);
 CREATE INDEX connector_activity_by_time ON connector_activity (at);
+CREATE INDEX running_connector_calls ON connector_activity (line) WHERE outcome = 'running';

@@ -52,6 +52,7 @@ CREATE TABLE routine_runs ( -- scope: agent, chat
 );
 CREATE INDEX runs_by_routine ON routine_runs (routine, state);
 CREATE INDEX untold_runs ON routine_runs (coalesce(agent, chat)) WHERE NOT told;
+CREATE INDEX checking_runs ON routine_runs (agent) WHERE state = 'checking';
 CREATE INDEX waiting_runs ON routine_runs (in_chat) WHERE state = 'waiting';
 
 CREATE TABLE webhook_events ( -- scope: agent
@@ -66,4 +67,5 @@ CREATE TABLE webhook_events ( -- scope: agent
     UNIQUE (routine, id)
 );
 CREATE INDEX events_by_state ON webhook_events (routine, state);
+CREATE INDEX waiting_events ON webhook_events (routine) WHERE state IN ('new', 'checking', 'passed');
 CREATE INDEX events_by_time ON webhook_events (routine, received);

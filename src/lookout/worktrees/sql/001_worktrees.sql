@@ -12,10 +12,12 @@ CREATE TABLE worktrees ( -- scope: chat, local
     state TEXT NOT NULL,
     keep INTEGER NOT NULL,
     kept TEXT,
+    leaving INTEGER NOT NULL,
     branch_removed INTEGER NOT NULL,
     pull_request JSON TEXT
 );
 CREATE INDEX worktrees_by_project ON worktrees (project);
+CREATE INDEX unsettled_worktrees ON worktrees (chat) WHERE leaving OR state = 'planned';
 
 CREATE TABLE spare_worktrees ( -- scope: machine
     path TEXT PRIMARY KEY,
