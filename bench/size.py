@@ -57,7 +57,10 @@ def watching(host: Host) -> dict[str, float]:
         update, first = watch.next(), time.monotonic() - began
         while update["more"]:
             update = watch.next()
-        return {"The host sends the first screenful": first, "The host sends every row": time.monotonic() - began}
+        return {
+            "The host sends the first screenful": first,
+            "The host sends every row": time.monotonic() - began,
+        }
 
 
 def painting(page: Page) -> dict[str, float]:
@@ -86,7 +89,9 @@ def run(chats: int = 10_000, rounds: int = 5) -> Report:
         taken += [[painting(page) for page in pages] for _ in range(rounds * 2)]
     rows = []
     for name in dict.fromkeys(name for small, _ in taken for name in small):
-        small, large = (statistics.median(pair[at][name] for pair in taken if name in pair[at]) for at in (0, 1))
+        small, large = (
+            statistics.median(pair[at][name] for pair in taken if name in pair[at]) for at in (0, 1)
+        )
         rows.append((name, duration(small), duration(large), f"{large / small:.2f}"))
     header = (f"{size:,} chats, {size // CHATS_AN_AGENT} agents" for size in sizes)
     return Report(Table(("", *header, "Ratio"), rows))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lookout.agents.sidebar import RECENT
+from lookout.agents.sidebar import RECENT, SCREENFUL
 from tests.machines.views import listed, saved, sidebar_of
 from tests.support.host import PATIENCE, eventually
 from tests.support.model_server import Hold, call
@@ -138,7 +138,7 @@ def test_a_machine_is_restarted_from_another(machines):
 
 def test_only_what_changed_crosses_and_old_chats_are_still_found(machines, repo):
     desk, vps = machines.start("desk", "vps")
-    agents = [vps.call("create_agent")["agent"] for _ in range(20)]
+    agents = [vps.call("create_agent")["agent"] for _ in range(SCREENFUL + 2)]
     chats = [vps.run(repo)["chat"] for _ in range(RECENT + 2)]
     vps.call("mark_read", chats=chats)
     with sidebar_of(desk) as sidebar:
@@ -153,4 +153,7 @@ def test_only_what_changed_crosses_and_old_chats_are_still_found(machines, repo)
             crossed.append(len(vps.proxy.heard))
 
     assert min(crossed) < 20_000
+    with desk.watch("watch_sidebar") as watch:
+        pages = watch.until(lambda page: not page["more"])
+    assert [len(page["agents"]) for page in pages] == [SCREENFUL, 2]
     assert desk.call("check", chat=chats[0])["machine"] == "vps"

@@ -138,7 +138,9 @@ class Sidebar:
             agent = self._roster.find(id)
             sent.put(update, "agents", id, self._rows.row(agent) if agent else None)
 
-    async def _add_chats(self, sent: "_Sent", update: SidebarUpdate, ids: Iterable[str]) -> tuple[set[str], bool]:
+    async def _add_chats(
+        self, sent: "_Sent", update: SidebarUpdate, ids: Iterable[str]
+    ) -> tuple[set[str], bool]:
         """Returns the agents that speak in these chats, and whether any project's count may have changed."""
         speakers, came_or_went = set(), False
         async for id in _unhurried(ids):

@@ -56,7 +56,9 @@ class MergedSidebar:
     def _first_and_later(self) -> tuple[set[Key], list[Key]]:
         """The other machines' rows: those that may be on the first screen, and the rest."""
         rows = {kind: [found.row for _, found in self._directory.all(kind)] for kind in IDS}
-        rows["agents"].sort(key=lambda row: (row["archived"], not row["pinned"], bool(row["section"]), row["position"]))
+        rows["agents"].sort(
+            key=lambda row: (row["archived"], not row["pinned"], bool(row["section"]), row["position"])
+        )
         rows["chats"].sort(key=lambda row: row["updated"], reverse=True)
         first: set[Key] = set()
         later: list[Key] = []
@@ -68,13 +70,13 @@ class MergedSidebar:
 
     def _merge(self, update: Json, own: dict[str, Json], news: News) -> None:
         """An agent that is on two machines is listed once: `own` holds this machine's rows, to fall back on."""
-        changed: set[Key] = {key for key in news.rows if key[0] in IDS}
         fresh = {row["agent"]: row for row in update["agents"]}
         own |= fresh
         left = [id for id in update["removed"] if own.pop(id, None)]
-        changed |= {("agents", id) for id in (*fresh, *left)}
+        changed: list[Key] = [("agents", id) for id in (*fresh, *left)]
+        changed += (key for key in news.rows if key[0] in IDS)
         update["agents"], update["removed"] = [], [id for id in update["removed"] if id not in left]
-        for kind, id in changed:
+        for kind, id in dict.fromkeys(changed):
             mine = own.get(id) if kind == "agents" else None
             if mine and not self._directory.runs_elsewhere(id, mine["archived"]):
                 update[kind].append(mine)

@@ -4329,8 +4329,10 @@ export type SidebarMachine = {
 
 /** Each row replaces the one with its id. */
 export type SidebarUpdate = {
-  /** This is the whole state: forget every earlier row. */
+  /** The state starts afresh here: forget every earlier row. */
   reset: boolean;
+  /** The next update goes on with the state that `reset` began. The first has every project and section, and the agents and chats that a sidebar shows first. */
+  more: boolean;
   /** Archived ones included. */
   agents: AgentRow[];
   /** Projects' chats: the latest of each, and all that are unread or not at rest. */

@@ -185,7 +185,9 @@ function SectionRows({ section, agents, order, at }: SectionProps) {
         {...dragged("section", id)}
       />
       {!folded && <Rows agents={agents} section={id} />}
-      {!folded && !partial && !agents.length && <p className="side-note">Empty. Use Move to in an agent's menu.</p>}
+      {!folded && !partial && !agents.length && (
+        <p className="side-note">Empty. Use Move to in an agent's menu.</p>
+      )}
     </section>
   );
 }
