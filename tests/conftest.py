@@ -17,6 +17,13 @@ Host.may_fork = True
 # A shell starts a background job deaf to Ctrl-C, and every command that the tests run would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+SLOWEST = ("endurance", "moves", "plane", "post", "sync", "machines", "window")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow packages go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOWEST)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_home(tmp_path_factory):
@@ -48,6 +55,8 @@ def host(_shared_host):
     for chat in host.call("fleet", limit=2000)["chats"]:
         if chat["state"] not in ("done", "stopped", "failed", "quota") or chat["shells"]:
             host.call("stop", chat=chat["chat"])
+    for routine in host.call("routines")["routines"]:  # Its next run would take another test's replies.
+        host.call("delete_routine", routine=routine["routine"])
     host.call("recheck_plans")
     assert host.model.violations == []
     assert "Traceback" not in host.log()[logged:]

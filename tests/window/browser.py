@@ -25,10 +25,11 @@ def build_window():
             assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
-def launch(playwright):
-    """LOOKOUT_CHROMIUM, else one on PATH, else Playwright's own."""
-    on_path = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    program = os.environ.get("LOOKOUT_CHROMIUM") or next(on_path, None)
+def launch(playwright, whole=False):
+    """LOOKOUT_CHROMIUM, else one on PATH, else Playwright's own. The headless shell comes first: it opens a
+    page at a sixth of the cost. Only the `whole` browser shows notifications."""
+    names = ["chromium-headless-shell"] * (not whole) + ["chromium", "chromium-browser", "google-chrome"]
+    program = os.environ.get("LOOKOUT_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     return playwright.chromium.launch(executable_path=program, args=QUIET, env=dict(os.environ))
 
 

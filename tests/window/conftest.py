@@ -11,6 +11,7 @@ origin fails the test.
 import asyncio
 import os
 import re
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -41,9 +42,8 @@ def _chromium():
         playwright = sync_playwright().start()
     loop = asyncio.get_running_loop()
     try:
-        chromium = launch(playwright)
         asyncio._set_running_loop(None)
-        yield chromium, loop
+        yield cache(lambda whole: launch(playwright, whole)), loop
     finally:
         asyncio._set_running_loop(loop)
         playwright.stop()
@@ -74,7 +74,8 @@ def open_window(browser):
                 faults.append(f"A request left the host: {request.url}")
 
         usual = {"color_scheme": "dark" if dark else "light", "reduced_motion": "reduce", "locale": "en-US"}
-        context = browser.new_context(**(PHONE if phone else WIDE) | usual | options)
+        whole = "notifications" in options.get("permissions", ())
+        context = browser(whole).new_context(**(PHONE if phone else WIDE) | usual | options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(REPORT_BREACHES)
