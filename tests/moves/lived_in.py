@@ -86,6 +86,7 @@ def end_of_move(source, agent):
 def move(source, agent, target):
     source.call("move_agent", agent=agent, to=target.name)
     assert (state := end_of_move(source, agent))["phase"] == "landed", state
+    eventually(lambda: not target.call("agent", agent=agent, machine=target.name)["move"], "it to settle in")
 
 
 def arm(host, step):

@@ -1,5 +1,9 @@
 """Agents on several machines, each answered from a script of its own wherever it runs."""
 
+import sqlite3
+from contextlib import closing
+from itertools import count
+
 from tests.support.host import eventually
 from tests.support.model_server import call
 
@@ -16,12 +20,14 @@ class Crew:
     def __init__(self, machines, hosts):
         self.machines, self.hosts = machines, hosts
         self.scripts, self.chats, self.ids = {}, {}, {}
+        self._orders, self._numbers = {}, count()
         for host in hosts:
             host.model.reset()
             host.model.script(*[self._answer] * 2000)
 
     def _answer(self, seen):
-        steps = self.scripts.get(_name_in(seen))
+        ordered = (steps for words, steps in list(self._orders.items()) if steps and words in seen.text)
+        steps = next(ordered, None) or self.scripts.get(_name_in(seen))
         step = steps.pop(0) if steps else "Done."
         return step(seen) if callable(step) else step
 
@@ -34,11 +40,14 @@ class Crew:
         return agent["chat"]
 
     def do(self, host, name, *steps):
-        """Have an agent take these steps in a turn of the user's. Returns what the last one's tools said."""
-        self.scripts[name][:0] = [*steps, lambda seen: results.append(seen.last) or ""]
-        results = []
-        host.call("steer", chat=self.chats[name], message="Go on.", queue=True)
-        return eventually(lambda: results, f"{name} to take its steps")[0]
+        """Have an agent take these steps in a turn of the user's. Returns what the last one's tools said.
+        The steps go with the message, so a turn that news starts meanwhile doesn't take them."""
+        results, words = [], f"Go on, order {next(self._numbers)}."
+        self._orders[words] = [*steps, lambda seen: results.append(seen.last) or ""]
+        host.call("steer", chat=self.chats[name], message=words, queue=True)
+        eventually(lambda: results, f"{name} to take its steps")
+        host.settled(self.chats[name])
+        return results[0]
 
     def seen(self, name):
         return [seen for host in self.hosts for seen in host.model.requests if _name_in(seen) == name]
@@ -66,6 +75,15 @@ class Crew:
             )
 
         eventually(quiet, "every machine to come to rest")
+
+    def posted(self, host):
+        """Wait until the plane has all of its mail, so that it can go away."""
+
+        def unposted():
+            with closing(sqlite3.connect(f"file:{host.home}/lookout.db?mode=ro", uri=True)) as db:
+                return db.execute("SELECT 1 FROM outgoing_post WHERE NOT posted").fetchone()
+
+        eventually(lambda: not unposted(), f"{host.name} to post its mail")
 
     def offline(self, host, *seen_from):
         eventually(lambda: not any(is_online(each, host) for each in seen_from), f"{host.name} to go offline")

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.machines.views import listed, sidebar_of
 from tests.support.host import MODEL, eventually, git, make_repository
 from tests.support.model_server import Hold, call, say
 
@@ -17,7 +18,7 @@ def app(crew, tmp_path, server, laptop):
     for host, name in ((laptop, "app"), (server, "app-there")):
         git(tmp_path, "clone", "-q", str(origin), name)
         made[host] = host.call("create_project", folder=str(tmp_path / name), machine=host.name)
-    eventually(lambda: "app-there" in [each["name"] for each in laptop.call("projects")["projects"]])
+    listed(laptop, made[server]["project"])
     crew.add(laptop, "Ada", projects=["app"])
     yield made[server]
     crew.disband()
@@ -50,11 +51,11 @@ def test_news_is_kept_until_the_agents_machine_takes_it(crew, app, server, lapto
     there = server.call("check", chat=chat)
     assert (there["project"], there["team"]["holder"]["name"]) == (app["project"], "Ada")
 
-    eventually(lambda: chat in [each["chat"] for each in laptop.call("fleet")["chats"]])
+    listed(laptop, chat, state="running")
+    assert chat in [each["chat"] for each in laptop.call("fleet")["chats"]]
     crew.machines.cut(server)
-    crew.offline(server, laptop)
-    listed = crew.do(laptop, "Ada", call("Sessions"))
-    assert "is unreachable, on server, which is offline (last known: it is running), lane ci" in listed
+    told = crew.do(laptop, "Ada", call("Sessions"))
+    assert "is unreachable, on server, which is offline (last known: it is running), lane ci" in told
     assert "gets the message when it is back" in crew.do(
         laptop, "Ada", call("Steer", to=chat, message="Tidy up.")
     )
@@ -90,11 +91,8 @@ def test_the_machine_with_the_most_room_and_a_cap_on_each(crew, app, server, lap
     busy.release()
     laptop.call("set_capacity", most=None)
     server.call("configure_machine", drain=True)
-    eventually(
-        lambda: (
-            not next(m for m in laptop.call("machines")["machines"] if m["name"] == "server")["takesNewChats"]
-        )
-    )
+    with sidebar_of(laptop) as sidebar:
+        sidebar.until(lambda: not sidebar.machines["server"]["takesNewChats"])
     assert laptop.call("delegate", **given)["chat"] == first["chat"] and first["project"] == app["project"]
     assert laptop.call("delegate", **given | {"requestId": "again"})["project"] != app["project"]
     server.call("configure_machine", drain=False)
@@ -133,8 +131,8 @@ def test_a_chat_is_handed_to_an_agent_of_another_machine(crew, app, hub, server,
     assert ran.stdout.strip() == "Handed 1 chat to Bo.", ran.stderr
     hub.until(crew.chats["Bo"], lambda detail: detail["team"]["waitingOn"] == 1)
     laptop.until(crew.chats["Ada"], lambda detail: detail["team"]["waitingOn"] == 0)
-    listed = crew.do(laptop, "Ada", call("Sessions"))
-    assert "No chat is in your charge" in listed and "to Bo. It is no longer" in json.dumps(
+    told = crew.do(laptop, "Ada", call("Sessions"))
+    assert "No chat is in your charge" in told and "to Bo. It is no longer" in json.dumps(
         crew.seen("Ada")[-1].body
     )
     working.release()
@@ -178,7 +176,7 @@ def test_turns_in_an_hour_are_counted_on_every_machine(crew, app, server, laptop
     second = chat_in(crew.do(laptop, "Ada", job("Another.")))
 
     assert server.call("check", chat=second)["error"]["code"] == "hour_limit"
-    assert laptop.call("limits", agent="Ada")["turnsThisHour"] == 2
+    eventually(lambda: laptop.call("limits", agent="Ada")["turnsThisHour"] == 2)
 
 
 def test_deleting_an_agent_stops_its_chats_everywhere(crew, app, server, laptop):

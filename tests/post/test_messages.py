@@ -38,11 +38,13 @@ def test_an_ask_waits_for_a_machine_that_is_off_and_its_answer_comes_back(crew, 
     assert "for server, which is offline" in laptop.cli("doctor").stdout
     conversation_on(hub, "How many?", "live")
 
+    crew.posted(laptop)
     laptop.kill()  # The two are never up together.
     server.start()
     assert "'Ada', not the user, asks this" in crew.heard("Bo", "How many?").last
     answer.release()
     eventually(lambda: conversation_on(hub, "How many?", "live")["messages"] == 2)
+    crew.posted(server)
     server.kill()
     laptop.start()
 
@@ -183,6 +185,8 @@ def test_real_work_between_volleys_counts_on_the_other_machine_too(crew, hub, se
     chat = crew.add(laptop, "A", *[lambda seen: tell("B", "Volley.") if "Volley" in seen.last else ""] * 50)
     laptop.call("steer", chat=chat, message="Volley.")
 
+    conversation_on(hub, "Volley", "held")
+    crew.at_rest()
     held = conversation_on(hub, "Volley", "held")
     assert held["messages"] == 11
     hub.call("dismiss_conversation", conversation=held["conversation"])
@@ -234,6 +238,7 @@ def test_waiting_mail_survives_a_change_of_key_and_returns_from_a_removed_machin
     hub.call("remove_machine", name="old")
     crew.heard("Ada", "Cy couldn't answer")
     crew.do(hub, "Ada", ask("Bo", "After."))
+    crew.posted(hub)
     hub.kill()
     server.start()
     crew.heard("Bo", "Before.")
@@ -246,4 +251,4 @@ def test_waiting_mail_survives_a_change_of_key_and_returns_from_a_removed_machin
     assert crew.read(hub, "Ada") == ["To the old key.", "To the new key."]
 
     late = machines.join(machines.make("late"))
-    assert conversation_on(late, "After.", "done")["messages"] == 2
+    eventually(lambda: conversation_on(late, "After.", "done")["messages"] == 2)

@@ -13,6 +13,7 @@ from tests.support.model_server import Hold, call, say
 def moved(host, agent, to):
     host.call("move_agent", agent=agent, to=to.name)
     eventually(lambda: agent not in str(host.call("agents", machine=host.name)), "the copy to go")
+    eventually(lambda: not to.call("agent", agent=agent, machine=to.name)["move"], "it to settle in")
 
 
 def not_moved(host, name):
@@ -36,7 +37,6 @@ def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, serv
     started = re.findall(r'"chat": "(\w+)"', crew.do(laptop, "Ada", jobs))
     assert near.reached.wait(60) and far.reached.wait(60)
     crew.machines.cut(server)
-    crew.offline(server, hub)
 
     moved(laptop, "Ada", hub)
 

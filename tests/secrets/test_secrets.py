@@ -94,6 +94,7 @@ def test_a_reports_drawing_is_masked_and_a_file_view_never_opens_the_vaults_key(
     eventually(lambda: b"<svg><text>" in stored())
     assert f"<text>{MASK}</text>".encode() in stored() and VALUE.encode() not in stored()
     assert host.refused("file", chat=agent["chat"], path="key")["code"] == "private_file"
+    host.call("delete_agent", agent=agent["agent"])
 
 
 def test_an_agent_asks_for_a_secret_and_is_woken_when_it_is_added(host, model):

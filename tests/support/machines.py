@@ -14,6 +14,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
+import psutil
+
 from lookout.system.plane_process import running_plane
 from tests.support.host import Host, eventually, is_alive
 from tests.support.model_server import ModelServer
@@ -131,21 +133,28 @@ class Machines:
         """Wait until these are connected and see each other. By default, all that have joined."""
         hosts = hosts or [host for host in self.hosts if host.proxy]
 
-        def sees_the_rest(host):
-            status = host.call("plane")
-            online = {each["machine"] for each in status["members"] if each["online"]}
-            return status["state"] == "connected" and online >= {each.id for each in hosts}
-
-        eventually(lambda: all(map(sees_the_rest, hosts)), "the machines to meet")
+        ids = {host.id for host in hosts}
+        eventually(lambda: all(_online_for(host) >= ids for host in hosts), "the machines to meet")
 
     def cut(self, host):
-        """Cut its link, and wait until it knows. `mend` undoes it."""
+        """Cut its link, and wait until it knows, and the others too. `mend` undoes it."""
         host.proxy.cut()
         eventually(lambda: host.call("plane")["state"] == "disconnected", "the link to drop")
+        id = _id_in(host.call("plane"))
+        eventually(
+            lambda: not any(id in _online_for(each) for each in self._awake()), "the others to miss it"
+        )
 
     def mend(self, host):
+        """Mend its link, and wait until it and the others that are on the plane see each other."""
         host.proxy.mend()
         self.settle(host)
+
+        def have_met():
+            seen = {each.id: online for each in self._awake() if (online := _online_for(each))}
+            return all(id in seen.get(host.id, ()) and host.id in online for id, online in seen.items())
+
+        eventually(have_met, "the others to see it")
 
     def kill_plane(self):
         """`kill -9` the server. Its keeper starts it again; `stop_plane` and `start_plane` keep it down a while."""
@@ -162,7 +171,24 @@ class Machines:
 
     def _note(self, host, status):
         assert status["state"] == "connected", status
-        host.id = next(each["machine"] for each in status["members"] if each["here"])
+        host.id = _id_in(status)
+
+    def _awake(self):
+        """Those that have joined and can answer: neither killed nor suspended."""
+        running = [host for host in self.hosts if host.proxy and is_alive(host.pid)]
+        return [host for host in running if psutil.Process(host.pid).status() != psutil.STATUS_STOPPED]
+
+
+def _id_in(status):
+    return next(each["machine"] for each in status["members"] if each["here"])
+
+
+def _online_for(host):
+    """The ids of the machines that it can reach, its own among them. None while it is off the plane."""
+    status = host.call("plane")
+    return {
+        each["machine"] for each in status["members"] if each["online"] and status["state"] == "connected"
+    }
 
 
 @contextmanager

@@ -164,7 +164,8 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def do_POST(self):
         size, path = int(self.headers["content-length"]), self.path.partition("?")[0]
-        if len(sent := self.rfile.read(size)) < size:
+        # A request that was stopped before it was read must not take a reply that is meant for the next.
+        if len(sent := self.rfile.read(size)) < size or self._has_hung_up():
             raise ConnectionAbortedError
         api = "gemini" if path.endswith(":streamGenerateContent") else ROUTES.get(path)
         if api is None:
@@ -231,12 +232,15 @@ class _Exchange(BaseHTTPRequestHandler):
     def _wait(self, hold):
         hold.reached.set()
         while not hold.released.wait(0.02):
-            # A client sends nothing while it waits, so a readable socket is a closed one.
-            poller = select.poll()
-            poller.register(self.connection, select.POLLIN)
-            if self.server.owner.closed or poller.poll(0):
+            if self.server.owner.closed or self._has_hung_up():
                 hold.abandoned.set()
                 raise ConnectionAbortedError
+
+    def _has_hung_up(self):
+        """A client sends nothing while it waits, so a readable socket is a closed one."""
+        poller = select.poll()
+        poller.register(self.connection, select.POLLIN)
+        return bool(poller.poll(0))
 
     def _head(self, status, headers):
         self.send_response(status)

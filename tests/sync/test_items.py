@@ -68,9 +68,8 @@ def test_files_edited_by_hand_go_within_two_minutes_with_their_saver_and_labels(
     (folder(laptop) / "Café.md").write_bytes(source.replace("\n", "\r\n").encode("utf-16"))
     (laptop.home / "AGENTS.md").write_bytes(b"\xef\xbb\xbfBe brief.\r\n")
     laptop.advance(121)
-    eventually(lambda: memories(hub, "Café"))
+    eventually(lambda: memories(hub, "Café") and rules(hub) == "Be brief.\n")
     assert (folder(hub) / "Café.md").read_text() == source
-    assert rules(hub) == "Be brief.\n"
     assert (folder(laptop) / "Café.md").read_bytes().startswith(b"\xff\xfe")
 
 
