@@ -9,6 +9,7 @@ import pytest
 from lookout.browser.origins import login_origin
 from lookout.system.errors import Refusal
 from tests.browser.site import Site, on, visit
+from tests.support.files import bytes_in
 from tests.support.host import eventually
 from tests.support.model_server import call
 
@@ -98,11 +99,7 @@ def test_save_then_each_fill_asks_until_auto_fill_and_only_that_origin_gets_it(b
     for row in host.call("fleet")["chats"]:
         host.call("stop", chat=row["chat"])  # A browser writes its profile as it closes.
     seen = json.dumps([each.body for each in model.requests]).encode()
-    for data in (
-        seen,
-        *(path.read_bytes() for path in host.home.rglob("*") if path.is_file()),
-    ):
-        assert b"c0rrect" not in data
+    assert b"c0rrect" not in seen + bytes_in(host.home)
     assert b"481516" not in seen
 
 

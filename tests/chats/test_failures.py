@@ -12,6 +12,7 @@ from lookout.models.model import ModelFailure
 from lookout.models.served import ServedModel
 from lookout.operations.caller import USER
 from lookout.system.redactor import Redactor
+from tests.support.files import bytes_in
 from tests.support.host import KEY, MODEL
 from tests.support.model_server import APIS, ModelServer, fail, say
 
@@ -104,7 +105,7 @@ def test_with_no_model_a_wrong_key_or_no_server_the_message_is_kept(new_host, re
         host.restart().call("retry", chat=chat)
         assert host.settled(chat)["state"] == "done" and "My only copy." in server.requests[-1].text
     assert "Traceback" not in host.log()
-    assert not any(KEY.encode() in path.read_bytes() for path in host.home.rglob("*") if path.is_file())
+    assert KEY.encode() not in bytes_in(host.home)
 
 
 def test_a_missing_folder_fails_the_turn_and_keeps_the_message(host, model, repo):

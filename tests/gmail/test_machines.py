@@ -2,6 +2,7 @@
 
 import json
 
+from tests.machines.views import listed
 from tests.support.google import letter
 from tests.support.host import eventually
 from tests.support.model_server import call
@@ -16,7 +17,8 @@ def test_mail_on_one_machine_reaches_no_model_that_may_train_on_another(machines
     google.link(laptop, "me@example.com").add(letter(subject=WORD))
     olive = hub.call("create_agent", name="Olive")["chat"]
     hazel = laptop.call("create_agent", name="Hazel")["chat"]
-    eventually(lambda: all(len(each.call("agents")["agents"]) == 2 for each in (hub, laptop)))
+    listed(hub, laptop.call("agent", agent="Hazel")["agent"])
+    listed(laptop, hub.call("agent", agent="Olive")["agent"])
 
     laptop.model.script(call("mcp__gmail_me__search"), f"It is {WORD}.")
     hub.model.script(call("Steer", to="Hazel", message="What came?", ask=True), "Asked.")

@@ -1,5 +1,6 @@
 """What a machine shows of the others."""
 
+import json
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -47,11 +48,13 @@ def listed(host, id, **fields):
         return sidebar.row(id, **fields)
 
 
-def saved(host, id):
-    """Wait until the host's own database has another machine's row."""
+def saved(host, id, *, of=None, **fields):
+    """Wait until the host's own database has another machine's row, with these fields."""
 
     def has():
         with closing(sqlite3.connect(f"file:{host.home}/lookout.db?mode=ro", uri=True)) as db:
-            return db.execute("SELECT 1 FROM directory WHERE id = ?", [id]).fetchone()
+            found = db.execute("SELECT machine, row FROM directory WHERE id = ?", [id]).fetchall()
+        rows = [json.loads(row) for machine, row in found if of is None or machine == of.id]
+        return any(fields.items() <= row.items() for row in rows)
 
     eventually(has, "the directory to be saved")

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.machines.views import listed
 from tests.moves.lived_in import TOKEN, arm, end_of_move, go_on, leftovers, query, tripped, write_to
+from tests.support.files import found_in
 from tests.support.host import eventually
 
 STEPS = {
@@ -48,7 +50,7 @@ def pair(_account):
     nomad = laptop.call("create_agent", name="Nomad")
     laptop.call("set_secret", agent="Nomad", name="TOKEN", value=TOKEN)
     (Path(nomad["home"]) / "load").write_bytes(load := os.urandom(5 << 20))
-    eventually(lambda: any(each["name"] == "Nomad" for each in hub.call("agents")["agents"]))
+    listed(hub, nomad["agent"])
     return nomad, hub.call("create_agent", name="Penpal"), load
 
 
@@ -100,4 +102,4 @@ def test_one_machine_runs_it_and_each_message_is_read_once(account, pair, step, 
     assert (target.home / "agents" / id / "home" / "load").read_bytes() == load
     assert not target.call("secrets", agent=id)["secrets"][0]["missing"]
     eventually(lambda: not (leftovers(source) or leftovers(target) or (source.home / "agents" / id).exists()))
-    eventually(lambda: not list(hub.home.rglob("OBJ_*")), "the plane to drop the archive")
+    eventually(lambda: not found_in(hub.home, "OBJ_*"), "the plane to drop the archive")

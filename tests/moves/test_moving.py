@@ -21,6 +21,7 @@ from tests.moves.lived_in import (
 )
 from tests.routines.rig import Rig
 from tests.routines.test_webhooks import Sender
+from tests.support.files import bytes_in, found_in
 from tests.support.host import eventually, git
 from tests.support.model_server import Hold, call
 
@@ -57,7 +58,7 @@ def test_an_agent_moves_whole_and_back_and_leaves_nothing_behind(account, repo, 
     assert rows(laptop, id) == {} and query(laptop, "SELECT 1 FROM vault WHERE agent = ?", id) == []
     assert laptop.call("search", query="zeppelin", machine="laptop")["hits"] == []
     eventually(
-        lambda: not (folder.exists() or leftovers(laptop) or leftovers(vps) or list(hub.home.rglob("OBJ_*")))
+        lambda: not (folder.exists() or leftovers(laptop) or leftovers(vps) or found_in(hub.home, "OBJ_*"))
     )
 
     vps.model.script(call("Bash", command=f"echo $TOKEN {PASSWORD}"))
@@ -66,7 +67,7 @@ def test_an_agent_moves_whole_and_back_and_leaves_nothing_behind(account, repo, 
     assert (
         f"You now run on the machine vps-1, and your folder is {there['home']}" in vps.model.requests[-1].text
     )
-    stored = b"".join(path.read_bytes() for path in (hub.home / "plane").rglob("*") if path.is_file())
+    stored = bytes_in(hub.home / "plane")
     assert TOKEN.encode() not in stored and PASSWORD.encode() not in stored
 
     laptop.call("remove_secret", agent=id, name="TOKEN")

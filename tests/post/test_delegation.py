@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.machines.views import listed, sidebar_of
+from tests.machines.views import listed, saved
 from tests.support.host import MODEL, eventually, git, make_repository
 from tests.support.model_server import Hold, call, say
 
@@ -91,8 +91,7 @@ def test_the_machine_with_the_most_room_and_a_cap_on_each(crew, app, server, lap
     busy.release()
     laptop.call("set_capacity", most=None)
     server.call("configure_machine", drain=True)
-    with sidebar_of(laptop) as sidebar:
-        sidebar.until(lambda: not sidebar.machines["server"]["takesNewChats"])
+    saved(laptop, "card", of=server, takesNewChats=False)
     assert laptop.call("delegate", **given)["chat"] == first["chat"] and first["project"] == app["project"]
     assert laptop.call("delegate", **given | {"requestId": "again"})["project"] != app["project"]
     server.call("configure_machine", drain=False)

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -154,11 +155,12 @@ def test_a_projects_worktree_commits_with_the_network_off_and_stop_still_ends_it
     assert git(repo, "log", "-1", "--format=%s", checked["worktree"]["branch"]) == "Boxed"
 
     def sleepers():
-        return [
-            each.pid
-            for each in psutil.Process(host.process.pid).children(True)
-            if "7654321" in " ".join(each.cmdline()) and is_alive(each.pid)
-        ]
+        found = []
+        for each in psutil.Process(host.process.pid).children(True):
+            with suppress(psutil.NoSuchProcess):
+                if "7654321" in " ".join(each.cmdline()) and is_alive(each.pid):
+                    found.append(each.pid)
+        return found
 
     eventually(sleepers)
     host.call("stop", chat=chat)

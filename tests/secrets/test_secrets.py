@@ -2,6 +2,7 @@ import base64
 import json
 from pathlib import Path
 
+from tests.support.files import bytes_in
 from tests.support.host import eventually
 from tests.support.model_server import call
 
@@ -61,7 +62,7 @@ def test_only_its_agents_commands_get_a_secret_and_nothing_ever_shows_it(new_hos
     assert (repo / "leak").read_text() == f"{VALUE}\nedited\n"
     assert results("a side job") == [f"has:{MASK}\n"] and results("a project job") == ["has:nothing\n"]
     assert results("try it") == ["has:nothing\n", f"{MASK}\nedited\n"]
-    everything = [path.read_bytes() for path in host.home.rglob("*") if path.is_file()]
+    everything = [bytes_in(host.home)]
     everything += [
         json.dumps(
             [updates, [seen.body for seen in host.model.requests + host.model.helper_requests]]

@@ -1,5 +1,6 @@
 import json
 
+from tests.support.files import bytes_in
 from tests.support.host import eventually, is_alive
 
 
@@ -47,4 +48,4 @@ def until_gone(server):
 
 def stored(host):
     """Every byte that the host keeps."""
-    return b"".join(path.read_bytes() for path in host.home.rglob("*") if path.is_file())
+    return bytes_in(host.home)

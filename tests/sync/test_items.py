@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.connector import Remote
+from tests.support.files import bytes_in
 from tests.support.host import eventually
 from tests.support.skills import write_plugin, write_skill
 
@@ -50,7 +51,7 @@ def test_a_memory_is_saved_changed_and_forgotten_everywhere(account, hub, laptop
     hub.call("change_memory", memory=id, text="Deploys go out on Mondays.")
     eventually(lambda: memories(laptop, "Deploys") == ["Deploys go out on Mondays."])
     laptop.proxy.heard = None
-    stored = b"".join(each.read_bytes() for each in (hub.home / "plane").rglob("*.blk"))
+    stored = bytes_in(hub.home / "plane")
     assert stored and b"eploys" not in stored + heard
 
     account.cut(hub)

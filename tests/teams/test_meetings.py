@@ -245,6 +245,7 @@ def test_neither_a_retry_nor_a_subagents_shell_gets_round_a_guard(team, repo):
     host.call("pause", agent="Bud")
 
     def tries(*calls):
+        host.settled(hazel)
         team.scripts["Hazel"] = [in_shell(*calls)]
         host.say(hazel, "Go.")
         return team.seen("Hazel")[-1].results[-1]
@@ -261,6 +262,7 @@ def test_neither_a_retry_nor_a_subagents_shell_gets_round_a_guard(team, repo):
     assert "too_many_chats" in tries(*(("retry", {"chat": chat}) for chat in failed))
     assert [host.settled(chat)["state"] for chat in failed] == ["done", "failed"]
 
+    host.settled(hazel)
     team.scripts["Hazel"] = [call("Task", prompt="a side job")]
     model.script(in_shell(("delegate", {"project": str(repo), "prompt": "More."})), when="a side job")
     host.say(hazel, "Go.")

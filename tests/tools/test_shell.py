@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from lookout.tools.harmless import only_looks
+from tests.support.files import bytes_in
 from tests.support.host import KEY, eventually, is_alive
 from tests.support.model_server import call, say
 
@@ -53,8 +54,7 @@ def test_commands_get_the_login_path_and_neither_keys_nor_settings(new_host, rep
     ]
     assert printed.startswith("KEY=[secret:OPENAI_API_KEY]\n")
     assert (repo / ".env").read_text() == f"KEY={KEY}\nMORE=1\n"
-    state = [path for path in host.home.rglob("*") if path.is_file() and "checkpoints" not in path.parts]
-    assert not any(KEY.encode() in path.read_bytes() for path in state)
+    assert KEY.encode() not in bytes_in(host.home, without="checkpoints")
 
 
 def test_200_mb_with_no_newline_leaves_memory_flat_and_other_chats_going(host, model, repo):

@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from lookout.web import pages
 from lookout.web.address import checked_address
+from tests.support.files import bytes_in
 from tests.support.model_server import call
 from tests.web.client import ask, code_of, error_of, hear, open_socket, sign_in, visitor
 
@@ -81,7 +82,7 @@ def test_a_link_signs_one_browser_in_once_and_nothing_secret_is_stored(new_host)
         assert "set-cookie" in client.post("/api/status", json={}).headers
 
     cookie, token = given.partition(";")[0], host.call("token", requestId="b")["token"]
-    stored = b"".join(path.read_bytes() for path in host.home.rglob("*") if path.is_file())
+    stored = bytes_in(host.home)
     assert not any(secret.encode() in stored for secret in (code, cookie.partition("=")[2], token))
     with visitor(host.restart(), Cookie=cookie) as client:
         assert client.post("/api/status", json={}).json()["pid"] == host.pid

@@ -209,9 +209,10 @@ def test_a_dropped_link_and_a_restart_leave_no_gap_and_no_repeat(new_host, repo,
     said = log(page).locator("[data-side=theirs]")
     expect(said).to_have_text(["First.", "Cut off"])
 
-    with page.expect_websocket() as renewed:
-        page.evaluate("dispatchEvent(new Event('online'))")
-    renewed.value.wait_for_event("framereceived", lambda frame: "Cut off" in frame)
+    frames = []
+    page.on("websocket", lambda renewed: renewed.on("framereceived", lambda frame: frames.append(frame)))
+    page.evaluate("dispatchEvent(new Event('online'))")
+    eventually(lambda: page.evaluate("true") and "Cut off" in str(frames), "the chat on a new socket")
     expect(said).to_have_text(["First.", "Cut off"])
 
     host.kill()

@@ -46,6 +46,7 @@ def test_the_menu_commands_and_mentions_work_by_keyboard(host, repo, open_window
     box(page).dispatch_event("keydown", {"key": "Enter", "isComposing": True})
     keys.type("!")
     keys.press("Enter")
+    expect(log(page).get_by_role("article", name="You")).to_have_count(2)
     expect(box(page)).to_be_empty()
     assert host.entries(chat, "message")[-1]["text"] == f"Show @README.md to @{agent['name']} \nnow!"
 

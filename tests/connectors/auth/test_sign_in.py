@@ -8,6 +8,7 @@ import httpx2
 import pytest
 
 from tests.connectors.auth.conftest import Ops
+from tests.support.files import bytes_in
 from tests.support.guarded_server import GuardedServer
 from tests.support.model_server import call
 
@@ -42,7 +43,7 @@ def test_tokens_are_sealed_and_masked_and_outlive_a_restart(new_host, server, re
     host.run(repo)
     assert host.model.requests[-1].results == ["[secret:CONNECTOR_TOKEN] [secret:CONNECTOR_TOKEN]"]
     assert "status done" in ops.use()
-    stored = b"".join(path.read_bytes() for path in host.home.rglob("*") if path.is_file())
+    stored = bytes_in(host.home)
     assert not [token for token in tokens if token.encode() in stored]
 
 
