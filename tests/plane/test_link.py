@@ -132,6 +132,24 @@ async def test_a_link_that_breaks_in_the_middle_of_writing_comes_back(three, cap
     assert [each.getMessage() for each in caplog.records if each.levelname == "ERROR"] == []
 
 
+async def test_a_job_ends_with_its_connection_even_if_it_misses_being_cancelled(three):
+    link, running = three[1].link, set()
+
+    async def job():
+        running.add(line := link.connection.line)
+        try:
+            with suppress(asyncio.CancelledError):
+                await asyncio.Future()
+            await asyncio.Future()
+        finally:
+            running.remove(line)
+
+    link.while_connected.append(job)
+    for _ in range(2):
+        (old := link.connection.line).ended.set()
+        await soon(lambda old=old: link.connection.line is not old and running == {link.connection.line})
+
+
 async def test_a_stream_keeps_its_order_and_waits_for_its_reader(three):
     _, laptop, vps = three
     size, made, closed = 10_000, [0], asyncio.Event()

@@ -18,6 +18,7 @@ from lookout.operations.router import Machine
 from lookout.plane.link import Link
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
+from lookout.system.tasks import cancel_surely
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ async def together(*parts: Coroutine[Any, Any, None]) -> None:
         await asyncio.gather(*tasks)
     finally:
         for task in tasks:
-            task.cancel()
+            cancel_surely(task)
 
 
 class Listening:

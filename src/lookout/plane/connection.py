@@ -13,7 +13,7 @@ from lookout.plane.dialing import NOT_ADMITTED, Line, Route, dial, load_client
 from lookout.plane.errors import PLANE_UNREACHABLE, plane_errors, plane_unreachable
 from lookout.plane.membership import Membership
 from lookout.system.errors import Refusal, explain
-from lookout.system.tasks import Tasks
+from lookout.system.tasks import Tasks, cancel_surely
 
 if TYPE_CHECKING:
     from nats.js import JetStreamContext
@@ -159,7 +159,7 @@ class Connection:
                 raise fresh or plane_unreachable("it hung up")
             logger.info("The link to the control plane has ended")
         finally:
-            using.cancel()
+            cancel_surely(using)
             if self.connected:
                 self._caught_up = False
             self.line, self.connected = None, False
@@ -189,7 +189,7 @@ class Connection:
         finally:
             overdue.cancel()
         self._catch_up()
-        await asyncio.gather(*(self._run(job, line) for job in self.while_connected))
+        await asyncio.gather(*(self._run(job, line) for job in self.while_connected), return_exceptions=True)
 
     async def _run(self, step: Step, line: Line) -> None:
         """A step that can't reach the plane ends the line, so that it runs again on the next."""

@@ -7,6 +7,15 @@ from typing import Any
 
 logger = logging.getLogger(__name__)
 
+_CANCEL_AGAIN = 0.05
+
+
+def cancel_surely(task: asyncio.Future[Any]) -> None:
+    """One cancellation can get lost: `wait_for` and `gather` drop it for a result or an error of the same moment.
+    Only for work that has nothing to wait for on its way out."""
+    if task.cancel():
+        task.get_loop().call_later(_CANCEL_AGAIN, cancel_surely, task)
+
 
 class Tasks:
     def __init__(self) -> None:
