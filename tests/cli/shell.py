@@ -14,11 +14,7 @@ from pathlib import Path
 from tests.support.host import PATIENCE, eventually
 
 LOOKOUT = str(Path(sys.executable).with_name("lookout"))
-# Tests that run as a background job inherit an ignored SIGINT, which a command at a terminal never has.
-_ON_TERMINAL = (
-    "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); os.login_tty(0);"
-    " os.execv(sys.argv[1], sys.argv[1:])"
-)
+_ON_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
 
 
 def ok(host, *arguments, **options):
