@@ -44,7 +44,7 @@ def test_first_run_finds_a_runtime_signs_it_in_and_says_what_holds(new_host, ope
     axe(page)
 
     page = open_window(host, "/settings/runtimes", phone=True, dark=True)
-    button(page, "Add another").click()
+    button(page, "Add a runtime").click()
     page.get_by_label("Name").fill("mine")
     page.get_by_label("Command").fill("'no such agent' acp")
     button(page, "Add").click()

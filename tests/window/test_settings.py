@@ -16,19 +16,25 @@ def button(page, name):
 @pytest.mark.parametrize("phone", [False, True], ids=["wide", "phone"])
 def test_every_page_of_settings_fits_and_is_accessible(host, open_window, axe, phone):
     page = open_window(host, "/settings", phone=phone)
-    for link in page.get_by_role("navigation", name="Settings").get_by_role("link").all():
-        link.click()
-        expect(page.get_by_role("heading", level=2, name=link.inner_text()).first).to_be_visible()
+    pages = page.get_by_role("navigation", name="Settings").get_by_role("link")
+    expect(pages.first).to_be_visible()
+    axe(page)
+    for name in pages.all_inner_texts():
+        page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
+        expect(page.get_by_role("heading", level=2, name=name).first).to_be_visible()
         expect(page.get_by_role("status", name="Loading")).to_have_count(0)
         assert fits(page) and page.locator(".page").evaluate("(it) => it.scrollWidth <= it.clientWidth")
         axe(page)
+        if phone:
+            expect(pages).to_have_count(0)
+            page.get_by_role("link", name="Settings", exact=True).click()
 
 
 def test_providers_defaults_and_overrides(new_host, open_window, axe):
     host = new_host()
     host.model.models = ["scripted", "small"]
     page = open_window(host, "/settings/models")
-    button(page, "Add provider").click()
+    button(page, "Add a provider").click()
     page.get_by_role("tab", name="Local or other server").click()
     page.get_by_label("Address").fill("not an address")
     button(page, "Connect").click()

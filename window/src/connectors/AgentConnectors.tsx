@@ -29,11 +29,11 @@ export function AgentConnectors({ agent }: RowProps) {
   const shown = (row: ConnectorRow) => (officialOf(row) && inChat?.find(({ key }) => key === row.key)) || row;
   return (
     <div className="stack">
-      <div className="inline connector-wrap">
+      <div className="inline wrap">
         <Button size="sm" icon={Plus} onClick={() => openAddForm(scope)}>
           Add connector
         </Button>
-        <Button size="sm" variant="ghost" icon={ClipboardPaste} onClick={() => openPaste(scope)}>
+        <Button size="sm" icon={ClipboardPaste} onClick={() => openPaste(scope)}>
           Paste a config
         </Button>
       </div>

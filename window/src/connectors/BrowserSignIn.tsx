@@ -9,6 +9,8 @@ import {
   Card,
   createStore,
   Field,
+  Fold,
+  Form,
   Input,
   type Problem,
   problemOf,
@@ -90,10 +92,9 @@ export function SignInProgress({ subject, name }: { subject: string; name: strin
           Cancel
         </Button>
       </div>
-      <details className="connector-fold">
-        <summary>Ended on a page that doesn't load?</summary>
+      <Fold title="Ended on a page that doesn't load?">
         <PasteBack {...started} />
-      </details>
+      </Fold>
     </Card>
   );
 }
@@ -102,25 +103,13 @@ function PasteBack({ returnsTo, machine }: SignInStarted) {
   const [address, setAddress] = useState("");
   const finish = useAction(() => call("finish_sign_in", { address, machine }));
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        finish.run();
-      }}
-    >
+    <Form action="Finish sign-in" submit={finish} disabled={!address.trim()}>
       <Field
         label="That page's address"
         hint={`Copy all of it. It starts with ${new URL(returnsTo).origin}.`}
       >
         <Input value={address} spellCheck={false} onChange={(event) => setAddress(event.target.value)} />
       </Field>
-      <Refusal error={finish.error} />
-      <div>
-        <Button type="submit" size="sm" busy={finish.busy} disabled={!address.trim()}>
-          Finish sign-in
-        </Button>
-      </div>
-    </form>
+    </Form>
   );
 }

@@ -91,7 +91,7 @@ function Actions({ connector, owner }: Props) {
   const signsIn = connector.transport === "http" && !isUntrusted(connector) && !connector.entry.auth;
   const edit = () => openDialog((close) => <EditDialog {...{ connector, owner, close }} />);
   return (
-    <div className="inline connector-actions">
+    <>
       <Switch
         aria-label={connector.name}
         checked={connector.on}
@@ -109,7 +109,7 @@ function Actions({ connector, owner }: Props) {
           ]}
         />
       )}
-    </div>
+    </>
   );
 }
 
@@ -180,7 +180,7 @@ function Connection({ connector, owner }: Props) {
           }
           description={[server, checked && `Checked ${moment(checked)}`].filter(Boolean).join(" · ")}
         >
-          <Button size="sm" busy={test.busy} onClick={() => test.run()}>
+          <Button busy={test.busy} onClick={() => test.run()}>
             Test connection
           </Button>
         </Row>

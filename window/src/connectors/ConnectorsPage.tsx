@@ -1,7 +1,7 @@
 /** Settings › Connectors: the list, one connector's page, or an official connector's, by the address. */
 
 import { ChevronLeft, ClipboardPaste, Plug, Plus } from "lucide-react";
-import { Suspense } from "react";
+import { Suspense, use } from "react";
 import { Link, useSearchParams } from "wouter";
 import { call } from "../api";
 import type { ConnectorList, ConnectorRow } from "../api/operations.gen";
@@ -15,6 +15,7 @@ import {
   Group,
   Loaded,
   Loading,
+  PageExtras,
   SettingsPage,
   Switch,
   Words,
@@ -32,19 +33,20 @@ export function ConnectorsPage() {
   const [query] = useSearchParams();
   const key = query.get("connector");
   const official = OFFICIAL.find(({ name }) => name === query.get("official"));
+  const extras = use(PageExtras);
   if (!key && !official) return <List scope={scope} />;
+  const back = (
+    <Link className="back" href={connectorsPath(scope.owner)}>
+      <ChevronLeft size={14} aria-hidden />
+      <span className="truncate">Connectors · {scope.name}</span>
+    </Link>
+  );
   return (
-    <div className="connector-screen">
-      <div className="connector-back">
-        <Link href={connectorsPath(scope.owner)}>
-          <ChevronLeft size={14} aria-hidden />
-          <span className="truncate">Connectors · {scope.name}</span>
-        </Link>
-      </div>
+    <PageExtras value={{ ...extras, back }}>
       <Suspense fallback={<Loading />}>
         {official ? <official.Page /> : key && <ConnectorPage key={key} named={key} scope={scope} />}
       </Suspense>
-    </div>
+    </PageExtras>
   );
 }
 
@@ -57,14 +59,7 @@ function List({ scope }: { scope: Scope }) {
       actions={<ScopeMenu page="connectors" />}
     >
       {OFFICIAL.length > 0 && <Tiles rows={answer.data?.connectors ?? []} owner={scope.owner} />}
-      <div className="inline">
-        <Button icon={Plus} onClick={() => openAddForm(scope)}>
-          Add custom
-        </Button>
-        <Button icon={ClipboardPaste} onClick={() => openPaste(scope)}>
-          Paste a config
-        </Button>
-      </div>
+
       <Loaded answer={answer}>{(found) => <Groups {...{ found, scope }} />}</Loaded>
     </SettingsPage>
   );
@@ -92,8 +87,20 @@ function Tiles({ rows, owner }: { rows: ConnectorRow[]; owner: Owner }) {
   );
 }
 
-function Groups({ found, scope: { owner, name } }: { found: ConnectorList; scope: Scope }) {
-  const groups = new Map<string, ConnectorRow[]>();
+function Groups({ found, scope }: { found: ConnectorList; scope: Scope }) {
+  const { owner, name } = scope;
+  const own = owner.project || owner.agent ? `In ${name}` : "Yours";
+  const groups = new Map<string, ConnectorRow[]>([[own, []]]);
+  const adding = (
+    <>
+      <Button icon={ClipboardPaste} onClick={() => openPaste(scope)}>
+        Paste a config
+      </Button>
+      <Button icon={Plus} onClick={() => openAddForm(scope)}>
+        Add custom
+      </Button>
+    </>
+  );
   for (const row of found.connectors) {
     const title = row.owner ? `In ${name}` : row.origin === "plugin" ? `From ${row.source}` : "Yours";
     groups.set(title, [...(groups.get(title) ?? []), row]);
@@ -105,16 +112,18 @@ function Groups({ found, scope: { owner, name } }: { found: ConnectorList; scope
           <Words text={found.error} />
         </Callout>
       )}
-      {!groups.size && (
-        <Card>
-          <Empty icon={Plug} title="No connectors yet">
-            Add a remote URL or a local command, or paste the config from a server's instructions.
-          </Empty>
-        </Card>
-      )}
+
       {[...groups].map(([title, rows]) => (
-        <Group key={title} title={title} description={rows[0]?.owner ? found.file : undefined}>
+        <Group key={title} title={title} actions={title === own && adding}>
           <Card>
+            {!rows.length && (
+              <Empty
+                icon={Plug}
+                title={own === "Yours" ? "No connectors yet" : `No connectors in ${name} yet`}
+              >
+                Add a remote URL or a local command, or paste the config from a server's instructions.
+              </Empty>
+            )}
             {rows.map((row) => (
               <Line key={row.key} {...{ row, owner }}>
                 <Switch
@@ -124,6 +133,7 @@ function Groups({ found, scope: { owner, name } }: { found: ConnectorList; scope
               </Line>
             ))}
           </Card>
+          {rows[0]?.owner && <p className="field-hint connector-words">Kept in {found.file}</p>}
         </Group>
       ))}
     </>

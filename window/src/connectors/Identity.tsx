@@ -11,11 +11,12 @@ import {
   confirm,
   copy,
   Field,
+  Fold,
+  Form,
   Group,
   Input,
   MoreMenu,
   moment,
-  Refusal,
   Row,
   Select,
   toast,
@@ -65,19 +66,17 @@ export function Identity({ connector, owner, credentials }: Props & { credential
           <KeyRow {...{ connector, owner }} held={credentials?.key} agent={agent?.name} />
         )}
         {remote && credentials && connector.editable && (
-          <details
-            className="card-padded connector-fold"
+          <Fold
+            title={alone ? `${alone}'s own client` : "Sign in as its own client, with no browser"}
+            className="card-padded"
             open={Boolean(client) || connector.identity !== "off"}
           >
-            <summary>
-              {alone ? `${alone}'s own client` : "Sign in as its own client, with no browser"}
-            </summary>
             <ClientForm
               key={`${client?.clientId} ${client?.scope}`}
               {...{ connector, owner, client }}
               alone={!!alone}
             />
-          </details>
+          </Fold>
         )}
       </Card>
     </Group>
@@ -136,13 +135,17 @@ function ClientForm({
     await call("save_connector_client", { ...about(connector, owner), clientId, scope, alone });
     attempt(call("test_connector", about(connector, owner)));
   });
+  const remove = client && (!alone || client.agent) && (
+    <Button variant="ghost" onClick={() => save.run(null)}>
+      {alone ? "Use the shared client" : "Remove client"}
+    </Button>
+  );
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.run(id);
-      }}
+    <Form
+      action="Save client"
+      submit={{ ...save, run: () => save.run(id) }}
+      disabled={!id.trim()}
+      aside={remove}
     >
       <Field label="Client ID" hint={client?.issuer && `Issuer: ${client.issuer}`}>
         <Input value={id} spellCheck={false} onChange={(event) => setId(event.target.value)} />
@@ -150,17 +153,6 @@ function ClientForm({
       <Field label="Scope">
         <Input value={scope} spellCheck={false} onChange={(event) => setScope(event.target.value)} />
       </Field>
-      <Refusal error={save.error} />
-      <div className="inline connector-wrap">
-        <Button type="submit" size="sm" busy={save.busy} disabled={!id.trim()}>
-          Save client
-        </Button>
-        {client && (!alone || client.agent) && (
-          <Button size="sm" variant="ghost" onClick={() => save.run(null)}>
-            {alone ? "Use the shared client" : "Remove client"}
-          </Button>
-        )}
-      </div>
-    </form>
+    </Form>
   );
 }

@@ -11,10 +11,10 @@ import {
   confirm,
   Dialog,
   Field,
+  Form,
   Group,
   Input,
   openDialog,
-  Refusal,
   Row,
   SecretInput,
   toast,
@@ -57,9 +57,7 @@ export function Keys({ connector, owner, credentials }: Props & { credentials?: 
                   : credentials.signIn.scopes.join(", ")
               }
             >
-              <Button size="sm" onClick={() => attempt(signOut)}>
-                Sign out
-              </Button>
+              <Button onClick={() => attempt(signOut)}>Sign out</Button>
             </Row>
           )}
           {rows(false)}
@@ -90,11 +88,11 @@ function KeyRow({ connector, owner, saved }: Props & { saved: ConnectorKey }) {
         </>
       }
     >
-      <Button size="sm" aria-label={`${verb} ${name}`} onClick={() => askForKey(connector, owner, saved)}>
+      <Button aria-label={`${verb} ${name}`} onClick={() => askForKey(connector, owner, saved)}>
         {verb}
       </Button>
       {!missing && (
-        <Button size="sm" variant="ghost" aria-label={`Remove ${name}`} onClick={() => attempt(remove)}>
+        <Button variant="ghost" aria-label={`Remove ${name}`} onClick={() => attempt(remove)}>
           Remove
         </Button>
       )}
@@ -107,7 +105,7 @@ type Listed = Pick<ConnectorDetail, "key" | "name" | "transport">;
 
 export function askForKey(connector: Listed, owner: Owner, fixed?: Named): void {
   openDialog((close) => (
-    <Dialog size="sm" title={fixed ? `Set ${fixed.name}` : `Give ${connector.name} a key`} onClose={close}>
+    <Dialog title={fixed ? `Set ${fixed.name}` : `Give ${connector.name} a key`} onClose={close}>
       <KeyForm {...{ connector, owner, fixed }} onSaved={close} />
     </Dialog>
   ));
@@ -138,13 +136,17 @@ function KeyForm({
     onSaved?.();
     attempt(call("test_connector", one));
   });
+  const otherWay = (
+    <Button variant="ghost" onClick={() => setName(name === null ? "" : null)}>
+      {name === null ? "Send it in another header" : "Send it as a bearer token"}
+    </Button>
+  );
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.run();
-      }}
+    <Form
+      action={`Save on ${machine}`}
+      submit={save}
+      disabled={!value.trim() || (!fixed && name?.trim() === "")}
+      aside={remote && !fixed && otherWay}
     >
       {!fixed && name !== null && (
         <Field label={remote ? "Header" : "Variable"}>
@@ -163,22 +165,6 @@ function KeyForm({
       >
         <SecretInput autoFocus={Boolean(onSaved)} value={value} onChange={setValue} />
       </Field>
-      <Refusal error={save.error} />
-      <div className="inline connector-wrap">
-        <Button
-          type="submit"
-          size="sm"
-          busy={save.busy}
-          disabled={!value.trim() || (!fixed && name?.trim() === "")}
-        >
-          Save on {machine}
-        </Button>
-        {remote && !fixed && (
-          <Button size="sm" variant="ghost" onClick={() => setName(name === null ? "" : null)}>
-            {name === null ? "Send it in another header" : "Send it as a bearer token"}
-          </Button>
-        )}
-      </div>
-    </form>
+    </Form>
   );
 }

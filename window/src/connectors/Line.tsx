@@ -42,7 +42,7 @@ export function Line({ row, owner, chat, brief, signsIn, children }: Props) {
             <StateBadge row={row} />
           </>
         }
-        description={told ? <Words text={told} /> : usual}
+        description={(told || usual) && <span className="clamp">{told ? <Words text={told} /> : usual}</span>}
       >
         {children}
       </Row>

@@ -43,7 +43,7 @@ export function Offered({ chat, found, hooks }: { chat: ChatDetail; found: Conne
           const offered = skills.filter((skill) => skill.offered);
           if (!offered.length) return <p className="muted">None is offered here.</p>;
           return (
-            <ul className="inline connector-wrap connector-skills">
+            <ul className="inline wrap connector-skills">
               {offered.map(({ name, description }) => (
                 <li key={name} className="badge tone-neutral" title={description}>
                   {name}

@@ -66,7 +66,7 @@ function PasteDialog({ scope, close }: { scope: Scope; close(): void }) {
           >
             <Textarea
               autoFocus
-              className="connector-config"
+              className="mono"
               rows={10}
               value={config}
               placeholder={EXAMPLE}

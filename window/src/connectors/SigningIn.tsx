@@ -3,7 +3,7 @@
 import { useEffect, useState } from "react";
 import { Refused } from "../api";
 import type { ConnectorRow } from "../api/operations.gen";
-import { Button, Card, CopyButton, Field, Input } from "../kit";
+import { Button, Card, CopyButton, Field, Form, Input } from "../kit";
 import { signIn } from "./actions";
 import { forgetFailure, SignInProgress, useSigningIn } from "./BrowserSignIn";
 import type { Owner } from "./reading";
@@ -36,15 +36,10 @@ export function SigningIn({ row, owner }: Props) {
     spellCheck: false,
     onChange: (event: { target: { value: string } }) => setClient({ ...client, [name]: event.target.value }),
   });
+  const run = () => signIn(row, owner, { ...client, clientSecret: client.clientSecret.trim() || undefined });
   return (
     <Card padded>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          signIn(row, owner, { ...client, clientSecret: client.clientSecret.trim() || undefined });
-        }}
-      >
+      <Form action="Sign in with this client" submit={{ run }} disabled={!client.clientId.trim()}>
         <p className="connector-words">{failed.message} Register one there, with this redirect URI:</p>
         <div className="inline">
           <code className="connector-words">{redirect}</code>
@@ -56,12 +51,7 @@ export function SigningIn({ row, owner }: Props) {
         <Field label="Its client secret" hint="If it has one.">
           <Input type="password" {...bound("clientSecret")} />
         </Field>
-        <div>
-          <Button type="submit" size="sm" disabled={!client.clientId.trim()}>
-            Sign in with this client
-          </Button>
-        </div>
-      </form>
+      </Form>
     </Card>
   );
 }

@@ -94,7 +94,7 @@ function ToolRow({ tool, connector, owner, agents, alone }: Shared & { tool: Con
       title={name}
       description={
         <>
-          <span className="connector-clamped">{tool.description}</span>
+          <span className="clamp">{tool.description}</span>
           {names.length > 0 && <strong>{`${other} ${names.join(", ")}`}</strong>}
         </>
       }

@@ -4,7 +4,7 @@ import { FileUp } from "lucide-react";
 import { useRef, useState } from "react";
 import { call, type InputOf, useAction } from "../api";
 import type { SetupStep } from "../api/operations.gen";
-import { Button, Card, Field, Input, Refusal } from "../kit";
+import { Button, Card, Field, Form, Input } from "../kit";
 
 const LARGEST_FILE = 50_000;
 
@@ -29,12 +29,11 @@ export function ClientSetup({ steps, close }: Props) {
   });
   return (
     <Card padded>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.run({ clientId, clientSecret });
-        }}
+      <Form
+        action="Save client"
+        submit={{ ...save, run: () => save.run({ clientId, clientSecret }) }}
+        disabled={!clientId.trim() || !clientSecret}
+        onCancel={close}
         onPaste={(event) => {
           const file = event.clipboardData.getData("text").trim();
           if (!file.startsWith("{")) return;
@@ -70,7 +69,7 @@ export function ClientSetup({ steps, close }: Props) {
         <Field label="Client ID" hint="Or paste the whole JSON here.">
           <Input
             value={clientId}
-            placeholder="….apps.googleusercontent.com"
+            placeholder="123-abc.apps.googleusercontent.com"
             spellCheck={false}
             onChange={(event) => setClientId(event.target.value)}
           />
@@ -82,19 +81,7 @@ export function ClientSetup({ steps, close }: Props) {
             onChange={(event) => setClientSecret(event.target.value)}
           />
         </Field>
-        <Refusal error={save.error} />
-        <div className="inline">
-          <Button
-            type="submit"
-            variant="primary"
-            busy={save.busy}
-            disabled={!clientId.trim() || !clientSecret}
-          >
-            Save client
-          </Button>
-          {close && <Button onClick={close}>Cancel</Button>}
-        </div>
-      </form>
+      </Form>
     </Card>
   );
 }

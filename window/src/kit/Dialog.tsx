@@ -2,11 +2,10 @@
 
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type FormEvent, Fragment, type ReactNode, Suspense, useRef, useState } from "react";
+import { Fragment, type ReactNode, Suspense, useRef, useState } from "react";
 import { Button } from "./Button";
 import { Labelled } from "./Field";
-import type { Problem } from "./problem";
-import { Refusal } from "./States";
+import { Closing, Foot, type FootProps, sending } from "./Form";
 import { createStore, useStore } from "./store";
 import "./dialog.css";
 
@@ -57,74 +56,31 @@ export function Modal({ title, className, onClose, children }: ModalProps) {
   );
 }
 
-/** What a form's main button does, as `useAction` gives it. */
-interface Submit {
-  run(): unknown;
-  busy?: boolean;
-  error?: Pick<Problem, "message" | "next"> | null;
-}
-
-interface DialogProps {
+/** With `submit` it is a form, whose refusal and buttons stay in sight while the rest scrolls. */
+interface DialogProps extends FootProps {
   title: string;
   description?: ReactNode;
   size?: "sm" | "md" | "lg";
-  /** The main button's words. Cancel comes before it. */
-  action?: string;
-  /** Makes it a form, which Enter in a field sends too. Its refusal shows above the buttons, always in sight. */
-  submit?: Submit;
-  disabled?: boolean;
-  /** Gives the main button the focus, in a dialog with nothing to fill in. */
-  focusAction?: boolean;
-  /** On a later step, Back takes Cancel's place. */
-  onBack?: (() => void) | null;
-  /** A lesser button, at the other end of the foot. */
-  aside?: ReactNode;
-  /** Other buttons, in place of Cancel and the main one. */
-  footer?: ReactNode;
+
   onClose(): void;
   children?: ReactNode;
 }
 
-function Foot({ action, submit, disabled, focusAction, onBack, aside, footer, onClose }: DialogProps) {
-  return (
-    <div className="dialog-foot">
-      <Refusal error={submit?.error} />
-      {aside && <div className="dialog-aside">{aside}</div>}
-      {footer || (
-        <>
-          <Button onClick={onBack ?? onClose}>{onBack ? "Back" : "Cancel"}</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            autoFocus={focusAction}
-            busy={submit?.busy}
-            disabled={disabled}
-          >
-            <span className="truncate">{action}</span>
-          </Button>
-        </>
-      )}
-    </div>
-  );
-}
-
 export function Dialog(props: DialogProps) {
   const { title, description, size = "md", action, submit, footer, onClose, children } = props;
-  function send(event: FormEvent) {
-    event.preventDefault();
-    event.stopPropagation();
-    submit?.run();
-  }
+
   const Body = submit ? "form" : "div";
   return (
     <Modal title={title} className={`dialog dialog-${size}`} onClose={onClose}>
-      <Body className="dialog-frame" onSubmit={submit && send}>
+      <Body className="dialog-frame" onSubmit={submit && sending(submit)}>
         <div className="dialog-head">
           <h2>{title}</h2>
           {description && <p className="muted">{description}</p>}
         </div>
-        {children && <div className="dialog-body">{children}</div>}
-        {(action || footer) && <Foot {...props} />}
+        <Closing value={onClose}>
+          {children && <div className="dialog-body">{children}</div>}
+          {(action || footer) && <Foot {...props} />}
+        </Closing>
       </Body>
       <Button
         icon={X}

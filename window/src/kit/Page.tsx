@@ -12,23 +12,24 @@ interface Headed {
   children: ReactNode;
 }
 
-/** What the screen around a page adds to it: beside its title, and above its content. */
-export const PageExtras = createContext<{ beside?: ReactNode; above?: ReactNode }>({});
+/** What the screen around a page adds to it: a way back, something beside its title, and above its content. */
+export const PageExtras = createContext<{ back?: ReactNode; beside?: ReactNode; above?: ReactNode }>({});
 
+/** Its `actions` are about the whole page, such as its scope. What adds to a list goes on that list's `Group`. */
 export function SettingsPage({ title, description, actions, children }: Headed) {
-  const { beside, above } = useContext(PageExtras);
+  const { back, beside, above } = useContext(PageExtras);
   return (
     <div className="page">
       <div className="page-column">
         <div className="page-head">
-          <div>
+          {back}
+          <Head actions={actions}>
             <div className="page-title">
               <h2>{title}</h2>
               {beside}
             </div>
-            {description && <p className="muted">{description}</p>}
-          </div>
-          {actions}
+          </Head>
+          {description && <p className="muted">{description}</p>}
         </div>
         {above}
         {children}
@@ -37,22 +38,30 @@ export function SettingsPage({ title, description, actions, children }: Headed) 
   );
 }
 
+function Head({ actions, children }: Pick<Headed, "actions" | "children">) {
+  return (
+    <div className="head">
+      {children}
+      {actions && <div className="inline">{actions}</div>}
+    </div>
+  );
+}
+
 export function Group({ title, description, actions, children }: Headed) {
   return (
     <section className="group" aria-label={title}>
-      <div className="group-head">
+      <Head actions={actions}>
         <div>
           <h3>{title}</h3>
           {description && <p className="muted">{description}</p>}
         </div>
-        {actions}
-      </div>
+      </Head>
       {children}
     </section>
   );
 }
 
-/** A bordered surface. Rows go straight in it; other content wants `padded`. */
+/** A bordered surface. Rows go straight in it; other content wants `padded`. In another card it has no border. */
 export function Card({ padded, className = "", ...rest }: ComponentProps<"div"> & { padded?: boolean }) {
   return <div className={`card ${padded ? "card-padded" : ""} ${className}`} {...rest} />;
 }
@@ -93,5 +102,18 @@ export function Row({ icon: Icon, leading, title, description, onClick, children
       {content}
       <ChevronRight className="row-icon" size={14} aria-hidden />
     </button>
+  );
+}
+
+/** What few people need, behind a line that opens it. */
+export function Fold({ title, className = "", children, ...rest }: ComponentProps<"details">) {
+  return (
+    <details className={`fold ${className}`} {...rest}>
+      <summary>
+        <ChevronRight className="chevron" size={14} aria-hidden />
+        {title}
+      </summary>
+      <div className="stack">{children}</div>
+    </details>
   );
 }

@@ -85,20 +85,23 @@ export function Loaded<Data>({ answer, rows = 3, children }: LoadedProps<Data>) 
 
 export type Tone = "neutral" | "accent" | "success" | "warning" | "danger";
 
-export function Callout({
-  tone = "neutral",
-  icon,
-  children,
-}: {
+interface CalloutProps {
   tone?: Tone;
   icon?: LucideIcon;
+  /** A small button that deals with it. */
+  action?: ReactNode;
   children: ReactNode;
-}) {
+}
+
+export function Callout({ tone = "neutral", icon, action, children }: CalloutProps) {
   const Icon = icon ?? (tone === "danger" || tone === "warning" ? CircleAlert : Info);
   return (
     <div className={`callout tone-${tone}`} role={tone === "danger" ? "alert" : undefined}>
       <Icon aria-hidden />
-      <div>{children}</div>
+      <div className="callout-body">
+        <div>{children}</div>
+        {action}
+      </div>
     </div>
   );
 }

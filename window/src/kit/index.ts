@@ -14,10 +14,11 @@ export {
   Switch,
   Textarea,
 } from "./Field";
+export { Form } from "./Form";
 export { isPressed, keysLabel } from "./keys";
 export { ContextMenu, Menu, type MenuAction, type MenuItem, MoreMenu } from "./Menu";
 export { usePhone } from "./media";
-export { Card, Group, PageExtras, Row, SettingsPage } from "./Page";
+export { Card, Fold, Group, PageExtras, Row, SettingsPage } from "./Page";
 export { Popover } from "./Popover";
 export { type Problem, problemOf } from "./problem";
 export { Resizer } from "./Resizer";

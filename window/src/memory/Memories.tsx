@@ -10,6 +10,7 @@ import {
   Badge,
   Button,
   Callout,
+  Card,
   confirm,
   Empty,
   IconButton,
@@ -75,18 +76,20 @@ export function Memories({ whose }: { whose: Whose }) {
                 <code>{file.split("/").at(-1)}</code> is left out. {problem}
               </Callout>
             ))}
-            {found.total === 0 && <Nothing found={found} searching={query !== ""} />}
-            <ul className="memory-list">
-              {found.memories.map((memory) => (
-                <li key={memory.memory}>
-                  <button type="button" onClick={() => edit(memory)}>
-                    <span className="memory-text">{memory.text}</span>
-                    <Facts memory={memory} mixed={owner !== null} />
-                  </button>
-                  <IconButton icon={Trash2} size="sm" label="Forget" onClick={() => forget(memory)} />
-                </li>
-              ))}
-            </ul>
+            <Card>
+              {found.total === 0 && <Nothing found={found} searching={query !== ""} />}
+              <ul className="memory-list">
+                {found.memories.map((memory) => (
+                  <li key={memory.memory}>
+                    <button type="button" onClick={() => edit(memory)}>
+                      <span className="memory-text clamp">{memory.text}</span>
+                      <Facts memory={memory} mixed={owner !== null} />
+                    </button>
+                    <IconButton icon={Trash2} size="sm" label="Forget" onClick={() => forget(memory)} />
+                  </li>
+                ))}
+              </ul>
+            </Card>
             {found.total > found.memories.length && (
               <Button
                 variant="ghost"

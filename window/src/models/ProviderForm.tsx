@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { call, useAction } from "../api";
 import type { AddedProvider, AddProvider } from "../api/operations.gen";
-import { Button, Field, Input, type Option, Refusal, Select } from "../kit";
+import { Field, Form, Input, type Option, Select } from "../kit";
 import { loadModels, providerName, useModels } from "./models";
 
 type Api = NonNullable<AddProvider["api"]>;
@@ -48,12 +48,10 @@ export function KeyForm({ onAdded }: Props) {
   const name = picked ?? guess(key) ?? "anthropic";
   const replaces = useModels().data?.providers.some((each) => each.name === name);
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        add.run({ name, key });
-      }}
+    <Form
+      action={add.busy ? "Testing the key" : "Connect"}
+      submit={{ ...add, run: () => add.run({ name, key }) }}
+      disabled={!key}
     >
       <Field
         label="Provider"
@@ -78,11 +76,7 @@ export function KeyForm({ onAdded }: Props) {
           }}
         />
       </Field>
-      <Refusal error={add.error} />
-      <Button type="submit" variant="primary" busy={add.busy} disabled={!key}>
-        {add.busy ? "Testing the key" : "Connect"}
-      </Button>
-    </form>
+    </Form>
   );
 }
 
@@ -97,13 +91,13 @@ export function ServerForm({ onAdded }: Props) {
     spellCheck: false,
     onChange: (event: { target: { value: string } }) => setForm({ ...form, [field]: event.target.value }),
   });
+  const run = () =>
+    add.run({ name, api: form.api, baseUrl: form.baseUrl.trim(), key: form.key.trim() || null });
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        add.run({ name, api: form.api, baseUrl: form.baseUrl.trim(), key: form.key.trim() || null });
-      }}
+    <Form
+      action={add.busy ? "Testing the server" : "Connect"}
+      submit={{ ...add, run }}
+      disabled={!form.baseUrl.trim()}
     >
       <Field label="Address" hint="As the machine that runs Lookout reaches it.">
         <Input inputMode="url" placeholder="http://localhost:11434/v1" {...bound("baseUrl")} />
@@ -119,11 +113,7 @@ export function ServerForm({ onAdded }: Props) {
           <Select value={form.api} options={FORMATS} onChange={(api) => setForm({ ...form, api })} />
         </Field>
       </div>
-      <Refusal error={add.error} />
-      <Button type="submit" variant="primary" busy={add.busy} disabled={!form.baseUrl.trim()}>
-        {add.busy ? "Testing the server" : "Connect"}
-      </Button>
-    </form>
+    </Form>
   );
 }
 

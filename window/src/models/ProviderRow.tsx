@@ -20,10 +20,14 @@ export function ProviderRow({ provider, models, children }: Props) {
   return (
     <Row
       icon={hasKey ? KeyRound : Server}
-      title={providerName(name)}
+      title={
+        <>
+          {providerName(name)}
+          <Badge tone={error ? "danger" : "success"}>{error ? "Not working" : "Connected"}</Badge>
+        </>
+      }
       description={error ? <Words text={`${error.message} ${error.next}`} /> : `${where} · ${count}`}
     >
-      <Badge tone={error ? "danger" : "success"}>{error ? "Not working" : "Connected"}</Badge>
       {children}
     </Row>
   );

@@ -2,7 +2,7 @@
 
 import { CircleX, FileDown, FileUp, Laptop, Server } from "lucide-react";
 import { type Agent, call, sidebar } from "../api";
-import { type MenuItem, openDialog, toast } from "../kit";
+import { type MenuAction, type MenuItem, openDialog, toast } from "../kit";
 import { noRoomOn } from "../machines/place";
 import { later } from "../shell/later";
 
@@ -53,4 +53,4 @@ export function importAgent(): void {
   openDialog((close) => <ImportDialog close={close} />);
 }
 
-export const importItem: MenuItem = { label: "Import agent", icon: FileUp, onSelect: importAgent };
+export const importItem: MenuAction = { label: "Import agent", icon: FileUp, onSelect: importAgent };

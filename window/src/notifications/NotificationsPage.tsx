@@ -1,6 +1,6 @@
 /** Settings › Notifications: where they go, a test, and the latest ones. */
 
-import { BellOff, Monitor, Plus, Send, Smartphone, Trash2, Webhook } from "lucide-react";
+import { BellOff, Monitor, Plus, Send, Smartphone, Webhook } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useCall } from "../api";
 import type { Channel, TestOutcome, Notification as Told } from "../api/operations.gen";
@@ -13,8 +13,8 @@ import {
   confirm,
   Empty,
   Group,
-  IconButton,
   Loaded,
+  MoreMenu,
   moment,
   openDialog,
   Refusal,
@@ -30,7 +30,7 @@ const ICONS = { desktop: Monitor, push: Smartphone, apprise: Webhook };
 const FATES: Record<Told["state"], string | null> = {
   sent: null,
   waiting: "About to go",
-  seen: "Read first",
+  seen: "Already read",
   replaced: "Replaced",
   withdrawn: "No longer waits",
 };
@@ -58,20 +58,29 @@ function Channels() {
   const turnOn = useAction(subscribe);
   const inTheWay = obstacle();
   const anyOn = answer.data?.channels.some((each) => each.enabled);
-  const tester = (
-    <Button icon={Send} busy={test.busy} disabled={!anyOn} onClick={() => test.run()}>
-      Send a test
-    </Button>
+  const actions = (
+    <>
+      <Button icon={Send} busy={test.busy} disabled={!anyOn} onClick={() => test.run()}>
+        Send a test
+      </Button>
+      <Button icon={Plus} onClick={() => openDialog((close) => <AddService close={close} />)}>
+        Add a service
+      </Button>
+    </>
   );
   return (
-    <Group title="Where they go" actions={tester}>
+    <Group
+      title="Where they go"
+      description="A device, or a service such as ntfy, Telegram, Slack or mail."
+      actions={actions}
+    >
       <Loaded answer={answer}>
         {({ channels }) => (
           <Card>
             {here && !channels.some((each) => each.device === here) && (
               <Row icon={Smartphone} title="This device" description={inTheWay ?? "Web Push"}>
                 {!inTheWay && (
-                  <Button variant="primary" busy={turnOn.busy} onClick={() => turnOn.run()}>
+                  <Button busy={turnOn.busy} onClick={() => turnOn.run()}>
                     Turn on for this device
                   </Button>
                 )}
@@ -85,12 +94,7 @@ function Channels() {
                 passed={outcomes.some((each) => each.channel === channel.channel && !each.problem)}
               />
             ))}
-            <Row
-              icon={Plus}
-              title="Add a service"
-              description="ntfy, Telegram, Slack, mail, or anything else that Apprise knows."
-              onClick={() => openDialog((close) => <AddService close={close} />)}
-            />
+            {!here && !channels.length && <Empty icon={BellOff} title="Nowhere yet" />}
           </Card>
         )}
       </Loaded>
@@ -129,11 +133,13 @@ function ChannelRow({ channel, isHere, passed }: { channel: Channel; isHere: boo
   };
   return (
     <Row icon={ICONS[kind]} title={title} description={problem ?? about[kind]}>
-      {kind !== "desktop" && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={remove} />}
       <Switch
         checked={enabled}
         onChange={(on) => attempt(call("configure_channel", { channel: id, enabled: on }))}
       />
+      {kind !== "desktop" && (
+        <MoreMenu of={name} items={[{ label: "Remove", danger: true, onSelect: remove }]} />
+      )}
     </Row>
   );
 }
@@ -155,7 +161,7 @@ function Recent() {
                     {FATES[state] && <Badge>{FATES[state]}</Badge>}
                   </>
                 }
-                description={body}
+                description={<span className="clamp">{body}</span>}
                 onClick={() => navigate(chat ? paths.chat(chat) : paths.settings(page ?? undefined))}
               >
                 <span className="muted" title={moment(at)}>

@@ -39,7 +39,7 @@ export function PluginsPage() {
             <Group
               title="Installed"
               actions={
-                <Button variant="primary" icon={Plus} onClick={install}>
+                <Button icon={Plus} onClick={install}>
                   Install plugin
                 </Button>
               }

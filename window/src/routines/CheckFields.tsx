@@ -34,7 +34,7 @@ export function CheckFields({ owner, check, onChange, forEvents }: Props) {
         hint="A command that decides, at no token cost, whether the prompt runs. Optional."
       >
         <Input
-          className="routine-code"
+          className="mono"
           placeholder={forEvents ? `jq -e '.severity == "high"'` : "gh pr list --search review-requested:@me"}
           spellCheck={false}
           autoCapitalize="off"
@@ -47,7 +47,7 @@ export function CheckFields({ owner, check, onChange, forEvents }: Props) {
           {forEvents && (
             <Field label="Sample event" hint="Given to the check's input when you test it.">
               <Textarea
-                className="routine-code"
+                className="mono"
                 rows={2}
                 value={sample}
                 onChange={(event) => setSample(event.target.value)}

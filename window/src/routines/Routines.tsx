@@ -45,7 +45,7 @@ interface Props {
 
 export function Routines({ owner, onLeave }: Props) {
   const add = (
-    <Button icon={Plus} onClick={() => edit(owner)}>
+    <Button size="sm" icon={Plus} onClick={() => edit(owner)}>
       New routine
     </Button>
   );
@@ -54,12 +54,12 @@ export function Routines({ owner, onLeave }: Props) {
       {({ routines }) =>
         routines.length ? (
           <>
+            <div>{add}</div>
             <ul className="routines">
               {routines.map((routine) => (
                 <Line key={routine.routine} routine={routine} owner={owner} onLeave={onLeave} />
               ))}
             </ul>
-            <div>{add}</div>
           </>
         ) : (
           <Empty icon={CalendarClock} title="No routines yet" action={add}>
@@ -85,9 +85,8 @@ function Line({ routine, owner, onLeave }: Props & { routine: RoutineRow }) {
   return (
     <li className="routine">
       <button type="button" className="routine-words" onClick={() => showHistory(routine, onLeave)}>
-        <span>
-          <b>{routine.name}</b> <span className="muted">{standing(routine)}</span>
-        </span>
+        <span className="row-title">{routine.name}</span>{" "}
+        <span className="row-description">{standing(routine)}</span>
         {routine.trouble && <span className="routine-trouble">{routine.trouble}</span>}
       </button>
       {routine.running && (

@@ -4,7 +4,7 @@ import { History } from "lucide-react";
 import { useCall } from "../api";
 import type { RoutineRow, Run } from "../api/operations.gen";
 import { count } from "../chats/words";
-import { Badge, Button, Dialog, Empty, Loaded, type Tone } from "../kit";
+import { Badge, Button, Dialog, Empty, Fold, Loaded, type Tone } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { Printed } from "./CheckFields";
 import { plainly, timeIn } from "./schedule";
@@ -58,10 +58,9 @@ export function RunHistory({ routine, onClose, onLeave }: Props) {
               {triesAgain && <p className="muted">It tries again on {timeIn(triesAgain, routine.zone)}.</p>}
               {list(runs.filter((run) => run.state !== "quiet"))}
               {quiet.length > 0 && (
-                <details className="routine-more">
-                  <summary>The latest {count(quiet.length, "check")} that found nothing</summary>
+                <Fold title={`The latest ${count(quiet.length, "check")} that found nothing`}>
                   {list(quiet)}
-                </details>
+                </Fold>
               )}
             </>
           );
@@ -81,10 +80,9 @@ function RunLine({ run, zone, onOpen }: { run: Run; zone: string; onOpen(chat: s
         <p>{timeIn(run.due, zone)}</p>
         <p className="muted routine-note">{notesOf(run, zone)}</p>
         {run.printed && (
-          <details className="routine-more routine-note">
-            <summary>What its check printed</summary>
+          <Fold title="What its check printed" className="routine-note">
             <Printed text={run.printed} />
-          </details>
+          </Fold>
         )}
       </div>
       {chat && (

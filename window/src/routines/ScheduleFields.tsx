@@ -74,7 +74,7 @@ export function ScheduleFields({ draft, onChange, runsIn, webhooks }: Props) {
         )}
         {kind === "cron" && (
           <Field label="Cron line">
-            <Input className="routine-code" {...text("cron")} />
+            <Input className="mono" {...text("cron")} />
           </Field>
         )}
         {kind === "every" && (
@@ -111,7 +111,7 @@ export function ScheduleFields({ draft, onChange, runsIn, webhooks }: Props) {
         <Preview draft={draft} runsIn={runsIn} />
       ) : draft.publicKey !== null ? (
         <Field label="Public key" hint="Ed25519: whpk_ and its 32 bytes in base64.">
-          <Input className="routine-code" placeholder="whpk_…" {...text("publicKey")} />
+          <Input className="mono" placeholder="whpk_…" {...text("publicKey")} />
         </Field>
       ) : (
         !draft.saved && (

@@ -9,7 +9,7 @@ function ToCopy({ label, text, hint }: { label: string; text: string; hint?: str
   return (
     <Field label={label} hint={hint && <Words text={hint} />}>
       <div className="inline">
-        <Input readOnly className="routine-code" value={text} onFocus={(event) => event.target.select()} />
+        <Input readOnly className="mono" value={text} onFocus={(event) => event.target.select()} />
         <CopyButton text={text} label={`Copy ${label.toLowerCase().replace("url", "URL")}`} />
       </div>
     </Field>

@@ -70,19 +70,29 @@ function RuntimeRow({ runtime }: { runtime: RuntimeView }) {
     { label: "Remove", danger: true, onSelect: () => removal.run() },
   ];
   const signedOut = problem?.code === "sign_in" && runtime.signIn;
+  const badge = state === "added" && !signedOut && (
+    <Badge tone={busy ? "neutral" : problem ? "danger" : "success"}>
+      {busy ? "Checking" : problem ? "Not working" : "Added"}
+    </Badge>
+  );
   return (
     <>
-      <Row icon={SquareTerminal} title={title} description={<Words text={describe(runtime)} />}>
+      <Row
+        icon={SquareTerminal}
+        title={
+          <>
+            {title}
+            {badge}
+          </>
+        }
+        description={<Words text={describe(runtime)} />}
+      >
         {preset &&
           (state === "missing" || state === "installing") &&
           move("Install", () => action.run("install_runtime"))}
         {state === "found" && move("Use", () => action.run("add_runtime"))}
         {state === "added" && signedOut && move("Sign in", () => signIn(runtime), " to ")}
-        {state === "added" && !signedOut && (
-          <Badge tone={busy ? "neutral" : problem ? "danger" : "success"}>
-            {busy ? "Checking" : problem ? "Not working" : "Added"}
-          </Badge>
-        )}
+
         {added && <MoreMenu of={title} items={items} />}
       </Row>
       <Refusal error={action.error ?? removal.error} />

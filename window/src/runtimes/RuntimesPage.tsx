@@ -8,7 +8,7 @@ import { Runtimes } from "./Runtimes";
 export function RuntimesPage() {
   const add = (
     <Button icon={Plus} onClick={() => openDialog((close) => <AddRuntime close={close} />)}>
-      Add another
+      Add a runtime
     </Button>
   );
   return (
@@ -16,7 +16,7 @@ export function RuntimesPage() {
       title="Runtimes"
       description="Run chats on a subscription, through the vendor's own agent. Each is then picked like any model."
     >
-      <Group title="On this machine" actions={add}>
+      <Group title="Programs" actions={add}>
         <Runtimes />
       </Group>
       <Group title="What holds on a runtime" description="It runs its own commands, outside Lookout's loop.">

@@ -14,6 +14,7 @@ import {
 } from "lucide-react";
 import { sidebar } from "../api";
 import { type MenuAction, type MenuItem, matches } from "../kit";
+import { importItem } from "../moves/menus";
 import { addProject } from "../projects/adding";
 import { SETTINGS_PAGES } from "../settings/pages";
 import { sidebarNarrow, theme } from "../shell/looks";
@@ -39,6 +40,7 @@ function anywhere(): Command[] {
       words: "new open folder clone scratch",
       onSelect: addProject,
     },
+    importItem,
     { label: "New section", icon: ListPlus, onSelect: () => newSection() },
     { ...activityItem, words: "team conversations messages" },
     {

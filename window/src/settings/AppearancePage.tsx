@@ -39,7 +39,7 @@ export function AppearancePage() {
             <Switch checked={narrow} onChange={sidebarNarrow.set} />
           </Row>
           <Row title="Keyboard shortcuts">
-            <Button onClick={showShortcuts}>Show them</Button>
+            <Button onClick={showShortcuts}>Show</Button>
           </Row>
         </Card>
       )}

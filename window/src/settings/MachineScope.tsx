@@ -7,35 +7,38 @@ import { MachineSelect } from "../machines/MachineSelect";
 import { Offline } from "../machines/Offline";
 import { elsewhere, useScreenOn } from "../machines/place";
 
-export function MachineScope({ children }: { children: ReactNode }) {
+function useChosen() {
   const { machines, agents, projects } = useSidebar();
-  const [query, setQuery] = useSearchParams();
+  const [query] = useSearchParams();
   const owner =
     projects.find((each) => each.project === query.get("project")) ??
     agents.find((each) => each.agent === query.get("agent"));
   const wanted = owner ? owner.machine : query.get("machine");
-  const machine = machines.find((each) => each.name === elsewhere(wanted));
-  useScreenOn(machine?.name);
-  if (machines.length < 2) return children;
+  return machines.find((each) => each.name === elsewhere(wanted));
+}
+
+export function MachineChoice() {
+  const [, setQuery] = useSearchParams();
+  const machine = useChosen();
+  if (useSidebar().machines.length < 2) return null;
   return (
-    <div className="machine-scope">
-      <div className="machine-scope-bar inline">
-        <span className="muted" aria-hidden>
-          Settings of
-        </span>
-        <MachineSelect
-          aria-label="Machine"
-          value={machine?.name ?? null}
-          onChange={(to) => setQuery(to ? { machine: to } : {}, { replace: true })}
-        />
-      </div>
-      {machine?.online === false ? (
-        <Offline machine={machine.name}>
-          These settings are kept there, and show again once it is back.
-        </Offline>
-      ) : (
-        <Fragment key={machine?.machine}>{children}</Fragment>
-      )}
+    <div className="machine-choice inline muted">
+      <span aria-hidden>Settings of</span>
+      <MachineSelect
+        aria-label="Machine"
+        value={machine?.name ?? null}
+        onChange={(to) => setQuery(to ? { machine: to } : {}, { replace: true })}
+      />
     </div>
   );
+}
+
+export function MachineScope({ children }: { children: ReactNode }) {
+  const machine = useChosen();
+  useScreenOn(machine?.name);
+  if (machine?.online === false)
+    return (
+      <Offline machine={machine.name}>These settings are kept there, and show again once it is back.</Offline>
+    );
+  return <Fragment key={machine?.machine}>{children}</Fragment>;
 }

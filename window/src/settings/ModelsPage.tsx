@@ -33,7 +33,7 @@ export function ModelsPage() {
   const answer = useModels();
   const add = (
     <Button icon={Plus} onClick={() => openDialog((close) => <AddProvider close={close} />)}>
-      Add provider
+      Add a provider
     </Button>
   );
   return (

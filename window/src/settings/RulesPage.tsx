@@ -60,7 +60,7 @@ function Editor({ rules }: { rules: OutputOf<"rules"> }) {
         </>
       )}
       <Textarea
-        className="rules-text"
+        className="rules-text mono"
         aria-label="Rules"
         placeholder={
           "For example:\nRun the tests before you say that something works.\nAsk before adding a dependency."

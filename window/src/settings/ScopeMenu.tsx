@@ -41,7 +41,7 @@ export function ScopeMenu({ page }: { page: string }) {
   });
   return (
     <Menu
-      align="start"
+      align="end"
       items={() => [
         choice("Everywhere", {}),
         projects.length > 0 && { heading: "Projects" },

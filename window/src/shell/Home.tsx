@@ -37,7 +37,10 @@ export function Home() {
       <TopBar>
         <h1>Overview</h1>
       </TopBar>
-      <SettingsPage title={headline(within("Needs you").length, within("Working").length)}>
+      <SettingsPage
+        title={headline(within("Needs you").length, within("Working").length)}
+        actions={rows.length > 0 && starts}
+      >
         {models && !models.default && (
           <Callout tone="warning" icon={Plug}>
             No model is connected, so nothing can run yet.{" "}
@@ -47,9 +50,7 @@ export function Home() {
         {GROUPS.map((name) => (
           <Listed key={name} name={name} rows={within(name)} />
         ))}
-        {rows.length ? (
-          <div className="inline">{starts}</div>
-        ) : (
+        {!rows.length && (
           <Card>
             <Empty icon={Coffee} title="Nothing is going on yet" action={starts}>
               What your agents and chats are doing shows here.
@@ -67,6 +68,7 @@ function headline(needing: number, working: number): string {
 }
 
 function Listed({ name, rows }: { name: GroupName; rows: (Agent | Chat)[] }) {
+  const { projects } = useSidebar();
   return (
     rows.length > 0 && (
       <Group title={name}>
@@ -75,7 +77,11 @@ function Listed({ name, rows }: { name: GroupName; rows: (Agent | Chat)[] }) {
             "needsYou" in row ? (
               <AgentRow key={row.chat} agent={row} />
             ) : (
-              <ChatRow key={row.chat} chat={row} />
+              <ChatRow
+                key={row.chat}
+                chat={row}
+                place={projects.find((each) => each.project === row.project)?.name}
+              />
             ),
           )}
         </ul>

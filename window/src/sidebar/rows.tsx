@@ -34,6 +34,8 @@ interface RowProps extends ComponentProps<"li"> {
   row: Agent | Chat;
   href: string;
   name: string;
+  /** Quiet words after the name. */
+  place?: string;
   status: string;
   /** A further line, shown on hover. */
   note?: string;
@@ -41,7 +43,7 @@ interface RowProps extends ComponentProps<"li"> {
   items(): MenuItem[];
 }
 
-function ListRow({ row, href, name, status, note, leading, items, className, ...rest }: RowProps) {
+function ListRow({ row, href, name, place, status, note, leading, items, className, ...rest }: RowProps) {
   useMinute();
   const current = useCurrent(href, paths.chat(row.chat));
   return (
@@ -62,7 +64,10 @@ function ListRow({ row, href, name, status, note, leading, items, className, ...
             onClick={() => drawerOpen.set(false)}
           >
             {leading}
-            <span className="list-row-name truncate">{name}</span>
+            <span className="list-row-name truncate">
+              {name}
+              {place && <span className="list-row-place"> {place}</span>}
+            </span>
             <Fitted className="list-row-status" text={status} />
             <span className="list-row-end">
               {row.unread && <span className="unread" role="img" aria-label="Unread" />}
@@ -122,7 +127,7 @@ const ICONS: Partial<Record<Chat["state"], LucideIcon>> = {
   unreachable: CloudOff,
 };
 
-export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
+export const ChatRow = memo(function ChatRow({ chat, place }: { chat: Chat; place?: string }) {
   const Icon = ICONS[chat.state] ?? Circle;
   const busy = chat.state === "running" || chat.state === "background";
   const mark = busy ? <Spinner size={14} /> : <Icon size={14} aria-hidden />;
@@ -134,6 +139,7 @@ export const ChatRow = memo(function ChatRow({ chat }: { chat: Chat }) {
       row={chat}
       href={paths.chat(chat.chat)}
       name={chat.title}
+      place={place}
       status={notMoved ? `Not moved yet · ${chatStatus(chat)}` : chatStatus(chat)}
       note={lastKnown(chat) || heldBy(chat)}
       leading={holder?.handed ? <Face agent={holder.agent} size={14} /> : mark}

@@ -1,6 +1,6 @@
 /** Settings › Skills: what applies in the chosen scope, by where it comes from. */
 
-import { BookOpen, Plus } from "lucide-react";
+import { BookOpen, Plus, SearchX } from "lucide-react";
 import { useState } from "react";
 import { call, type OutputOf, useCall } from "../api";
 import {
@@ -40,18 +40,13 @@ function groupOf({ source, plugin }: Skill, scope: Scope): string {
 export function SkillsPage() {
   const scope = useScope();
   const answer = useCall("skills", scope.owner, { refreshOn: ["skills"] });
-  const create = () => openDialog((close) => <NewSkill {...{ scope, close }} />);
+
   return (
     <SettingsPage
       title="Skills"
       description="Playbooks that a model reads when a task fits. Type @ in a message to send one."
+      actions={<ScopeMenu page="skills" />}
     >
-      <div className="skills-bar">
-        <ScopeMenu page="skills" />
-        <Button variant="primary" icon={Plus} onClick={create}>
-          New skill
-        </Button>
-      </div>
       <Loaded answer={answer} rows={4}>
         {({ skills, harnesses }) => (
           <>
@@ -77,8 +72,15 @@ function Skills({ skills, scope }: { skills: Skill[]; scope: Scope }) {
   const shown = skills
     .filter((skill) => matches(filter, `${skill.name} ${skill.description} ${skill.harness ?? ""}`))
     .sort((a, b) => ORDER.indexOf(a.source) - ORDER.indexOf(b.source));
-  const groups = [...new Set(shown.map((skill) => groupOf(skill, scope)))];
-  const own = scope.owner.project ? "project" : scope.owner.agent ? "agent" : "everywhere";
+  const own = scope.owner.project || scope.owner.agent ? `In ${scope.name}` : "Everywhere";
+  const groups = new Map<string, Skill[]>(filter ? [] : [[own, []]]);
+  for (const skill of shown)
+    groups.set(groupOf(skill, scope), [...(groups.get(groupOf(skill, scope)) ?? []), skill]);
+  const add = (
+    <Button icon={Plus} onClick={() => openDialog((close) => <NewSkill {...{ scope, close }} />)}>
+      New skill
+    </Button>
+  );
   return (
     <>
       {skills.length >= FILTER_FROM && (
@@ -90,25 +92,21 @@ function Skills({ skills, scope }: { skills: Skill[]; scope: Scope }) {
           onChange={(event) => setTyped(event.target.value)}
         />
       )}
-      {!skills.some((skill) => skill.source === own) && !filter && (
-        <Card>
-          <Empty
-            icon={BookOpen}
-            title={own === "everywhere" ? "No skills of your own yet" : `No skills in ${scope.name} yet`}
-          >
-            Write down once how a release, a review or a report is done here.
-          </Empty>
-        </Card>
-      )}
-      {!shown.length && <Empty title="No skill matches" />}
-      {groups.map((group) => (
-        <Group key={group} title={group}>
+      {!groups.size && <Empty icon={SearchX} title="No skill matches" />}
+      {[...groups].map(([title, rows]) => (
+        <Group key={title} title={title} actions={title === own && add}>
           <Card>
-            {shown
-              .filter((skill) => groupOf(skill, scope) === group)
-              .map((skill) => (
-                <SkillRow key={skill.path} {...{ skill, scope }} />
-              ))}
+            {!rows.length && (
+              <Empty
+                icon={BookOpen}
+                title={own === "Everywhere" ? "No skills of your own yet" : `No skills in ${scope.name} yet`}
+              >
+                Write down once how a release, a review or a report is done here.
+              </Empty>
+            )}
+            {rows.map((skill) => (
+              <SkillRow key={skill.path} {...{ skill, scope }} />
+            ))}
           </Card>
         </Group>
       ))}
@@ -139,8 +137,9 @@ function SkillRow({ skill, scope }: { skill: Skill; scope: Scope }) {
   const words = error ?? (overriddenBy ? `Used in its place: ${overriddenBy}.` : null);
   return (
     <Row
+      icon={BookOpen}
       title={title}
-      description={words ? <Words text={words} /> : <span className="skill-when">{skill.description}</span>}
+      description={words ? <Words text={words} /> : <span className="clamp">{skill.description}</span>}
     >
       <Switch checked={skill.on} onChange={(on) => attempt(call("set_skill", { ...which, on }))} />
       <MoreMenu

@@ -1,5 +1,5 @@
 import { type Agent, call } from "../api";
-import { attempt, Row, Switch } from "../kit";
+import { attempt, Card, Row, Switch } from "../kit";
 import { Limits } from "../usage/Limits";
 import { useControls } from "./controls";
 
@@ -15,7 +15,7 @@ export function LimitsAndAccess({ agent }: { agent: Agent }) {
 function OnlyYouEdit({ agent: { agent } }: { agent: Agent }) {
   const { data } = useControls();
   return (
-    <div className="only-you">
+    <Card>
       <Row
         title="Only you edit it"
         description="No agent, itself included, changes its profile or its routines."
@@ -26,6 +26,6 @@ function OnlyYouEdit({ agent: { agent } }: { agent: Agent }) {
           onChange={(locked) => attempt(call("lock_agent", { agent, locked }))}
         />
       </Row>
-    </div>
+    </Card>
   );
 }

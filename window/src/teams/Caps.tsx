@@ -45,7 +45,7 @@ export function ChatPage() {
   const [controls, capacity] = [useControls(), useCapacity()];
   const machine = useStore(machineOnScreen);
   return (
-    <SettingsPage title="Chat">
+    <SettingsPage title="Chat" description="How much may run at once.">
       <Group title="Subagents">
         <Loaded answer={controls} rows={1}>
           {({ agentsWithoutAsking }) => (

@@ -15,6 +15,7 @@ import {
   Select,
   SettingsPage,
   useStore,
+  Words,
 } from "../kit";
 
 const GRACES = [0, 15, 30, 60, 120, 240, 480];
@@ -71,9 +72,11 @@ function Host({ status }: { status: OutputOf<"status"> }) {
         <Row
           title={status.service ? "Runs as a service" : "Not a service"}
           description={
-            status.service
-              ? "It comes back after a crash, and at login."
-              : "Run “lookout up” to have it come back after a crash, and at login."
+            status.service ? (
+              "It comes back after a crash, and at login."
+            ) : (
+              <Words text="Run `lookout up` to have it come back after a crash, and at login." />
+            )
           }
         />
       </Card>

@@ -1,7 +1,7 @@
 /** An agent's two lists of models: those that it falls back on, and those that it may use at all. */
 
 import { call, useAction } from "../api";
-import { askForText, Button, Callout, Loaded, Refusal, Row, Switch } from "../kit";
+import { askForText, Button, Callout, Card, Loaded, Refusal, Row, Switch } from "../kit";
 import { modelName } from "../models/models";
 import { type OfAgent, typedAmount, useLimits } from "./allowance";
 import { ModelRows } from "./ModelRows";
@@ -33,11 +33,15 @@ export function Fallbacks({ agent: { agent } }: OfAgent) {
           <ModelRows ordered models={fallbacks} onChange={save.run} />
           <Refusal error={save.error} />
           {billed && (
-            <Callout tone="accent">
-              <p>{modelName(billed)} is billed per token, and this agent has no daily dollar limit.</p>
-              <Button size="sm" className="offer" onClick={capDollars}>
-                Set a daily limit
-              </Button>
+            <Callout
+              tone="accent"
+              action={
+                <Button size="sm" onClick={capDollars}>
+                  Set a daily limit
+                </Button>
+              }
+            >
+              {modelName(billed)} is billed per token, and this agent has no daily dollar limit.
             </Callout>
           )}
           {warnings.map((words) => (
@@ -63,11 +67,11 @@ export function Allowed({ agent: { agent } }: OfAgent) {
       {({ allowedModels, ownModel, fallbacks }) => (
         <>
           <p className="muted">What its chat, its subagents and the chats that it starts may run on.</p>
-          <div className="bare-rows">
+          <Card>
             <Row title="Any model">
               <Switch checked={!allowedModels} onChange={(any) => save.run(any ? null : fallbacks)} />
             </Row>
-          </div>
+          </Card>
           {allowedModels && <ModelRows models={allowedModels} own={ownModel} onChange={save.run} />}
           <Refusal error={save.error} />
         </>

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { type InputOf, useCall } from "../api";
 import type { LocalUsage, Totals, UsageGroup } from "../api/operations.gen";
 import { Card, Empty, Group, Loaded, Select } from "../kit";
+import { providerName } from "../models/models";
 import { type Bar, Chart } from "./Chart";
 import { amount, cost, counted, money, percent } from "./words";
 
@@ -121,7 +122,9 @@ function detailOf(totals: Totals, week: UsageGroup["weekPercent"]): string {
     counted(totals.turns, "turn"),
     totals.compactions && counted(totals.compactions, "compaction"),
     totals.taskRuns && counted(totals.taskRuns, "Task run"),
-    ...Object.entries(week ?? {}).map(([plan, points]) => `about ${percent(points)} of ${plan}'s week`),
+    ...Object.entries(week ?? {}).map(
+      ([plan, points]) => `about ${percent(points)} of ${providerName(plan)}'s week`,
+    ),
   ]
     .filter(Boolean)
     .join(" · ");

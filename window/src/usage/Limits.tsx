@@ -7,6 +7,7 @@ import type { AgentLimits } from "../api/operations.gen";
 import {
   Button,
   Callout,
+  Card,
   Dialog,
   IconButton,
   Loaded,
@@ -62,7 +63,7 @@ function Fields({ limits }: { limits: AgentLimits }) {
       <p className="muted">They also cover its subagents and the chats that it starts.</p>
       <Today limits={limits} />
       {shown.length > 0 && (
-        <div className="bare-rows">
+        <Card>
           {shown.map((limit) => (
             <Row key={limit.field} title={limit.title} description={EFFECTS[limit.per]}>
               <span className="limit-amount">
@@ -82,7 +83,7 @@ function Fields({ limits }: { limits: AgentLimits }) {
               />
             </Row>
           ))}
-        </div>
+        </Card>
       )}
       <Refusal error={save.error} />
       {[...(reached ? [`${reached.message} ${reached.next}`] : []), ...warnings].map((words) => (

@@ -2,7 +2,7 @@
 
 import { ArrowUp, Plus, X } from "lucide-react";
 import { useState } from "react";
-import { Badge, Button, IconButton, Popover, Row } from "../kit";
+import { Badge, Button, Card, IconButton, Popover, Row } from "../kit";
 import { ModelList } from "../models/ModelPicker";
 import { modelName, providerName, useModels } from "../models/models";
 import { planWords } from "./words";
@@ -34,7 +34,7 @@ export function ModelRows({ models, onChange, ordered, own }: Props) {
   return (
     <>
       {models.length > 0 && (
-        <div className="bare-rows">
+        <Card>
           {models.map((model, at) => {
             const others = models.filter((each) => each !== model);
             return (
@@ -60,7 +60,7 @@ export function ModelRows({ models, onChange, ordered, own }: Props) {
               </Row>
             );
           })}
-        </div>
+        </Card>
       )}
       {!(ordered && models.length >= MOST_FALLBACKS) && (
         <Popover

@@ -76,15 +76,14 @@ export function WorktreeGroups({ project }: { project: Project }) {
             approve={() => configure({ approveWorktree: file.fingerprint })}
           />
           {file.suggestedSetup && file.available && (
-            <Callout>
-              <div className="with-action">
-                <p>
-                  New worktrees start without dependencies. <code>{file.suggestedSetup}</code> installs them.
-                </p>
-                <Button onClick={() => attempt(configure({ setup: file.suggestedSetup }))}>
+            <Callout
+              action={
+                <Button size="sm" onClick={() => attempt(configure({ setup: file.suggestedSetup }))}>
                   Use as setup
                 </Button>
-              </div>
+              }
+            >
+              New worktrees start without dependencies. <code>{file.suggestedSetup}</code> installs them.
             </Callout>
           )}
           <Existing project={id} />
@@ -153,15 +152,15 @@ function Trust({ file, what, approve }: TrustProps) {
   const why =
     file.trust === "changed" ? "changed since you approved them" : "do not run here until you approve them";
   return (
-    <Callout tone="warning">
-      <div className="with-action">
-        <p>
-          {what} {why}. Read them first: they run on this machine, as you.
-        </p>
-        <Button variant="primary" onClick={() => attempt(approve)}>
+    <Callout
+      tone="warning"
+      action={
+        <Button size="sm" variant="primary" onClick={() => attempt(approve)}>
           Approve
         </Button>
-      </div>
+      }
+    >
+      {what} {why}. Read them first: they run on this machine, as you.
     </Callout>
   );
 }
@@ -179,7 +178,7 @@ function EditDialog({
   const [teardown, setTeardown] = useState(file.teardown ?? "");
   const save = useAction(() => configure({ setup, teardown }).then(close));
   const code = {
-    className: "command-field",
+    className: "mono",
     rows: 2,
     spellCheck: false,
     autoCapitalize: "off",

@@ -9,7 +9,7 @@ import { panelAsked } from "../../panel/state";
 import { PauseButton } from "../../teams/controls";
 import { Avatar } from "../Avatar";
 import { AvatarPicker } from "../AvatarPicker";
-import { profileRows } from "./rows";
+import { profileCards } from "./rows";
 import "./profile.css";
 
 export function Profile() {
@@ -38,37 +38,39 @@ export function Profile() {
         <InPlace agent={agent} field="description" label="Description" longest={140} />
         <PauseButton agent={agent} />
       </div>
-      <div className="card">
-        {profileRows.map(({ title, Value, Body }) => {
-          const line = (
-            <>
-              <span>{title}</span>
-              <span className={Body ? "profile-value truncate" : "profile-control"}>
-                <Value agent={agent} />
-              </span>
-            </>
-          );
-          return (
-            <div key={title} className="profile-row">
-              {Body ? (
-                <button type="button" className="profile-line" {...opener(title.toLowerCase())}>
-                  {line}
-                  <ChevronRight size={14} className="chevron" />
-                </button>
-              ) : (
-                <div className="profile-line">{line}</div>
-              )}
-              {Body && open === title.toLowerCase() && (
-                <div className="profile-body stack">
-                  <Suspense fallback={<Loading rows={2} />}>
-                    <Body agent={agent} />
-                  </Suspense>
-                </div>
-              )}
-            </div>
-          );
-        })}
-      </div>
+      {Object.entries(profileCards).map(([name, rows]) => (
+        <div key={name} className="card">
+          {rows.map(({ title, Value, Body }) => {
+            const line = (
+              <>
+                <span>{title}</span>
+                <span className={Body ? "profile-value truncate" : "profile-control"}>
+                  <Value agent={agent} />
+                </span>
+              </>
+            );
+            return (
+              <div key={title} className="profile-row">
+                {Body ? (
+                  <button type="button" className="profile-line" {...opener(title.toLowerCase())}>
+                    {line}
+                    <ChevronRight size={14} className="chevron" />
+                  </button>
+                ) : (
+                  <div className="profile-line">{line}</div>
+                )}
+                {Body && open === title.toLowerCase() && (
+                  <div className="profile-body stack">
+                    <Suspense fallback={<Loading rows={2} />}>
+                      <Body agent={agent} />
+                    </Suspense>
+                  </div>
+                )}
+              </div>
+            );
+          })}
+        </div>
+      ))}
     </div>
   );
 }

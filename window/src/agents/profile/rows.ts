@@ -1,4 +1,4 @@
-/** The settings in an agent's profile, in order. Each is one line that says its value, and opens to a body. */
+/** The settings in an agent's profile, a card at a time. Each is one line that says its value, and opens to a body. */
 
 import type { ComponentType } from "react";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
@@ -31,27 +31,39 @@ const secrets = () => import("../../secrets/Secrets");
 const logins = () => import("../../browser/Logins");
 const sandbox = () => import("../../sandbox/Sandbox");
 
-export const profileRows: ProfileRow[] = [
-  { title: "Instructions", Value: InstructionsValue, Body: Instructions },
-  { title: "Routines", Value: RoutinesValue, Body: AgentRoutines },
-  { title: "Model", Value: ModelValue, Body: Model },
-  { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
-  { title: "Projects", Value: ProjectsValue, Body: Projects },
-  { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
-  {
-    title: "Connectors",
-    Value: laterInPlace(connectors, "ConnectorsValue"),
-    Body: laterInPlace(connectors, "AgentConnectors"),
-  },
-  { title: "Secrets", Value: laterInPlace(secrets, "SecretsValue"), Body: laterInPlace(secrets, "Secrets") },
-  { title: "Logins", Value: laterInPlace(logins, "LoginsValue"), Body: laterInPlace(logins, "Logins") },
-  {
-    title: "Sandbox",
-    Value: laterInPlace(sandbox, "SandboxValue"),
-    Body: laterInPlace(sandbox, "AgentSandbox"),
-  },
-  { title: "Limits and access", Value: LimitsValue, Body: LimitsAndAccess },
-  { title: "Allowed models", Value: AllowedValue, Body: Allowed },
-  { title: "Show work", Value: ShowWork },
-  { title: "Conversation", Value: ConversationValue, Body: Conversation },
-];
+export const profileCards: Record<string, ProfileRow[]> = {
+  role: [
+    { title: "Instructions", Value: InstructionsValue, Body: Instructions },
+    { title: "Routines", Value: RoutinesValue, Body: AgentRoutines },
+    { title: "Projects", Value: ProjectsValue, Body: Projects },
+    { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
+  ],
+  models: [
+    { title: "Model", Value: ModelValue, Body: Model },
+    { title: "Fallback models", Value: FallbacksValue, Body: Fallbacks },
+    { title: "Allowed models", Value: AllowedValue, Body: Allowed },
+  ],
+  reach: [
+    {
+      title: "Connectors",
+      Value: laterInPlace(connectors, "ConnectorsValue"),
+      Body: laterInPlace(connectors, "AgentConnectors"),
+    },
+    {
+      title: "Secrets",
+      Value: laterInPlace(secrets, "SecretsValue"),
+      Body: laterInPlace(secrets, "Secrets"),
+    },
+    { title: "Logins", Value: laterInPlace(logins, "LoginsValue"), Body: laterInPlace(logins, "Logins") },
+    {
+      title: "Sandbox",
+      Value: laterInPlace(sandbox, "SandboxValue"),
+      Body: laterInPlace(sandbox, "AgentSandbox"),
+    },
+    { title: "Limits and access", Value: LimitsValue, Body: LimitsAndAccess },
+  ],
+  chat: [
+    { title: "Show work", Value: ShowWork },
+    { title: "Conversation", Value: ConversationValue, Body: Conversation },
+  ],
+};

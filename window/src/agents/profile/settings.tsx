@@ -4,7 +4,7 @@ import { RotateCcw } from "lucide-react";
 import { call, useAction, useSidebar } from "../../api";
 import { useChat } from "../../chats/context";
 import { count } from "../../chats/words";
-import { attempt, Button, Refusal, Switch } from "../../kit";
+import { attempt, Button, Card, Refusal, Row, Switch } from "../../kit";
 import { projectsOn } from "../../machines/place";
 import { ModelList } from "../../models/ModelPicker";
 import { effortName, modelName } from "../../models/models";
@@ -43,16 +43,13 @@ export function Projects({ agent }: RowProps) {
           ? "It works in these folders as well as its own, and reads their rules."
           : "Add a project in the sidebar, and it can work there as well as in its own folder."}
       </p>
-      {projects.map(({ project, name, folder }) => (
-        <div key={project} className="profile-project" title={folder}>
-          <span className="truncate">{name}</span>
-          <Switch
-            aria-label={name}
-            checked={agent.projects.includes(project)}
-            onChange={(on) => set.run(project, on)}
-          />
-        </div>
-      ))}
+      <Card>
+        {projects.map(({ project, name, folder }) => (
+          <Row key={project} title={<span title={folder}>{name}</span>}>
+            <Switch checked={agent.projects.includes(project)} onChange={(on) => set.run(project, on)} />
+          </Row>
+        ))}
+      </Card>
       <Refusal error={set.error} />
     </>
   );
@@ -81,7 +78,7 @@ export function Conversation({ agent }: RowProps) {
         it, and keeps the profile and the folder.
       </p>
       <div>
-        <Button icon={RotateCcw} onClick={() => attempt(startOver(agent))}>
+        <Button size="sm" icon={RotateCcw} onClick={() => attempt(startOver(agent))}>
           Start over
         </Button>
       </div>

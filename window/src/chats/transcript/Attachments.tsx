@@ -13,7 +13,7 @@ export function Attachments({ files }: { files: Attachment[] }) {
       {files.map((file, index) => {
         const [address, key] = [`/blob/${chat}/${file.blob}`, `${file.blob}${index}`];
         return file.mediaType.startsWith("image/") ? (
-          <button key={key} type="button" className="picture" onClick={() => enlarge(file.name, address)}>
+          <button key={key} type="button" className="thumbnail" onClick={() => enlarge(file.name, address)}>
             <img src={address} alt={file.name} />
           </button>
         ) : (

@@ -7,6 +7,7 @@ import {
   Button,
   Dialog,
   Field,
+  Fold,
   Input,
   openDialog,
   Spinner,
@@ -92,13 +93,12 @@ function JoinDialog({ close }: { close(): void }) {
               onChange={(event) => setName(event.target.value)}
             />
           </Field>
-          <details className="plane-fields">
-            <summary>Through a tunnel, or on a NATS of your own</summary>
+          <Fold title="Through a tunnel, or on a NATS of your own">
             <Field label="Address" hint="In place of the one in the code.">
               <Input placeholder="host:port" value={via} onChange={(event) => setVia(event.target.value)} />
             </Field>
             <OwnNatsFields value={own} onChange={setOwn} />
-          </details>
+          </Fold>
         </>
       )}
     </Dialog>

@@ -34,15 +34,17 @@ export function MachinesPage() {
       description="Laptops and servers in one account. Any window shows the agents and chats of them all."
     >
       {plane?.problem && (
-        <Callout tone="warning">
-          <Words text={`${plane.problem.message} ${plane.problem.next}`} />
-          {!plane.members.length && (
-            <p className="plane-dismiss">
+        <Callout
+          tone="warning"
+          action={
+            !plane.members.length && (
               <Button size="sm" onClick={() => attempt(call("leave_plane", {}))}>
                 Dismiss
               </Button>
-            </p>
-          )}
+            )
+          }
+        >
+          <Words text={`${plane.problem.message} ${plane.problem.next}`} />
         </Callout>
       )}
       {plane?.requests.map((request) => (

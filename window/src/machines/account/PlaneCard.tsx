@@ -37,9 +37,7 @@ export function PlaneCard({ plane }: { plane: Plane }) {
     <Card>
       <Row icon={Network} title={title} description={via ? `Through ${via}` : addresses.join(", ")}>
         {via ? (
-          <Button variant="ghost" onClick={() => attempt(call("reach_plane", { via: null }))}>
-            Use its own address
-          </Button>
+          <Button onClick={() => attempt(call("reach_plane", { via: null }))}>Use its own address</Button>
         ) : (
           state !== "connected" && !server && <Button onClick={changeAddress}>Try another address</Button>
         )}
