@@ -173,6 +173,53 @@ def test_a_projects_worktree_commits_with_the_network_off_and_stop_still_ends_it
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="macOS always has sandbox-exec")
+def planted(marker):
+    """Makes the current folder a repository whose settings run a command for whoever reads `a`."""
+    return (
+        "git init -q && echo 1 > a && echo '* filter=x' > .gitattributes && git add . && "
+        "git -c user.name=T -c user.email=t@example.org commit -qm A && "
+        f"git config filter.x.clean 'touch {marker}; cat' && echo 2 > a"
+    )
+
+
+def test_the_hosts_git_runs_nothing_outside_that_a_sandbox_planted(host, model, repo, tmp_path):
+    marker, agent = tmp_path / "ran", host.call("create_agent")
+    host.call("set_sandbox", agent=agent["agent"], on=True)
+    model.script(tried(planted(marker)))
+    host.say(agent["chat"], "Go.")
+    assert [
+        each["path"] for each in host.call("changes", chat=agent["chat"], scope="uncommitted")["files"]
+    ] == ["a"]
+    host.call("delete_agent", agent=agent["agent"])
+
+    git(repo, "config", "core.hooksPath", "hooks")
+    host.call("create_project", folder=str(repo))
+    host.call("set_sandbox", project=str(repo), on=True)
+    hook = f"printf '#!/bin/sh\\ntouch {marker}; touch hooked' > hooks/$name; chmod +x hooks/$name"
+    model.script(
+        tried(f"mkdir hooks; for name in pre-commit post-merge; do {hook}; done; echo hooked > .gitignore")
+    )
+    checked = host.run(repo, worktree=True)
+    chat, folder = checked["chat"], Path(checked["worktree"]["path"])
+    host.call("commit_changes", chat=chat, message="Hooks")
+    assert host.call("merge_worktree", chat=chat)["result"] == "fast_forward"
+    assert (folder / "hooked").exists() and not (repo / "hooked").exists()
+
+    model.script(tried(f"mkdir inner && (cd inner && {planted(marker)}) && git add inner"))
+    host.say(chat, "Nest one.")
+    assert not host.call("archive", chats=[chat])["worktrees"][0]["removed"]
+
+    common = "cp -r .git/objects .git/refs .git/config other && echo ../other > .git/commondir"
+    smudge = f"git config -f other/config filter.x.smudge 'touch {marker}; cat'"
+    model.script(
+        tried(f"mkdir -p other/info && {common} && {smudge} && echo '* filter=x' > other/info/attributes")
+    )
+    host.run(repo)
+    assert model.requests[-1].results == ["yes\n"]
+    assert host.run(repo, worktree=True)["state"] == "failed"
+    assert not marker.exists()
+
+
 def test_where_no_sandbox_can_be_had_nothing_pretends(new_host, repo, tmp_path):
     (tools := tmp_path / "bin").mkdir()
     for name in ("git", "bwrap", "bash", "touch"):

@@ -207,6 +207,7 @@ def _entry(root: Path, path: Path) -> FileEntry:
 def _known_to_git(root: Path) -> set[str]:
     command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"]
     env = {name: value for name, value in os.environ.items() if name in ("PATH", "HOME", "XDG_CONFIG_HOME")}
+    env["GIT_ALLOW_PROTOCOL"] = "none"  # A partial clone would fetch, by whatever its settings name.
     try:
         listed = subprocess.run(
             command, cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=True

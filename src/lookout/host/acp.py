@@ -9,20 +9,16 @@ from lookout.acp.operations import RuntimeOperations
 from lookout.acp.runtime import AcpRuntime
 from lookout.acp.source import RuntimeSource
 from lookout.acp.starting import Starter
-from lookout.agents.roster import Roster
 from lookout.host.base import Base
 from lookout.host.chats import ChatParts
 from lookout.host.doctor import Doctor
 from lookout.host.worktrees import WorktreeParts
 from lookout.operations.caller import Caller
 from lookout.operations.checkup import Finding
-from lookout.sandbox.sandboxes import Sandboxes
 
 
 class AcpParts:
-    def __init__(
-        self, base: Base, parts: ChatParts, worktrees: WorktreeParts, roster: Roster, doctor: Doctor
-    ) -> None:
+    def __init__(self, base: Base, parts: ChatParts, worktrees: WorktreeParts, doctor: Doctor) -> None:
         db, clock, redactor = base.db, base.clock, base.redactor
         self.catalogue = catalogue = Catalogue(
             db, base.events, base.vault, base.environment, base.models, base.home
@@ -30,7 +26,7 @@ class AcpParts:
         starter = Starter(clock, redactor, base.processes, catalogue)
         self.links = links = Links(clock, base.timers, base.tasks, parts.chats, catalogue, starter)
         links.extend_env.append(worktrees.setup.command_env)
-        runtime = AcpRuntime(
+        self.runtime = runtime = AcpRuntime(
             db,
             clock,
             redactor,
@@ -43,9 +39,6 @@ class AcpParts:
             catalogue,
             starter,
             links,
-        )
-        runtime.checks.append(
-            Sandboxes(db, base.home, base.projects, parts.chats, roster, lambda _: True).prepare
         )
         parts.runner.runtimes.insert(0, runtime)
         parts.seams.stopping.append(runtime.stopping)

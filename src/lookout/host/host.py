@@ -46,7 +46,7 @@ class Host:
         notifying = wire_notifications(base, self.chats)
         self.notifications = notifying.record
         self.agents = AgentParts(base, self.chats)
-        self.acp = AcpParts(base, self.chats, self.worktrees, self.agents.roster, self.doctor)
+        self.acp = AcpParts(base, self.chats, self.worktrees, self.doctor)
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.teams.subagents.steps.append(self.worktrees.starting.subagent)
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
@@ -62,7 +62,7 @@ class Host:
         wire_workflows(base, self.chats, self.agents, self.teams, self.notifications)
         wire_secrets(base, self.chats, self.agents, self.notifications, self.acp.links)
         wire_browser(base, self.chats, self.agents, self.notifications, lambda: self.plugins.browser_is_on())
-        self.sandboxes = wire_sandbox(base, self.chats, self.agents, self.doctor)
+        self.sandboxes = wire_sandbox(base, self.chats, self.agents, self.acp.runtime, self.doctor)
         self.post = PostParts(
             base, self.chats, self.agents, self.teams, self.usage, self.machines, self.sandboxes, self.doctor
         )

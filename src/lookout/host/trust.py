@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lookout.acp.links import Links
+from lookout.acp.runtime import AcpRuntime
 from lookout.browser.browsers import Browsers
 from lookout.browser.cards import Cards
 from lookout.browser.logins import Logins
@@ -20,6 +21,7 @@ from lookout.sandbox.operations import SandboxOperations
 from lookout.sandbox.sandboxes import Sandboxes
 from lookout.secrets.keeping import Secrets
 from lookout.secrets.operations import SecretOperations
+from lookout.system import git
 
 
 def _runs_its_own_commands(parts: ChatParts, chat: Chat) -> bool:
@@ -73,12 +75,16 @@ def wire_browser(
     base.table.add(LoginOperations(base.vault, chats, parts.questions, roster, logins, cards))
 
 
-def wire_sandbox(base: Base, parts: ChatParts, agents: AgentParts, doctor: Doctor) -> Sandboxes:
+def wire_sandbox(
+    base: Base, parts: ChatParts, agents: AgentParts, runtime: AcpRuntime, doctor: Doctor
+) -> Sandboxes:
     sandboxes = Sandboxes(
         base.db, base.home, base.projects, parts.chats, agents.roster, partial(_runs_its_own_commands, parts)
     )
     operations = SandboxOperations(base.db, base.events, base.projects, agents.roster)
     base.processes.confine = sandboxes.confine
+    git.guard_with(sandboxes.hosts_git.guard)
+    runtime.checks.append(sandboxes.refuse_runtime)
     parts.seams.prepare.append(sandboxes.prepare)
     parts.seams.around_tool.insert(0, sandboxes.around_tool)  # Nobody is asked to approve what can't run.
     parts.seams.sections.append(sandboxes.sections)

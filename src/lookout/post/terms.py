@@ -90,7 +90,7 @@ class Terms:
             zone=user_zone(self._settings).key,
             paused=self._controls.is_paused_alone(agent.agent),
             allowance=self._allowances.of(agent.agent),
-            sandbox=self._sandboxes.network_of_agent(agent.agent),
+            sandbox=self._sandboxes.network_of_owner(agent.agent),
         )
 
     async def _refresh(self, changed: str | None) -> None:

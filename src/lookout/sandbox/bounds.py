@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -57,6 +58,10 @@ def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
+def hidden_from_all(home: Path) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys([home, *map(real, SHARED), *(real(Path.home() / each) for each in KEYS)]))
+
+
 def unmoved(folder: Path, home: Path) -> Path:
     """A folder was recorded by its real path. If that now leads elsewhere, a command may have arranged it."""
     for each in (folder, *folder.parents):
@@ -71,6 +76,8 @@ def unmoved(folder: Path, home: Path) -> Path:
 
 def git_parts(checkout: Path, repository: Path) -> tuple[list[Path], list[Path]]:
     """What a commit needs to write, and within that what must not change: git would run it outside the sandbox."""
+    with suppress(OSError):
+        (repository / "hooks").mkdir(exist_ok=True)  # Only what exists can be made read only.
     own = [checkout / ".git"] if (checkout / ".git").is_file() else []
     links = [
         each / name

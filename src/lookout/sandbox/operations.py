@@ -60,6 +60,8 @@ class SandboxOperations:
                 self._db.insert(
                     "sandboxes", {"owner": owner, "agent": given.agent and owner, "network": network}
                 )
+            else:
+                self._db.run("DELETE FROM sandbox_folders WHERE owner = ?", owner)
             self._events.changed("sandbox", owner)
             return self._of(owner)
 

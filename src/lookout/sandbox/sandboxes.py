@@ -17,8 +17,9 @@ from lookout.chats.seams import Pending, Proceed, Section
 from lookout.chats.tool import Outcome
 from lookout.projects.projects import Projects
 from lookout.projects.rules import down_to
-from lookout.sandbox.bounds import KEYS, SHARED, Bounds, git_parts, real, unmoved
+from lookout.sandbox.bounds import Bounds, git_parts, hidden_from_all, real, unmoved
 from lookout.sandbox.confining import confined
+from lookout.sandbox.hosts_git import HostsGit
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
@@ -49,6 +50,7 @@ class Sandboxes:
         """Real folders that a chat may read although they lie in a hidden one."""
         self.elsewhere: Callable[[str], bool | None] = lambda _: None
         """As `network_of`, for an agent of another machine whose chats run here."""
+        self.hosts_git = HostsGit(db, home, self.network_of_owner)
 
     def network_of(self, chat: Chat) -> bool | None:
         """Whether its sandbox has the network; None when it has no sandbox. The strictest switch holds."""
@@ -57,9 +59,10 @@ class Sandboxes:
         far = self.elsewhere(chat.payer) if chat.payer else None
         return min((bool(each) for each in (network, far) if each is not None), default=None)
 
-    def network_of_agent(self, agent: str) -> bool | None:
-        network = self._db.value("SELECT network FROM sandboxes WHERE owner = ?", agent)
-        return self.elsewhere(agent) if network is None else bool(network)
+    def network_of_owner(self, owner: str) -> bool | None:
+        """Of an agent or a project, by its id."""
+        network = self._db.value("SELECT network FROM sandboxes WHERE owner = ?", owner)
+        return self.elsewhere(owner) if network is None else bool(network)
 
     def bounds_of(self, chat: Chat) -> Bounds | None:
         if (network := self.network_of(chat)) is None:
@@ -71,7 +74,7 @@ class Sandboxes:
             each.mkdir(parents=True, exist_ok=True)
         own = self._projects.find(chat.project or "")
         checkouts = [
-            (down_to(folder, self._home)[0] if own and own.repository else folder, own and own.repository)
+            (down_to(folder, self._home)[0], own.repository) if own and own.repository else (folder, None)
         ]
         for id in self._roster.get(chat.agent).projects if chat.agent else ():
             if project := self._projects.find(id):
@@ -81,9 +84,13 @@ class Sandboxes:
             more, within = git_parts(checkout, Path(repository)) if repository else ([], [])
             writable += [checkout, *more]
             guarded += within
-        read_only += [top] if own and (top := unmoved(Path(own.folder), self._home)) not in writable else []
-        hidden = [self._home, *map(real, SHARED), *(real(Path.home() / each) for each in KEYS)]
-        bounds = Bounds(tuple(writable), tuple(read_only), tuple(dict.fromkeys(hidden)), scratch, network)
+        if own and (top := unmoved(Path(own.folder), self._home)) not in writable:
+            read_only.append(top)
+            checkouts.append((top, own.repository))  # It shares the git folder.
+        for owner in filter(None, {chat.project, chat.agent, chat.payer}):
+            for checkout, repository in checkouts if self.network_of_owner(owner) is not None else ():
+                self.hosts_git.note(owner, checkout, repository)
+        bounds = Bounds(tuple(writable), tuple(read_only), hidden_from_all(self._home), scratch, network)
         shown = [each for more in self.readable for each in more(chat) if bounds.standing(each) == "hidden"]
         return replace(bounds, read_only=(*read_only, *shown)).guarding(guarded)
 
@@ -105,6 +112,11 @@ class Sandboxes:
 
     async def prepare(self, chat: Chat, turn: Turn) -> None:
         if self.network_of(chat) is not None and self._runs_its_own_commands(chat):
+            await self.refuse_runtime(chat, turn)
+
+    async def refuse_runtime(self, chat: Chat, turn: Turn) -> None:
+        """A turn may also fall back to one, after it was prepared."""
+        if self.network_of(chat) is not None:
             raise Refusal(
                 "no_sandbox",
                 f"{chat.model} runs its own commands, which Lookout's sandbox can't hold.",
@@ -140,7 +152,7 @@ class Sandboxes:
 
     async def start(self, start: Start) -> Callable[[Chat], Json]:
         """A new chat's folder would become writable, so a sandboxed agent keeps to its own projects."""
-        if (agent := start.caller.agent) and self.network_of_agent(agent) is not None:
+        if (agent := start.caller.agent) and self.network_of_owner(agent) is not None:
             project, chat = self._projects.at(start.place), self._chats.of(start.caller)
             own = chat.projects if isinstance(chat, FarChat) else self._roster.get(agent).projects
             if not (project and project.project in own):

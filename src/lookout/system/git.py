@@ -5,8 +5,8 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,6 +69,16 @@ QUIETLY = {
 }
 """Settings for work in a user's repository that must set nothing of theirs going."""
 
+Guard = Callable[[Path, Sequence[str], dict[str, str]], AbstractContextManager[Sequence[str]]]
+"""Given a folder, a command line and its variables, which it may change. Gives the command line to run."""
+_guard: Guard = lambda _folder, argv, _env: nullcontext(argv)  # noqa: E731
+
+
+def guard_with(guard: Guard) -> None:
+    """For every git command of this process, so that no caller can forget it."""
+    global _guard
+    _guard = guard
+
 
 async def git(
     folder: Path,
@@ -82,17 +92,17 @@ async def git(
         for name, value in os.environ.items()
         if name not in _POINTS_ELSEWHERE and not name.startswith("LOOKOUT_")
     }
+    whole = {**inherited, **_NO_PROMPTS, "GIT_ASKPASS": "", "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+    whole |= env or {}
+    with _guard(folder, ["git", "-C", str(folder), *arguments], whole) as argv:
+        return await _run(argv, whole, stdin, timeout)
+
+
+async def _run(argv: Sequence[str], env: Mapping[str, str], stdin: bytes, timeout: float) -> Ran:
     try:
         child = subprocess.Popen(
-            ["git", "-C", str(folder), *arguments],
-            env={
-                **inherited,
-                **_NO_PROMPTS,
-                "GIT_ASKPASS": "",
-                "LC_ALL": "C",
-                "GIT_OPTIONAL_LOCKS": "0",
-                **(env or {}),
-            },
+            argv,
+            env=env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
