@@ -115,7 +115,8 @@ def test_both_changed_so_both_are_kept_until_the_user_chooses(account, hub, lapt
     assert hub.cli("sync", "--on", "laptop", option, id).stdout == "Synced.\n"
     eventually(lambda: rules(hub) == rules(laptop) == kept)
     eventually(lambda: not hub.call("sync_status")["elsewhere"])
-    assert notified(laptop)[0] == told
+    withdrawn = told | {"state": "withdrawn"}
+    eventually(lambda: withdrawn in notified(hub) and withdrawn in notified(laptop), "it to be taken back")
 
 
 def test_an_edit_against_a_deletion_is_asked_about_even_after_a_crash(account, hub, laptop):

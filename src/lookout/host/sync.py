@@ -13,6 +13,7 @@ from lookout.plugins.records import Plugins
 from lookout.skills.switches import Switches
 from lookout.sync.agreements import Agreements
 from lookout.sync.items import Clash, Items
+from lookout.sync.kind import Kind
 from lookout.sync.kinds.connectors import Connectors
 from lookout.sync.kinds.gmail import Gmail
 from lookout.sync.kinds.memory import Memories
@@ -42,13 +43,15 @@ def wire_sync(
         here, listed = roster.find(id), directory.agent(id)
         return here.name if here else str(listed["name"]) if listed else "a deleted agent"
 
+    def asked_of(kind: Kind) -> str:
+        return f"sync {base.machine.id} {kind.name} "
+
     def ask_to_choose(clashes: list[Clash]) -> None:
         kind, titles = clashes[0].kind, ", ".join(each.kind.title(each.name) for each in clashes)
         body = f"Choose which to keep, in Settings or with `lookout sync`: {titles}"
         title = f"{base.machine.name} and another machine changed the same thing"
-        notifications.announce(
-            kind.page, title, body, key=f"sync {clashes[0].id} {clashes[0].theirs.revision}"
-        )
+        key = f"{asked_of(kind)}{clashes[0].id} {clashes[0].theirs.revision}"
+        notifications.announce(kind.page, title, body, key=key)
 
     link, events = base.link, base.events
     signed_in = BrowserSignIns(base.redactor, roster, connectors.directory, connectors.pool, sign_ins)
@@ -67,6 +70,7 @@ def wire_sync(
     renewals = Renewals(link, agreements, items, signed_in)
 
     rounds.on_clashes.append(ask_to_choose)
+    rounds.on_settled.append(lambda kind: notifications.withdraw_announced(asked_of(kind)))
     sign_ins.lock_everywhere = renewals.lock
     moves.on_left.append(lambda agent: agreements.forget(signed_in.name, f"agent/{agent}/"))
     moves.on_arrived.append(lambda _: rounds.soon([signed_in]))

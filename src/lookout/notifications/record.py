@@ -40,7 +40,7 @@ class Notification(Shape):
     body: str
     state: Standing = Field(
         description="`seen`: the chat was read first. `replaced`: a later one of its conversation went "
-        "instead. `withdrawn`: its question no longer waits."
+        "instead. `withdrawn`: what it asked no longer waits."
     )
     at: Time
 
@@ -128,6 +128,15 @@ class Notifications:
             if row["question"] not in still_waiting:
                 withdrawn = self._mark(row, "withdrawn")
                 for listener in self.on_withdrawn if row["state"] == "sent" else ():
+                    listener(withdrawn)
+
+    def withdraw_announced(self, prefix: str) -> None:
+        """Take back those of `announce` whose key starts so."""
+        sql = "SELECT * FROM notifications WHERE key >= ?1 AND key < ?1 || '~' AND state = 'sent'"
+        for row in self._db.all(sql, prefix):
+            with self._db.transaction():
+                withdrawn = self._mark(row, "withdrawn")
+                for listener in self.on_withdrawn:
                     listener(withdrawn)
 
     def find(self, id: str) -> Notification | None:

@@ -61,6 +61,8 @@ class Rounds:
         self.outcomes: dict[Kind, Outcome] = {}
         self.on_clashes: list[Callable[[list[Clash]], None]] = []
         """Given those of one kind whose items did not clash in the round before."""
+        self.on_settled: list[Callable[[Kind], None]] = []
+        """Told of a kind in which nothing waits for the user, the first time after a start too."""
         timers.on(_SYNC, lambda _: self.soon(kinds))
 
     @property
@@ -109,6 +111,7 @@ class Rounds:
     def forget_the_account(self) -> None:
         for kind in self._kinds:
             self._agreements.forget(kind.name)
+            self._tell(kind, Outcome())
         self._versions.clear()
         self.outcomes.clear()
         self._settings.set(_LAST, None)
@@ -120,7 +123,7 @@ class Rounds:
             for kind in kinds:
                 outcome = await self._level(kind)
                 if outcome != self.outcomes.get(kind):
-                    self._tell_of_new(self.outcomes.get(kind, Outcome()), outcome)
+                    self._tell(kind, outcome)
                     self.outcomes[kind] = outcome
                     self._events.changed(_SYNC)
             await self._tell_of_clashes()
@@ -145,8 +148,11 @@ class Rounds:
             self._note_the_time()
         return outcome
 
-    def _tell_of_new(self, before: Outcome, now: Outcome) -> None:
-        known = {clash.name for clash in before.clashes}
+    def _tell(self, kind: Kind, now: Outcome) -> None:
+        if now == Outcome():
+            for settled in self.on_settled:
+                settled(kind)
+        known = {clash.name for clash in self.outcomes.get(kind, Outcome()).clashes}
         if new := [clash for clash in now.clashes if clash.name not in known]:
             for listener in self.on_clashes:
                 listener(new)
