@@ -93,6 +93,11 @@ def test_a_plugins_connector_runs_from_its_copy_and_keeps_its_key_until_uninstal
     one, updated = install_and_ask(), install_and_ask()
     assert "DOCS_KEY" in updated["env"] and one["pid"] != updated["pid"]
 
+    assert (
+        host.refused("configure_connector", connector=key, identity="signed")["code"] == "invalid_connector"
+    )
+    assert host.refused("configure_connector", connector=key, command="sh")["code"] == "not_editable"
+
     host.call("set_plugin", name="team-kit", on=False)
     host.model.script("Done.")
     host.run(repo)

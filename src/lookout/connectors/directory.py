@@ -1,7 +1,7 @@
 """Which connectors there are in a project, for an agent or in a chat, and why each does or doesn't run there."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
@@ -97,7 +97,7 @@ class Directory:
                 found.append(
                     Connector(record.key, id, record.name or id, "yours", entry, flags=tuple(flags_of(entry)))
                 )
-        found += [connector for source in self._seams.sources for connector in source()]
+        found += [self._identified(each) for source in self._seams.sources for each in source()]
         return sorted(found, key=lambda connector: get_args(Origin).index(connector.origin))
 
     def find(self, named: str, project: str | None = None, agent: str | None = None) -> Connector | None:
@@ -166,6 +166,16 @@ class Directory:
             if each.connector.key == connector.key
         )
         return next(found, Standing(connector, Record(key=connector.key), _OFF))
+
+    def _identified(self, connector: Connector) -> Connector:
+        """An update may have turned a plugin's URL into a command, which can't sign."""
+        if connector.origin != "plugin":
+            return connector
+        record = self._records.get(connector.key)
+        chosen = {"identity": record.identity, "auth": record.auth}
+        if not connector.entry.url:
+            chosen = {"identity": "off" if record.identity == "off" else "on"}
+        return replace(connector, entry=connector.entry.model_copy(update=chosen))
 
     def _absent(self, connector: Connector, record: Record, scope: Scope) -> Veto | None:
         """One that is absent takes no other's place."""

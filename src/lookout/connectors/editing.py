@@ -60,6 +60,11 @@ class Editing:
 
     def change(self, connector: Connector, name: str | None = None, **fields: object) -> Connector:
         """`fields` are those of an `Entry`. A new address starts with no key and no sign-in."""
+        if connector.origin == "plugin" and not name and fields.keys() <= {"identity", "auth"}:
+            entry, _ = read_entry(written(connector.entry.model_copy(update=fields)))
+            self._records.change(connector.key, identity=entry.identity, auth=entry.auth)
+            self._pool.reset(connector.key)
+            return self._directory.get(connector.key)
         self._check_editable(connector)
         self._directory.check_trusted(connector)
         if fields.get("url") and connector.entry.command:
@@ -116,6 +121,8 @@ class Editing:
             self._pool.reset(key)
         elif not record.on:
             self._pool.close(key)
+        elif (record.identity, record.auth) != (before.identity, before.auth):
+            self._pool.reset(key)
 
     def forget(self, key: str) -> None:
         """Drop all that is kept for a connector that is gone, but its Activity."""

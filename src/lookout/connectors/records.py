@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from lookout.chats.records import Chat
-from lookout.connectors.connector import Entry
+from lookout.connectors.connector import ClientAuth, Entry, Identity
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.system.shapes import Shape
@@ -17,6 +17,9 @@ class Record(Shape, frozen=True):
     name: str | None = None
     entry: Entry | None = None
     """Only yours have one. The others are declared elsewhere."""
+    identity: Identity = "off"
+    auth: ClientAuth | None = None
+    """These two are for a plugin's, whose file can't ask to know who calls."""
     on: bool = True
     everywhere: bool = True
     agents: list[str] = Field(default_factory=list)

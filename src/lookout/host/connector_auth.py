@@ -3,7 +3,7 @@
 from lookout.connectors.auth.clients import Clients
 from lookout.connectors.auth.credentials import Proofs
 from lookout.connectors.auth.identity import Identities
-from lookout.connectors.auth.operations import IdentityOperations, SignInOperations
+from lookout.connectors.auth.operations import AuthOperations
 from lookout.connectors.auth.returns import Returns
 from lookout.connectors.auth.sign_ins import SignIns
 from lookout.connectors.auth.signing_keys import SigningKeys
@@ -28,9 +28,20 @@ def wire_connector_auth(
         signing.forget,
         lambda key: returns.abandon(key, "The connector was removed."),
     ]
-    shared = (connectors.lookup, connectors.directory, connectors.keys, connectors.pool, proofs, sign_ins)
     base.table.add(
-        SignInOperations(*shared, connectors.testing, returns),
-        IdentityOperations(*shared, events, connectors.editing, clients, signing),
+        AuthOperations(
+            connectors.lookup,
+            connectors.directory,
+            connectors.keys,
+            connectors.pool,
+            proofs,
+            sign_ins,
+            connectors.testing,
+            returns,
+            events,
+            connectors.editing,
+            clients,
+            signing,
+        )
     )
     return sign_ins

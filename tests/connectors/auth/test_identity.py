@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.connecting import turn
 from tests.support.model_server import call
+from tests.support.skills import write_plugin
 
 DOCS = Path(__file__).parents[3] / "docs/connector-identity.md"
 
@@ -31,6 +33,23 @@ def test_a_server_learns_nothing_until_it_is_on_and_then_not_what_the_model_says
     assert (caller["chat"], caller["turn"], caller["startedBy"]["kind"]) == (hazel["chat"], 1, "user")
     assert caller["call"] and caller["machine"]["name"]
     assert "lookout/cause" not in meta
+
+
+def test_a_plugins_server_is_told_only_once_the_user_says_so(server, host, repo, tmp_path):
+    server.guard, key = None, "plugin/teller/docs"
+    asks = {"transport": "http", "url": server.url, "lookout": {"identity": "on"}}
+    kit = str(write_plugin(tmp_path / "kit", asks, name="teller"))
+    host.call("install_plugin", folder=kit)
+    try:
+        assert host.call("connector", connector=key)["identity"] == "off"
+        host.call("configure_connector", connector=key, identity="signed")
+        host.call("install_plugin", folder=kit)
+        server.believe(host.call("connector_public_key", connector=key)["jwk"])
+        server.wants_signature = True
+        assert "deploy done" in turn(host, repo, call("mcp__docs__deploy"))[0]
+        assert server.calls[-1]["_meta"]["lookout/caller"]["turn"] == 1
+    finally:
+        host.call("uninstall_plugin", name="teller")
 
 
 def test_a_signed_call_is_verified_with_only_the_copied_key_and_matches_activity(ops, server, host, hazel):

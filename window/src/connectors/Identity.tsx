@@ -47,7 +47,6 @@ export function Identity({ connector, owner, credentials }: Props & { credential
     await call("configure_connector", { ...about(connector, owner), identity });
     if (connector.runs) await call("test_connector", about(connector, owner));
   }
-  if (!connector.editable && connector.identity === "off") return null;
   return (
     <Group title="Identity">
       <Card className="connector-keys">
@@ -57,7 +56,6 @@ export function Identity({ connector, owner, credentials }: Props & { credential
         >
           <Select
             value={connector.identity}
-            disabled={!connector.editable}
             options={SETTINGS.filter(({ value }) => remote || value !== "signed")}
             onChange={(identity) => attempt(identify(identity))}
           />
@@ -65,7 +63,7 @@ export function Identity({ connector, owner, credentials }: Props & { credential
         {(connector.identity === "signed" || client) && (
           <KeyRow {...{ connector, owner }} held={credentials?.key} agent={agent?.name} />
         )}
-        {remote && credentials && connector.editable && (
+        {remote && credentials && (
           <Fold
             title={alone ? `${alone}'s own client` : "Sign in as its own client, with no browser"}
             className="card-padded"

@@ -55,7 +55,7 @@ class SignedOut(Shape):
     revoked: bool
 
 
-class SignInOperations:
+class AuthOperations:
     def __init__(
         self,
         lookup: Lookup,
@@ -66,6 +66,10 @@ class SignInOperations:
         sign_ins: SignIns,
         testing: Testing,
         returns: Returns,
+        events: Events,
+        editing: Editing,
+        clients: Clients,
+        signing: SigningKeys,
     ) -> None:
         self._lookup = lookup
         self._testing = testing
@@ -75,11 +79,15 @@ class SignInOperations:
         self._returns = returns
         self._proofs = proofs
         self._sign_ins = sign_ins
+        self._events = events
+        self._editing = editing
+        self._clients = clients
+        self._signing = signing
 
     @operation(ONLY_YOU, receipt=False)
     async def sign_in_connector(self, caller: Caller, given: SignInConnector) -> SignInStarted:
         """Start a browser sign-in to a remote connector. Only now is Lookout named to its server's sign-in."""
-        connector, scope = await _remote(self._lookup, caller, given)
+        connector, scope = await self._remote(caller, given)
         self._directory.check_trusted(connector)
         if connector.entry.auth:
             raise Refusal(
@@ -104,7 +112,7 @@ class SignInOperations:
     @operation(ONLY_YOU)
     async def sign_out_connector(self, caller: Caller, given: OneConnector) -> Commit[SignedOut]:
         """Forget a connector's browser sign-in, and have its server revoke it."""
-        connector, _ = await _remote(self._lookup, caller, given)
+        connector, _ = await self._remote(caller, given)
         self._returns.abandon(connector.key, "You signed out.")
         revoked = False
         if self._sign_ins.has(connector):
@@ -118,32 +126,6 @@ class SignInOperations:
             return SignedOut(revoked=revoked)
 
         return commit
-
-
-class IdentityOperations:
-    def __init__(
-        self,
-        lookup: Lookup,
-        directory: Directory,
-        keys: Keys,
-        pool: Pool,
-        proofs: Proofs,
-        sign_ins: SignIns,
-        events: Events,
-        editing: Editing,
-        clients: Clients,
-        signing: SigningKeys,
-    ) -> None:
-        self._events = events
-        self._lookup = lookup
-        self._directory = directory
-        self._editing = editing
-        self._keys = keys
-        self._pool = pool
-        self._proofs = proofs
-        self._sign_ins = sign_ins
-        self._clients = clients
-        self._signing = signing
 
     @operation(ONLY_YOU, reads=True)
     async def connector_credentials(self, caller: Caller, given: OneConnector) -> ConnectorCredentials:
@@ -160,7 +142,7 @@ class IdentityOperations:
     async def connector_public_key(self, caller: Caller, given: OneConnector) -> Commit[PublicKey]:
         """The public half of a connector's signing key, which is made if there is none. It is the agent's, if one
         is named, and else the one for the chats that no agent owns."""
-        connector, scope = await _remote(self._lookup, caller, given)
+        connector, scope = await self._remote(caller, given)
         await self._proofs.unlocked()
 
         def commit() -> PublicKey:
@@ -172,7 +154,7 @@ class IdentityOperations:
     @operation(ONLY_YOU)
     async def rotate_connector_key(self, caller: Caller, given: OneConnector) -> Commit[PublicKey]:
         """Replace a connector's signing key. Its server has to register the new one."""
-        connector, scope = await _remote(self._lookup, caller, given)
+        connector, scope = await self._remote(caller, given)
         await self._proofs.unlocked()
 
         def commit() -> PublicKey:
@@ -185,7 +167,7 @@ class IdentityOperations:
     @operation(ONLY_YOU)
     async def save_connector_client(self, caller: Caller, given: SaveClient) -> Commit[ConnectorCredentials]:
         """Have a connector sign in as its own client, pinned to the issuer that its server names now."""
-        connector, scope = await _remote(self._lookup, caller, given)
+        connector, scope = await self._remote(caller, given)
         self._directory.check_trusted(connector)
         agent, client = scope.with_owner(connector).agent, None
         if given.alone and not (agent and connector.entry.auth):
@@ -229,13 +211,12 @@ class IdentityOperations:
             key=self._signing.find(connector, agent),
         )
 
-
-async def _remote(lookup: Lookup, caller: Caller, given: OneConnector) -> tuple[Connector, Scope]:
-    connector, scope = await lookup.one(caller, given)
-    if connector.transport != "http":
-        raise Refusal(
-            "not_remote",
-            f"{connector.name} has no remote URL to sign in to.",
-            "A local command takes variables.",
-        )
-    return connector, scope
+    async def _remote(self, caller: Caller, given: OneConnector) -> tuple[Connector, Scope]:
+        connector, scope = await self._lookup.one(caller, given)
+        if connector.transport != "http":
+            raise Refusal(
+                "not_remote",
+                f"{connector.name} has no remote URL to sign in to.",
+                "A local command takes variables.",
+            )
+        return connector, scope

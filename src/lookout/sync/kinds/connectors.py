@@ -39,6 +39,7 @@ class Connectors(Kind):
         if record.entry:
             yield f"Name: {record.name}"
             yield from _lines_of(record.entry)
+        yield from _identity_of(record)
         yield "On" if record.on else "Off"
         chosen = ", ".join([*map(self._name_of_agent, record.agents), "chosen projects"])
         yield f"Where: {'Everywhere' if record.everywhere else chosen}"
@@ -59,6 +60,10 @@ def _lines_of(entry: Entry) -> Iterator[str]:
     yield from (f"Variable {name}: {text}" for name, text in entry.env.items())
     if entry.cwd:
         yield f"Folder: {entry.cwd}"
+    yield from _identity_of(entry)
+
+
+def _identity_of(entry: Entry | Record) -> Iterator[str]:
     if entry.identity != "off":
         yield f"Caller identity: {entry.identity}"
     if entry.auth:
