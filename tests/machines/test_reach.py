@@ -188,11 +188,16 @@ async def test_an_app_picks_a_machine_and_its_grants_go_along(desk, vps, tmp_pat
         assert await tool.refused("create_project", folder=folder) == "grant_needed"
         desk.call("configure_app", app=app["app"], addsProjects=True)
         project = (await tool("create_project", folder=folder))["project"]
-        chat = (await tool("delegate", project=project, prompt="Go.", title="By an app"))["chat"]
+        chat = (await tool("delegate", project=project, prompt="Go.", title="By an app", worktree=True))[
+            "chat"
+        ]
         assert (await tool("check", chat=chat, wait=60))["startedBy"]["name"] == "Editor"
         assert vps.call("check", chat=chat)["machine"] == "vps"
         await tool("use_machine")
         assert (await tool("status"))["machine"] == "desk"
+        assert {each["chat"]: each["machine"] for each in (await tool("worktrees"))["worktrees"]}[
+            chat
+        ] == "vps"
 
 
 def test_the_cli_takes_on_and_finds_names_anywhere(desk, vps, tmp_path):

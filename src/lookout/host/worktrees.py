@@ -70,7 +70,9 @@ class WorktreeParts:
         parts.removal.releasing.append(partings.release)
         base.on_start.append(partings.recover)
         doctor.checks |= {"Worktree files": setup.findings, "Worktree pool": pool.findings}
-        operations = WorktreeOperations(base.projects, chats, notices, worktrees, repositories, pool, making)
+        operations = WorktreeOperations(
+            base.machine.name, base.projects, chats, notices, worktrees, repositories, pool, making
+        )
         forge = Forge(base.environment)
         base.table.add(
             operations,

@@ -24,6 +24,7 @@ class Gathering:
             "fleet": self._fleet,
             "agents": self._agents,
             "projects": self._projects,
+            "worktrees": self._worktrees,
             "search": self._search,
             "login_cards": self._login_cards,
             "finish_sign_in": self._finish_sign_in,
@@ -66,6 +67,14 @@ class Gathering:
         ][given["offset"] :]
         page = projects[: given["limit"]]
         return {"projects": page, "more": len(page) < len(projects)}
+
+    async def _worktrees(self, caller: Caller, payload: Json) -> Json:
+        """This machine's first. Those of a machine that is offline are left out."""
+        given = self._table.checked(caller, "worktrees", payload).model_dump()
+        answers = await self._reach.everywhere(caller, "worktrees", {"removed": given["removed"]})
+        rows = [row for answer in answers.values() for row in answer["worktrees"]][given["offset"] :]
+        page, spares = rows[: given["limit"]], sum(answer["spares"] for answer in answers.values())
+        return {"worktrees": page, "more": len(page) < len(rows), "spares": spares}
 
     async def _search(self, caller: Caller, payload: Json) -> Json:
         """Ranks don't compare between machines, so each gives its best in turn, with titles first."""

@@ -176,7 +176,7 @@ def _missing(project: Project, remote: str | None, machine: str) -> Refusal:
     return Refusal(
         "project_missing",
         f"{machine} doesn't have the project {project.name}.",
-        f"The user can clone it there with `lookout project add {remote} --on {machine}`."
+        f"The user can clone it there with `lookout project clone {remote} --on {machine}`."
         if remote
         else "It has no remote to clone from. The user can copy its folder there, and add it as a project.",
         project=project.project,

@@ -43,6 +43,7 @@ class WorktreeRow(ChatWorktree):
     title: str
     project: str
     archived: bool
+    machine: str
 
 
 class WorktreeList(Partial):
@@ -63,6 +64,7 @@ class Committed(Shape):
 class WorktreeOperations:
     def __init__(
         self,
+        machine: str,
         projects: Projects,
         chats: Chats,
         notices: Notices,
@@ -71,6 +73,7 @@ class WorktreeOperations:
         pool: Pool,
         making: Making,
     ) -> None:
+        self._machine = machine
         self._projects = projects
         self._chats = chats
         self._notices = notices
@@ -90,6 +93,7 @@ class WorktreeOperations:
                 title=chat.title,
                 project=each.project,
                 archived=chat.archived,
+                machine=self._machine,
             )
             for project in projects
             for each in self._worktrees.where("project = ? ORDER BY rowid", project.project)

@@ -10,7 +10,7 @@ from lookout.cli.client import call
 from lookout.cli.inputs import project_named
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
-from lookout.cli.tables import facts, listing
+from lookout.cli.tables import facts, listing, with_machines
 from lookout.system.errors import Refusal
 
 ChatOrProject = Annotated[
@@ -41,7 +41,8 @@ def worktrees(
         for each in found["worktrees"]
     ]
     empty = "No worktrees. Start a chat in one with `lookout run --worktree`."
-    listing(found, ("chat", "title", "state", "branch", "folder"), rows, empty)
+    machines = [each["machine"] for each in found["worktrees"]]
+    listing(found, *with_machines(("chat", "title", "state", "branch", "folder"), rows, machines), empty)
 
 
 def branch(chat: ChatOrProject = None, project: Project = None) -> None:
