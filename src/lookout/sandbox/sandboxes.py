@@ -73,7 +73,7 @@ class Sandboxes:
         for each in writable:
             each.mkdir(parents=True, exist_ok=True)
         own = self._projects.find(chat.project or "")
-        checkouts = [
+        checkouts: list[tuple[Path, str | None]] = [
             (down_to(folder, self._home)[0], own.repository) if own and own.repository else (folder, None)
         ]
         for id in self._roster.get(chat.agent).projects if chat.agent else ():
