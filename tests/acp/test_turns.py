@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.host import KEY, MODEL, PATIENCE, eventually, is_alive
 from tests.support.model_server import Hold, call, fail
+from tests.support.repositories import notices
 from tests.support.runtime import Runtime
 
 
@@ -287,3 +288,15 @@ def test_a_subagent_outlives_a_restart_and_its_answer_reaches_the_runtime(new_ho
     host.restart()
     host.until(chat, lambda now: now["state"] == "done")
     assert "Found it." in runtime.prompts()[1] and len(host.entries(chat, "result")) == 1
+
+
+@pytest.mark.parametrize("step", [["write", "theirs", "1"], ["run", "touch theirs"]])
+def test_a_runtime_and_another_chat_in_one_folder_are_told_of_each_other(host, model, repo, runtime, step):
+    model.script(call("Write", path="ours", content="1"))
+    ours = host.run(repo)["chat"]
+    runtime.script(step, ["say", "Done."])
+    theirs = host.run(repo, model=runtime.model)["chat"]
+
+    for chat, files in ((ours, ["theirs"]), (theirs, ["ours"])):
+        host.say(chat, "Go on.")
+        assert [each["data"]["files"] for each in notices(host, chat, "shared_checkout")] == [files]

@@ -10,7 +10,7 @@ from lookout.acp.catalogue import Catalogue
 from lookout.acp.lending import Lending, late_results, lent
 from lookout.acp.links import Link, Links
 from lookout.acp.mending import cut_off, mend, open_calls
-from lookout.acp.scribe import Scribe
+from lookout.acp.scribe import OnChange, Scribe
 from lookout.acp.source import ACP
 from lookout.acp.starting import Starter
 from lookout.chats.asking import Asking
@@ -64,6 +64,7 @@ class AcpRuntime:
         self._catalogue = catalogue
         self._starter = starter
         self._links = links
+        self.on_change: OnChange = lambda *_: None
         self.checks: list[Callable[[Chat, Turn], Awaitable[None]]] = []
         """May refuse each prompt. A turn can fall back to a runtime long after it was prepared."""
         self._cancelled: dict[str, LiveTurn] = {}
@@ -165,7 +166,9 @@ class AcpRuntime:
             self._db.insert("runtime_sessions", row, replace=True)
 
         ours = [tool.name for tool in link.tools]
-        scribe = Scribe(self._db, self._redactor, self._chats, self._questions, live, model, ours, heard)
+        scribe = Scribe(
+            self._db, self._redactor, self._chats, self._questions, live, model, ours, heard, self.on_change
+        )
         lending = link.lending = Lending(self._clock, self._log, self._calls, live, session, scribe)
         try:
             stop, usage = await session.prompt(prompt, scribe)

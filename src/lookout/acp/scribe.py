@@ -14,7 +14,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry, ResultEntry, StartedEntry, interruption
 from lookout.chats.live import LiveTurn
 from lookout.chats.questions import Questions
-from lookout.chats.records import Todo
+from lookout.chats.records import Chat, Todo, Turn
 from lookout.chats.stream import Voice
 from lookout.chats.tool import Outcome, Use
 from lookout.models.loose import record, records, string
@@ -31,6 +31,9 @@ CALL_SECONDS = 3600
 _VOICES: dict[str, Voice] = {"agent_message_chunk": "text", "agent_thought_chunk": "thinking"}
 _STATUSES: dict[str, Literal["doing", "done"]] = {"in_progress": "doing", "completed": "done"}
 
+OnChange = Callable[[Chat, Turn, list[str] | None], None]
+"""Told of the files that a call of the agent's own wrote, or with None that it ran a command."""
+
 
 class Scribe:
     """Words are stored with the call that follows them, or at the prompt's end. So a reply without calls is
@@ -46,6 +49,7 @@ class Scribe:
         model: str,
         ours: Collection[str],
         on_heard: Callable[[], None],
+        on_change: OnChange,
     ) -> None:
         self._db = db
         self._redactor = redactor
@@ -55,6 +59,7 @@ class Scribe:
         self._model = model
         self._ours = ours
         self._on_heard = on_heard
+        self._on_change = on_change
         self._folder = chats.folder_of(live.chat)
         self._said: list[tuple[Voice, list[str]]] = []
         self._message: object = None
@@ -166,6 +171,8 @@ class Scribe:
                 self._live.record(interruption(Call(id=id, name=reported.name, arguments=""), True, printed))
             else:
                 self._result(id, reported.name, outcome)
+                if reported.command or "changed" in outcome.detail:
+                    self._on_change(self._live.chat, self._live.turn, outcome.detail.get("changed"))
                 if reported.writes and not (outcome.failed or reported.permitted):
                     self._warn()
 

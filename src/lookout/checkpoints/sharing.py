@@ -5,6 +5,7 @@ until it matters: a chat that is alone in its checkout pays nothing for each com
 """
 
 import asyncio
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -82,6 +83,28 @@ class Sharing:
         if any(other.chat != chat.chat for other in self._recent(checkout)):
             await self._look(checkout)
         return outcome
+
+    def reported(self, chat: Chat, turn: Turn, paths: list[str] | None) -> None:
+        """An external runtime tells of a call only once it is over: the files it wrote, or None for a command."""
+        folder, now = self._chats.folder_of(chat), self._clock.now()
+        checkout = self._checkout_of(folder)
+        held = self._unseen.get(checkout, {})
+        if paths is not None:
+            files = {
+                file
+                for file in (Path(os.path.realpath(folder / path)) for path in paths)
+                if file.is_relative_to(checkout)
+            }
+            for unseen in held.values():
+                unseen.named |= files
+            self._note(checkout, chat, files, now)
+        elif chat.folder in held:
+            if held[chat.folder].chat.chat == chat.chat:
+                held[chat.folder].at = now
+        elif (found := self._checkpoints.find(chat.chat, turn.number)) and found.before:
+            known = self._changed.get(checkout, {}).values()
+            named = {file for files in known for file, at in files.items() if at >= turn.started}
+            self._unseen.setdefault(checkout, {})[chat.folder] = _Unseen(chat, found.before, now, named)
 
     async def finishing(self, chat: Chat, turn: Turn) -> None:
         """What changes after a turn is not its doing."""

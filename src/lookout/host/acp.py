@@ -40,6 +40,7 @@ class AcpParts:
             starter,
             links,
         )
+        runtime.on_change = worktrees.sharing.reported
         parts.runner.runtimes.insert(0, runtime)
         parts.seams.stopping.append(runtime.stopping)
         base.models.add_source(RuntimeSource(catalogue, starter))
