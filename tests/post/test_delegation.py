@@ -79,6 +79,21 @@ def test_news_is_kept_until_the_agents_machine_takes_it(crew, app, server, lapto
     assert server.call("check", chat=chat)["archived"]
 
 
+def test_an_agent_sees_its_merge_and_hears_of_a_worktree_on_another_machine(crew, app, server, laptop):
+    server.model.script(call("Bash", command="git commit --allow-empty -qm Work"), "Made.", when="Commit it.")
+    chat = chat_in(crew.do(laptop, "Ada", job("Commit it.", worktree=True)))
+    crew.heard("Ada", "Made.")
+
+    crew.do(laptop, "Ada", call("Steer", to=chat, action="merge"), call("Steer", to=chat, action="archive"))
+
+    def told():
+        return {each["topic"]: each for each in laptop.entries(crew.chats["Ada"], "notice")}
+
+    eventually(lambda: told().keys() >= {"merged", "worktree"}, "both notices")
+    assert told()["merged"]["title"] == "Merged The job into main"
+    assert f"lookout/chat-{chat[:8]}" in told()["worktree"]["text"]
+
+
 def test_the_machine_with_the_most_room_and_a_cap_on_each(crew, app, server, laptop):
     laptop.model.script(busy := Hold(), when="Busy.")
     laptop.call("set_capacity", most=1)

@@ -49,6 +49,7 @@ class Host:
         self.acp = AcpParts(base, self.chats, self.worktrees, self.doctor)
         self.teams = TeamParts(base, self.chats, self.agents, self.notifications)
         self.teams.subagents.steps.append(self.worktrees.starting.subagent)
+        self.worktrees.notices.afar = self.teams.courier.tell
         self.usage = UsageParts(base, self.chats, self.agents, self.notifications)
         self.machines = MachineParts(
             base, self.chats, self.agents, self.teams.capacity, self.notifications, self.doctor

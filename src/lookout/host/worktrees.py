@@ -56,7 +56,7 @@ class WorktreeParts:
         pool = Pool(base.db, clock, timers, tasks, repositories, base.environ)
         making = Making(chats, notices, self.checkpoints, worktrees, repositories, pool, setup)
         removing = Removing(chats, notices, self.checkpoints, worktrees, repositories, pool, setup, making)
-        partings = Partings(clock, timers, tasks, chats, parts.turns, worktrees, pool, removing)
+        partings = Partings(clock, timers, tasks, chats, notices, worktrees, pool, removing)
         self.starting = Starting(base.projects, chats, self.sharing, worktrees, repositories, setup)
         parts.starting.steps.append(self.starting.step)
         chats.remakers.append(worktrees.remaking)

@@ -130,7 +130,7 @@ class WorktreeOperations:
             self._notices.post(chat.chat, NoticeEntry(topic="merged", title=merged.message + by, data=data))
             if caller.chat and caller.chat != chat.chat:
                 title = f"Merged {chat.title} into {merged.into}"
-                self._notices.post(caller.chat, NoticeEntry(topic="merged", title=title, data=data))
+                self._notices.to_caller(caller, NoticeEntry(topic="merged", title=title, data=data))
         return merged
 
     @operation(YOU_AND_APPS, target="chat")

@@ -5,12 +5,12 @@ from functools import partial
 
 from lookout.chats.directory import Chats
 from lookout.chats.entries import NoticeEntry
+from lookout.chats.notices import Notices
 from lookout.chats.records import Chat
 from lookout.chats.removal import Parting, Released, WorktreeFate
-from lookout.chats.turns import Turns
+from lookout.operations.caller import Caller
 from lookout.store.timers import Timers
 from lookout.system.clock import Clock
-from lookout.system.errors import Refusal
 from lookout.system.tasks import Tasks
 from lookout.worktrees.making import LEAVING, mend
 from lookout.worktrees.pool import POOL, Pool
@@ -29,7 +29,7 @@ class Partings:
         timers: Timers,
         tasks: Tasks,
         chats: Chats,
-        turns: Turns,
+        notices: Notices,
         worktrees: Worktrees,
         pool: Pool,
         removing: Removing,
@@ -38,7 +38,7 @@ class Partings:
         self._timers = timers
         self._tasks = tasks
         self._chats = chats
-        self._turns = turns
+        self._notices = notices
         self._worktrees = worktrees
         self._pool = pool
         self._removing = removing
@@ -81,7 +81,7 @@ class Partings:
         if parting.project:
             await self._pool.empty(self._worktrees.folder_of(parting.project) / POOL)
         if parting.caller.chat and fates:
-            self._report(parting.caller.chat, fates)
+            self._report(parting.caller, fates)
 
     def _due(self, id: str) -> None:
         chat, worktree = self._chats.find(id), self._worktrees.find(id)
@@ -127,9 +127,7 @@ class Partings:
         chats = {each.chat: each for chat in parting.chats for each in self._chats.family(chat)}
         return [(chat, worktree) for id, chat in chats.items() if (worktree := self._worktrees.find(id))]
 
-    def _report(self, id: str, fates: list[WorktreeFate]) -> None:
-        if not (asker := self._chats.find(id)):
-            return
+    def _report(self, caller: Caller, fates: list[WorktreeFate]) -> None:
         gone = sum(fate.removed for fate in fates)
         counts = [
             f"{number} {verb}" for number, verb in ((gone, "removed"), (len(fates) - gone, "kept")) if number
@@ -139,11 +137,7 @@ class Partings:
             title=f"Worktrees of archived chats: {', '.join(counts)}",
             text="\n".join(f"Chat {fate.chat}: {fate.message}" for fate in fates),
         )
-        turn = self._chats.turn(id)
-        try:
-            self._turns.tell(asker, notice, "step", turn.cause if turn else None)
-        except Refusal:  # It takes no work now, and hears whenever it next runs.
-            self._turns.tell(asker, notice)
+        self._notices.to_caller(caller, notice, wakes=True)
 
 
 def _kept(worktree: Worktree) -> WorktreeFate:

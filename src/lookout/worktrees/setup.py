@@ -65,7 +65,8 @@ class Setup:
             if ran.failure:
                 raise Refusal(
                     "setup_failed",
-                    f"The worktree's setup command {ran.failure}.\n{head_and_tail(ran.output, 1500)}".strip(),
+                    f"The worktree's setup command {ran.failure}."
+                    + (f" It printed:\n{said}" if (said := head_and_tail(ran.output, 1500).strip()) else ""),
                     "Fix the command in the project's settings, then retry. Your message is kept.",
                 )
         elif command := file.content.setup or install_command(Path(worktree.root)):
