@@ -7,6 +7,7 @@ from lookout.store.database import Database
 from lookout.store.scopes import rows_of
 from tests.support.host import KEY, eventually, git, make_repository
 from tests.support.model_server import Hold, call, fail
+from tests.support.repositories import add_remote
 
 LONG = "Investigate why the nightly deployment pipeline keeps failing"
 
@@ -130,6 +131,20 @@ def test_a_folder_or_a_worktree_of_a_repository_joins_its_project(host, model, r
     assert inside["project"] == beside["project"] == project["project"] and project["folder"] == str(repo)
     assert model.requests[1].results == [f"{repo / 'src'}\n"]
     assert host.call("file", chat=beside["chat"], path="README.md")["text"] == "A project.\n"
+
+
+def test_a_second_clone_joins_its_project_until_it_is_added_itself(host, repo):
+    _, other = add_remote(repo)
+    git(repo.parent, "clone", "-q", repo, local := repo.with_name("local"))
+    project = host.call("create_project", folder=str(repo))["project"]
+
+    for clone in (other, local):
+        checked = host.run(clone)
+        assert (checked["project"], checked["folder"]) == (project, str(clone))
+    assert host.call("projects", project=str(other))["projects"][0]["project"] == project
+
+    assert host.call("create_project", folder=str(other))["project"] == host.run(other)["project"] != project
+    assert host.run(local, worktree=True)["project"] != project
 
 
 def test_projects_by_folder_clone_and_scratch(host, tmp_path):

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 from lookout.machines.crossing import STAYS
-from lookout.machines.repositories import identity_of
 from lookout.machines.whereabouts import LOOKUPS
+from lookout.projects.remotes import identity_of
 from tests.machines.views import listed, sidebar_of
 from tests.mcp_server.rig import over_stdio
 from tests.support.host import Refused, eventually, git, make_repository

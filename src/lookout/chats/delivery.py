@@ -43,7 +43,9 @@ class Delivery:
         previous = self._log.last(chat.chat, MessageEntry)
         notes = []
         if not previous or now // _STALE_TIME != previous.at // _STALE_TIME:
-            notes.append(f"It is {datetime.fromtimestamp(now, self._seams.zone()):%A %Y-%m-%d %H:%M %Z (%z)}.")
+            notes.append(
+                f"It is {datetime.fromtimestamp(now, self._seams.zone()):%A %Y-%m-%d %H:%M %Z (%z)}."
+            )
         if not sender.is_person:
             plain = f"This message is from the {sender.kind} {sender.name!r}, not from the user."
             notes.append(envelope.preface or plain)

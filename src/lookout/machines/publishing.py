@@ -14,11 +14,11 @@ from lookout.agents.sidebar import RECENT
 from lookout.machines.cards import OwnCard
 from lookout.machines.directory import CHANGE, Key
 from lookout.machines.listening import BUCKET, Slots, together
-from lookout.machines.repositories import remote_of
 from lookout.machines.sidebar import IDS
 from lookout.operations.caller import USER
 from lookout.operations.router import Router
 from lookout.plane.link import Link
+from lookout.projects.remotes import remote_of
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
 from lookout.system.shapes import Json

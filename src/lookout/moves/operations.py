@@ -13,7 +13,6 @@ from lookout.chats.directory import Chats
 from lookout.chats.notices import some
 from lookout.chats.records import Problem
 from lookout.machines.directory import Directory, Peer, offline_refusal
-from lookout.machines.repositories import remote_of
 from lookout.models.registry import Models
 from lookout.moves.archive import check_room
 from lookout.moves.custody import Custody
@@ -26,6 +25,7 @@ from lookout.operations.definition import Commit, operation
 from lookout.operations.router import Machine, Router
 from lookout.plane.link import Link
 from lookout.projects.projects import Projects
+from lookout.projects.remotes import remote_of
 from lookout.store.database import Database
 from lookout.store.events import Change, Events
 from lookout.store.migrations import known_migrations

@@ -8,11 +8,12 @@ from lookout.chats.directory import Chats
 from lookout.machines.cards import MachineCard, OwnCard
 from lookout.machines.directory import Directory
 from lookout.machines.reach import Proceed, Reach
-from lookout.machines.repositories import remote_of, same_repository
+from lookout.machines.repositories import same_repository
 from lookout.operations.caller import USER, Caller
 from lookout.operations.router import Machine
 from lookout.post.charges import Charges
 from lookout.projects.projects import SCRATCH, Project, Projects
+from lookout.projects.remotes import remote_of
 from lookout.store.database import Database
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal

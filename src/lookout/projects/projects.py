@@ -10,6 +10,7 @@ from pydantic import Field
 from lookout.operations.caller import Caller
 from lookout.projects.approvals import Approvals
 from lookout.projects.places import Place, looks_like_a_path, place_of
+from lookout.projects.remotes import identity_of, remote_of
 from lookout.store.database import Database
 from lookout.store.events import Events
 from lookout.system.clock import Clock
@@ -65,13 +66,14 @@ class Projects:
         """A project that is already here, by id, name or any folder in it."""
         found = self.find(named)
         if not found and looks_like_a_path(named):
-            found = self.at(await place_of(named))
+            found = self.at(await self._joined(await place_of(named)))
         if not found:
             raise self._unknown(named)
         return found
 
-    async def locate(self, named: str, caller: Caller) -> Place:
-        """Where a chat would work, given a project's id or name, or a folder that the caller may add."""
+    async def locate(self, named: str, caller: Caller, *, joins: bool = False) -> Place:
+        """Where a chat would work, given a project's id or name, or a folder that the caller may add. With `joins`,
+        another clone of a project's repository is a place of that project."""
         found = None if looks_like_a_path(named) else self.find(named)
         if (found and found.scratch) or named.casefold() == SCRATCH.casefold():
             self._scratch.mkdir(exist_ok=True)
@@ -79,8 +81,21 @@ class Projects:
         if not found and not looks_like_a_path(named):
             raise self._unknown(named)
         place = await place_of(found.folder if found else named)
+        if joins:
+            place = await self._joined(place)
         if not self.at(place):
             self.check_may_add(caller, str(place.root))
+        return place
+
+    async def _joined(self, place: Place) -> Place:
+        if self.at(place) or not (place.repository and (remote := await remote_of(place.root))):
+            return place
+        for project in self.all():
+            if project.repository:
+                root = Path(project.folder)
+                known = (project.folder, await remote_of(root) or project.folder)
+                if identity_of(remote) in map(identity_of, known) and root.is_dir():
+                    return Place(place.folder, root, Path(project.repository))
         return place
 
     def check_may_add(self, caller: Caller, what: str) -> None:

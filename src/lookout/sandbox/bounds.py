@@ -78,7 +78,8 @@ def git_parts(checkout: Path, repository: Path) -> tuple[list[Path], list[Path]]
     """What a commit needs to write, and within that what must not change: git would run it outside the sandbox."""
     with suppress(OSError):
         (repository / "hooks").mkdir(exist_ok=True)  # Only what exists can be made read only.
-    own = [checkout / ".git"] if (checkout / ".git").is_file() else []
+    dot_git = checkout / ".git"
+    own = [dot_git] if dot_git.is_file() else [dot_git / "hooks", dot_git / "config"]
     links = [
         each / name
         for each in repository.glob("worktrees/*")

@@ -2762,7 +2762,7 @@ export type Notification = {
   page: string | null;
   title: string;
   body: string;
-  /** `seen`: the chat was read first. `replaced`: a later one of its conversation went instead. `withdrawn`: its question no longer waits. */
+  /** `seen`: the chat was read first. `replaced`: a later one of its conversation went instead. `withdrawn`: what it asked no longer waits. */
   state: "waiting" | "sent" | "seen" | "replaced" | "withdrawn";
   at: string;
 };
@@ -5235,6 +5235,7 @@ export type WorktreeRow = {
   title: string;
   project: string;
   archived: boolean;
+  machine: string;
 };
 
 /** A project's `.lookout/worktree.json`. */

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 
 from lookout.machines.directory import Directory
 from lookout.machines.joining.standing import PlaneStatus, Standing
-from lookout.machines.repositories import identity_of, remote_of
 from lookout.operations.caller import Caller
 from lookout.operations.checkup import Finding
 from lookout.projects.projects import Projects
+from lookout.projects.remotes import identity_of, remote_of
 from lookout.system.git import QUIETLY, git, settings
 
 _PLANE = "Control plane"
