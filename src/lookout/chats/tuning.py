@@ -26,7 +26,7 @@ class Tuned(Input):
 class Planned(Input):
     on_quota: OnQuota | None = Field(
         None,
-        description="When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the "
+        description="When the model's plan is spent: `stop` as `quota`, `wait` until it resets, or switch to the "
         "first of `fallbacks` that is open (and wait if none is).",
     )
     fallbacks: list[str] | None = Field(

@@ -45,7 +45,7 @@ async def _ask(operation: str, **given: object) -> AsyncGenerator[Json, None]:
         reader, writer = await asyncio.open_unix_connection(socket_path(find_home()), limit=_LONGEST_LINE)
     except OSError:
         raise Unreachable(
-            "Lookout isn't running on this machine, or is still starting.",
+            "Lookout's host is down on this machine, or not up yet.",
             "Call again in a moment. If it stays down, ask the user to run `lookout up`.",
         ) from None
     try:

@@ -25,7 +25,7 @@ CANT = [
     "Delete mail, or move it to Trash or Spam",
     "Attach files to what it sends",
     "Change settings, filters or forwarding",
-    "Show mail to a model whose provider may train on it",
+    "Show mail to a provider that may train on it",
 ]
 
 

@@ -99,5 +99,7 @@ def _why_not(file: Reading[Hooks]) -> tuple[str, str] | None:
     if file.trust == "changed":
         return "The project's tool hooks changed since you approved them, so none of them run.", _APPROVE
     return (
-        ("The project's tool hooks do not run here until you approve them.", _APPROVE) if file.waits else None
+        ("The project's tool hooks stay off on this machine until you approve them.", _APPROVE)
+        if file.waits
+        else None
     )

@@ -135,8 +135,8 @@ GROUPS = {
         Offer("use_machine", "Pick the machine that later calls run on"),
         Offer("doctor", "Check a machine's providers, git and disk, and whether it takes new chats"),
         Offer("configure_machine", "Limit a machine's running chats, or drain it"),
-        Offer("install_line", "Get the line that adds a server to your machines"),
-        Offer("open_add_link", "Show a server's request to join in the window"),
+        Offer("install_line", "Get the command with which a new machine joins"),
+        Offer("open_add_link", "Bring up a new machine's join request for approval"),
     ],
 }
 OFFERS = {offer.tool: offer for offers in GROUPS.values() for offer in offers}

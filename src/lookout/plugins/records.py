@@ -26,7 +26,7 @@ BROWSER = Record(
     name="browser",
     version="",
     display_name="Browser",
-    description="Gives every chat and subagent the Browser tool.",
+    description="The Browser tool, for all chats and their subagents.",
     enabled=True,
 )
 

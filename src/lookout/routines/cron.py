@@ -1,7 +1,7 @@
 """A cron line, as instants in a zone.
 
-`cronsim` reads the line and finds its days. The clock changes are ours: a time that a change skips fires when
-the change is over, and one that happens twice fires the first time. A line that fires in every hour is a rhythm
+`cronsim` reads the line and finds its days. The clock changes are ours: a time in a lost hour fires as that
+hour ends, and a doubled one at its first passing. A line that fires in every hour is a rhythm
 and names no time of day, so it goes on through a repeated hour.
 """
 

@@ -168,7 +168,7 @@ class RoutineOperations:
 
     @operation(ANYONE, target="agent", receipt=False)
     async def configure_routine(self, caller: Caller, given: ConfigureRoutine) -> Commit[RoutineRow]:
-        """Change, pause or resume a routine. A paused one skips its times rather than saving them up."""
+        """Change, pause or resume a routine. Times that pass while it is paused are not made up."""
         await self._unlock_for(given.schedule)
 
         def commit() -> RoutineRow:

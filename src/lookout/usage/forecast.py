@@ -1,4 +1,4 @@
-"""When a provider's plans run out, at the pace of the last two hours of readings."""
+"""When a provider's plans run out, if use goes on as in the past two hours."""
 
 from dataclasses import dataclass
 from itertools import pairwise

@@ -30,7 +30,7 @@ from lookout.worktrees.pushing import Pushed, push, remote_of
 from lookout.worktrees.records import Worktree, Worktrees
 from lookout.worktrees.repository import Repositories, Repository
 
-_RESOLVE = "Ask the chat to merge {into} into its worktree and resolve the conflict, then merge again."
+_RESOLVE = "Ask the chat to merge {into} into its worktree and settle what conflicts. Then merge again."
 
 
 class ListWorktrees(Paged):

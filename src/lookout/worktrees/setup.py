@@ -129,7 +129,7 @@ def _waiting(file: Reading[WorktreeCommands]) -> str:
     return (
         "changed since you approved them"
         if file.trust == "changed"
-        else "do not run here until you approve them"
+        else "stay off on this machine until you approve them"
     )
 
 

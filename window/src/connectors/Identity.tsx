@@ -29,7 +29,7 @@ interface Props {
 }
 
 const SETTINGS = [
-  { value: "off", label: "Off", means: "Its server learns nothing about your agents, chats or machines." },
+  { value: "off", label: "Off", means: "Calls name no agent, chat or machine." },
   { value: "on", label: "On", means: "Each call says which agent, chat, turn and machine it is from." },
   {
     value: "signed",

@@ -24,7 +24,7 @@ export function Tools({ connector, owner = {} }: { connector: ConnectorDetail; o
     <Group
       title="Tools"
       description={
-        alone ? `For ${alone.name} alone.` : "A call of a tool that is off never reaches its server."
+        alone ? `For ${alone.name} alone.` : "Lookout holds back every call of a tool that you turn off."
       }
     >
       {connector.tools.length > FEW && (

@@ -17,9 +17,7 @@ export function InstallPlugin({ close }: { close(): void }) {
     setTried(folder);
     if (!found) return setFound(await call("preview_plugin", { folder }));
     const { displayName, replaces, on } = await call("install_plugin", { folder });
-    toast(
-      `${replaces ? "Updated" : "Installed"} ${displayName}.${on ? "" : " It is off until you turn it on."}`,
-    );
+    toast(`${replaces ? "Updated" : "Installed"} ${displayName}.${on ? "" : "  It starts switched off."}`);
     close();
   });
 

@@ -49,7 +49,7 @@ export function PluginsPage() {
                   rows(plugins, false)
                 ) : (
                   <Empty icon={Package} title="No plugins yet">
-                    A plugin is a folder with a plugin.json. Lookout keeps a copy of it.
+                    Pick a folder that has a plugin.json. Lookout keeps a copy of it.
                   </Empty>
                 )}
               </Card>

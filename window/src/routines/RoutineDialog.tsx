@@ -61,7 +61,7 @@ export function RoutineDialog({ owner, routine, onClose }: Props) {
         <Textarea
           required
           rows={3}
-          placeholder="Read my overnight messages and tell me what needs me."
+          placeholder="Sum up what changed since yesterday, and message me."
           value={prompt}
           onChange={(event) => setPrompt(event.target.value)}
         />

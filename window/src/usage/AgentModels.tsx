@@ -16,7 +16,7 @@ export function Fallbacks({ agent: { agent } }: OfAgent) {
   const capDollars = () =>
     askForText({
       title: "Set a daily limit",
-      description: "Past it, nothing that the agent starts by itself runs until midnight.",
+      description: "Past it, the agent's own work waits for midnight.",
       label: "Dollars per day",
       value: "10",
       action: "Set limit",

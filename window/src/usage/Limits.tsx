@@ -22,7 +22,7 @@ import { Meter } from "./Meter";
 import { cost, counted } from "./words";
 
 const EFFECTS = {
-  turn: "A turn stops at its next request past it, yours too.",
+  turn: "Past it, a turn sends no more requests, even one of yours.",
   day: "Past it, only your own messages run until midnight.",
   hour: "Turns that it starts by itself in any hour.",
 };

@@ -150,7 +150,9 @@ function Trust({ file, what, approve }: TrustProps) {
   if (file.error) return <Callout tone="danger">{file.error}</Callout>;
   if (file.trust !== "unapproved" && file.trust !== "changed") return null;
   const why =
-    file.trust === "changed" ? "changed since you approved them" : "do not run here until you approve them";
+    file.trust === "changed"
+      ? "changed since you approved them"
+      : "stay off on this machine until you approve them";
   return (
     <Callout
       tone="warning"

@@ -8,7 +8,7 @@ import "./worktrees.css";
 
 const RULES = {
   archive:
-    "Its folder goes if nothing in it is uncommitted, and its branch if that is merged or pushed. A message to the chat makes the folder again.",
+    "Its folder goes if nothing in it is uncommitted, and its branch if that is merged or pushed. Writing to the chat brings the folder back.",
   delete: "It goes only if all its work is committed, and merged or pushed. Otherwise it stays on disk.",
 };
 

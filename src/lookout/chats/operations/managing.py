@@ -23,7 +23,7 @@ _AT_WORK = ("queued", "background", "question")
 
 
 class Configure(OneChat, Tuned, Planned):
-    title: str | None = Field(None, description="2 to 6 words, at most 40 characters.")
+    title: str | None = Field(None, description="A few words, in up to 40 characters.")
     variant: str | None = None
     mode: Mode | None = Field(
         None, description="`auto` runs tools, `ask` waits for approval, `plan` only reads."

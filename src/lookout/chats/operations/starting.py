@@ -32,7 +32,7 @@ class Delegate(WithMessage, Tuned, Planned):
     project: str = Field(description="A project's name or id, `Scratch`, or the full path of a folder.")
     prompt: str = Field(description="The first message: what to do.")
     title: str | None = Field(
-        None, description="2 to 6 words, at most 40 characters. Left out, Lookout titles it."
+        None, description="2 to 6 words, in up to 40 characters. Left out, Lookout titles it."
     )
     variant: str | None = Field(None, description="One of the model's variants, such as a fast tier.")
     mode: Mode | None = Field(
@@ -54,7 +54,7 @@ class Delegate(WithMessage, Tuned, Planned):
         None,
         min_length=1,
         max_length=100,
-        description="Your next prompt on the same lane goes to the same chat.",
+        description="A name of yours for this chat. Later prompts that give it go there too.",
     )
 
 

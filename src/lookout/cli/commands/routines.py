@@ -223,7 +223,7 @@ def delete(name: Routine, agent: Whose = None, yes: Yes = False) -> None:
 
 @routine.command()
 def new_secret(name: Routine, agent: Whose = None) -> None:
-    """Make another webhook secret. The old one keeps working for a day."""
+    """Make another webhook secret. The one that it replaces works for one more day."""
     found = _call("new_webhook_secret", name, agent)
     output.result(found, found["webhook"]["secret"])
 

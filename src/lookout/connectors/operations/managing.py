@@ -157,7 +157,7 @@ class ManagingOperations:
     async def switch_connector_tool(
         self, caller: Caller, given: SwitchConnectorTool
     ) -> Commit[ConnectorDetail]:
-        """Turn one tool on or off, for all or for one agent. A call of a tool that is off never reaches its server."""
+        """Turn one tool on or off, for all or for one agent. While it is off, Lookout sends its server no call of it."""
         connector, scope = await self._lookup.one(caller, given)
 
         def commit() -> ConnectorDetail:

@@ -1,1 +1,1 @@
-"""Mail never reaches a model whose provider may train on it."""
+"""Keeps mail from every model that might be trained on it."""

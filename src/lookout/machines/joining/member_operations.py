@@ -93,7 +93,7 @@ class MemberOperations:
 
     @operation(YOU_AND_APPS)
     async def open_add_link(self, caller: Caller, given: OpenAddLink) -> Shown:
-        """Show a server's request to join in the window, for the user to compare its number and approve it. It
+        """Bring a machine's join request up in the window, for the user to compare its number and approve it. It
         approves nothing."""
         request = await self._find(given.link)
         self._events.publish(_SHOW, request.request)

@@ -112,7 +112,7 @@ class LimitOperations:
 
     @operation(ONLY_YOU, target="agent")
     async def set_allowed_models(self, caller: Caller, given: SetAllowedModels) -> Commit[AgentLimits]:
-        """List the only models that an agent's chat, its subagents and the chats it starts may run on."""
+        """Keep an agent to these models: its own chat, its subagents, and any chat that it starts."""
         agent = self._roster.get(given.agent)
         view, listed = await self._viewer(agent), None
         if given.models is not None:

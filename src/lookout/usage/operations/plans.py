@@ -23,7 +23,7 @@ class PlanWindow(Shape):
     model: str | None = Field(description="Set on a limit of one model.")
     used_percent: float
     resets_at: Time | None
-    rate_per_hour: float | None = Field(description="Null until there are twenty minutes of readings.")
+    rate_per_hour: float | None = Field(description="Null while readings span under twenty minutes.")
     empty_at: Time | None = Field(description="Null if its reset comes first.")
 
 
@@ -47,7 +47,7 @@ class AccountUsage(Shape):
 class ProviderUsage(Shape):
     provider: str
     accounts: list[AccountUsage]
-    forecast: Forecast | None = Field(description="Null until there are twenty minutes of readings.")
+    forecast: Forecast | None = Field(description="Null while readings span under twenty minutes.")
 
 
 class PlanUsage(Shape):
@@ -68,8 +68,7 @@ class PlanOperations:
 
     @operation(ANYONE, reads=True)
     def usage(self, caller: Caller, given: Input) -> PlanUsage:
-        """What each provider's plan has left, when it resets, and when it runs out at the pace of the last two
-        hours. Read it before you start a batch of chats on one provider."""
+        """What each provider's plan has left, when it resets, and when it runs out if use goes on as in the past two hours. Read it before you start a batch of chats on one provider."""
         return PlanUsage(
             now=self._clock.now(), providers=[self._provider(name) for name in self._providers.names()]
         )
