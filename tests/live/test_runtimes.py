@@ -1,4 +1,4 @@
-"""Real ACP programs, pointed at the scripted model server. docs/runtimes.md says how to opt in."""
+"""Real ACP programs, pointed at the scripted model server. docs/development.md says how to opt in."""
 
 import json
 import os

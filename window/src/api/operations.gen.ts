@@ -976,7 +976,7 @@ export type Configure = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  /** When the model's plan is spent: `stop` as `quota`, `wait` until it resets, or switch to the first of `fallbacks` that is open (and wait if none is). */
   onQuota?: "stop" | "wait" | "fallback" | null;
   /** In order. No model outside this list is used. */
   fallbacks?: string[] | null;
@@ -986,7 +986,7 @@ export type Configure = {
   effort?: string | null;
   /** The chat's id. */
   chat: string;
-  /** 2 to 6 words, at most 40 characters. */
+  /** A few words, in up to 40 characters. */
   title?: string | null;
   variant?: string | null;
   /** `auto` runs tools, `ask` waits for approval, `plan` only reads. */
@@ -1130,7 +1130,7 @@ export type ConfigureProject = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  /** When the model's plan is spent: `stop` as `quota`, `wait` until it resets, or switch to the first of `fallbacks` that is open (and wait if none is). */
   onQuota?: "stop" | "wait" | "fallback" | null;
   /** In order. No model outside this list is used. */
   fallbacks?: string[] | null;
@@ -1505,7 +1505,7 @@ export type Delegate = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  /** When the model's plan is spent: `stop` as `quota`, `wait` until it resets, or switch to the first of `fallbacks` that is open (and wait if none is). */
   onQuota?: "stop" | "wait" | "fallback" | null;
   /** In order. No model outside this list is used. */
   fallbacks?: string[] | null;
@@ -1521,7 +1521,7 @@ export type Delegate = {
   project: string;
   /** The first message: what to do. */
   prompt: string;
-  /** 2 to 6 words, at most 40 characters. Left out, Lookout titles it. */
+  /** 2 to 6 words, in up to 40 characters. Left out, Lookout titles it. */
   title?: string | null;
   /** One of the model's variants, such as a fast tier. */
   variant?: string | null;
@@ -1533,7 +1533,7 @@ export type Delegate = {
   base?: string | null;
   /** From a routine's chat: the agent's own chat hears its end. */
   reportToAgent?: boolean;
-  /** Your next prompt on the same lane goes to the same chat. */
+  /** A name of yours for this chat. Later prompts that give it go there too. */
   lane?: string | null;
 };
 
@@ -3085,7 +3085,7 @@ export type PlanWindow = {
   model: string | null;
   usedPercent: number;
   resetsAt: string | null;
-  /** Null until there are twenty minutes of readings. */
+  /** Null while readings span under twenty minutes. */
   ratePerHour: number | null;
   /** Null if its reset comes first. */
   emptyAt: string | null;
@@ -3316,7 +3316,7 @@ export type ProviderList = {
 export type ProviderUsage = {
   provider: string;
   accounts: AccountUsage[];
-  /** Null until there are twenty minutes of readings. */
+  /** Null while readings span under twenty minutes. */
   forecast: Forecast | null;
 };
 
@@ -3631,7 +3631,7 @@ export type Retry = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-  /** When the model's plan is spent: `stop` as `quota`, `wait` for the reset, or go on with the first of `fallbacks` that is open (and wait if none is). */
+  /** When the model's plan is spent: `stop` as `quota`, `wait` until it resets, or switch to the first of `fallbacks` that is open (and wait if none is). */
   onQuota?: "stop" | "wait" | "fallback" | null;
   /** In order. No model outside this list is used. */
   fallbacks?: string[] | null;
@@ -5352,7 +5352,7 @@ export type Operations = {
   configure_models: { input: ConfigureModels; output: Choices };
   /** Rename a project, set what its new chats start with, save its worktree commands, or approve what its files ask to run. Null goes back to the default. */
   configure_project: { input: ConfigureProject; output: ProjectDetail };
-  /** Change, pause or resume a routine. A paused one skips its times rather than saving them up. */
+  /** Change, pause or resume a routine. Times that pass while it is paused are not made up. */
   configure_routine: { input: ConfigureRoutine; output: RoutineRow };
   /** Rename a section, or move it. */
   configure_section: { input: ConfigureSection; output: AgentSection };
@@ -5480,7 +5480,7 @@ export type Operations = {
   new_webhook_secret: { input: OneRoutine; output: RoutineRow };
   /** The latest notifications, newest first, with what became of each. */
   notifications: { input: ListNotifications; output: NotificationList };
-  /** Show a server's request to join in the window, for the user to compare its number and approve it. It approves nothing. */
+  /** Bring a machine's join request up in the window, for the user to compare its number and approve it. It approves nothing. */
   open_add_link: { input: OpenAddLink; output: Shown };
   /** Push a chat's branch and open a pull request for it with `gh`. Without `gh`, the answer has the link that opens one. */
   open_pull_request: { input: OpenPullRequest; output: Proposed };
@@ -5616,7 +5616,7 @@ export type Operations = {
   send_test_notification: { input: SendTest; output: TestOutcomes };
   /** Set how many chats and subagents one turn may start or steer before you are asked. */
   set_allowance: { input: SetAllowance; output: TeamControls };
-  /** List the only models that an agent's chat, its subagents and the chats it starts may run on. */
+  /** Keep an agent to these models: its own chat, its subagents, and any chat that it starts. */
   set_allowed_models: { input: SetAllowedModels; output: AgentLimits };
   /** Let a login fill without asking, or have each fill ask. */
   set_auto_fill: { input: SetAutoFill; output: Login };
@@ -5684,7 +5684,7 @@ export type Operations = {
   subscribe_push: { input: SubscribePush; output: Channel };
   /** Turn a connector on or off. Its tools join or leave a chat at its next request. */
   switch_connector: { input: SwitchConnector; output: ConnectorDetail };
-  /** Turn one tool on or off, for all or for one agent. A call of a tool that is off never reaches its server. */
+  /** Turn one tool on or off, for all or for one agent. While it is off, Lookout sends its server no call of it. */
   switch_connector_tool: { input: SwitchConnectorTool; output: ConnectorDetail };
   /** Sync memory, rules, connectors, sign-ins, skill switches and the plugin list with your other machines. */
   sync_now: { input: Input; output: SyncStatus };
@@ -5720,7 +5720,7 @@ export type Operations = {
   unqueue: { input: Unqueue; output: Done };
   /** Fetch the branch that the project's checkout tracks, and merge it. A refusal leaves the checkout as it was. */
   update_project: { input: OneProject; output: Merged };
-  /** What each provider's plan has left, when it resets, and when it runs out at the pace of the last two hours. Read it before you start a batch of chats on one provider. */
+  /** What each provider's plan has left, when it resets, and when it runs out if use goes on as in the past two hours. Read it before you start a batch of chats on one provider. */
   usage: { input: Input; output: PlanUsage };
   /** This machine's tokens, turns and dollars over the last days, in all and for each day or group. */
   usage_local: { input: AskUsage; output: LocalUsage };
