@@ -68,7 +68,8 @@ class PlanOperations:
 
     @operation(ANYONE, reads=True)
     def usage(self, caller: Caller, given: Input) -> PlanUsage:
-        """What each provider's plan has left, when it resets, and when it runs out if use goes on as in the past two hours. Read it before you start a batch of chats on one provider."""
+        """What each provider's plan has left, when it resets, and when it runs out if use goes on as in the past two hours.
+        Read it before you start a batch of chats on one provider."""
         return PlanUsage(
             now=self._clock.now(), providers=[self._provider(name) for name in self._providers.names()]
         )
