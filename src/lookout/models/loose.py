@@ -1,8 +1,11 @@
-"""Reading a server's JSON, where any field may be missing, null or of another type."""
+"""A server's JSON, where any field may be missing, null or of another type."""
 
 import json
 import math
+from codecs import BOM_UTF8
 from typing import Any
+
+import orjson
 
 from lookout.system.shapes import Json
 
@@ -10,9 +13,26 @@ from lookout.system.shapes import Json
 def parsed(data: str | bytes) -> Any:
     """The JSON value, or None if it isn't one."""
     try:
-        return json.loads(data if isinstance(data, str) else data.decode("utf-8-sig", "replace"))
+        return json.loads(
+            data if isinstance(data, str) else data.removeprefix(BOM_UTF8).decode(errors="replace")
+        )
     except (ValueError, RecursionError):
         return None
+
+
+def dumped(value: object) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:  # Half a surrogate pair, or a number past 64 bits.
+        return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")
+
+
+def with_list(holder: bytes, name: str, pieces: list[bytes]) -> bytes:
+    """An encoded object, with a list added whose items are encoded already. They are copied only once."""
+    parts = [piece for piece in pieces if piece] or [b""]
+    parts[0] = b'%b,"%b":[%b' % (holder[:-1], name.encode(), parts[0])
+    parts[-1] += b"]}"
+    return b",".join(parts)
 
 
 def record(value: object) -> Json:

@@ -65,6 +65,7 @@ class Models:
         self._assumed_context = _assumed_context(environ)
         self._workshop = Workshop(stall_seconds)
         self._tasks = Tasks()
+        self._warming: asyncio.Task[None] | None = None
         self._known: dict[str, _Known] = {}
         self._source: Source | None = None
         self.describe: list[Callable[[str], Json]] = []
@@ -75,7 +76,11 @@ class Models:
     async def start(self) -> None:
         self.providers.mask_keys()
         if apis := list(dict.fromkeys(provider.api for provider in self.providers.all().values())):
-            self._tasks.spawn(self._workshop.warm(apis))
+            self._warming = self._tasks.spawn(self._workshop.warm(apis))
+
+    async def warmed(self) -> None:
+        if self._warming:
+            await asyncio.wait([self._warming])
 
     async def close(self) -> None:
         await self._tasks.close()

@@ -2,23 +2,26 @@
 into a `ModelFailure`. It follows no redirect, which could carry a key elsewhere."""
 
 import asyncio
+import importlib
 import ssl
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from functools import lru_cache
+from urllib.request import getproxies
 
 import httpx2
 
 import lookout
 from lookout.models import failures
+from lookout.models.connections import CONNECT_SECONDS, DROPPED, IDLE_SECONDS, Connections
 from lookout.models.endpoint import Endpoint
 from lookout.models.model import ModelFailure
 
-CONNECT_SECONDS = 20
 DRAIN_SECONDS = 1
 LARGEST_ANSWER = 64 * 1024 * 1024
 _KEY_HEADERS = ("authorization", "x-api-key", "x-goog-api-key")
-_DROPPED = (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError)
 _BROKEN = (httpx2.RequestError, ssl.SSLError)
+_parsed_url = lru_cache(maxsize=64)(httpx2.URL)
 
 
 class Transport:
@@ -26,28 +29,49 @@ class Transport:
 
     def __init__(self, stall_seconds: float) -> None:
         self._stall_seconds = stall_seconds
-        self._timeout = httpx2.Timeout(stall_seconds, connect=CONNECT_SECONDS).as_dict()
-        self._client = httpx2.AsyncClient(
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=200, keepalive_expiry=60),
-            # A proxy from the environment can't reach this machine's own servers.
-            mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
-        )
+        self._direct = Connections(stall_seconds)
+        self._proxied = _Proxied(stall_seconds) if getproxies().keys() & {"http", "https", "all"} else None
 
     async def close(self) -> None:
-        await self._client.aclose()
+        self._direct.close()
+        if self._proxied:
+            await self._proxied.client.aclose()
 
     async def request(self, endpoint: Endpoint, url: str, body: bytes | None = None) -> "Answer":
         headers = {"user-agent": f"lookout/{lookout.__version__}", "content-type": "application/json"}
         if endpoint.api == "anthropic":
             headers["anthropic-version"] = "2023-06-01"
         method = "GET" if body is None else "POST"
-        return await self.send(endpoint, httpx2.Request(method, url, headers=headers, content=body))
+        return await self.send(
+            endpoint, httpx2.Request(method, _parsed_url(url), headers=headers, content=body)
+        )
 
     async def send(self, endpoint: Endpoint, request: httpx2.Request) -> "Answer":
         """The caller closes the answer."""
         for name in _KEY_HEADERS:
             request.headers.pop(name, None)
         request.headers.update(endpoint.credentials())
+        # A proxy can't reach this machine's own servers.
+        way = self._proxied if self._proxied and not endpoint.is_loopback else self._direct
+        try:
+            response = await way.send(request)
+        except _BROKEN as error:
+            raise _broken(endpoint, error, self._stall_seconds) from None
+        return Answer(endpoint, response, self._stall_seconds)
+
+
+class _Proxied:
+    """For when the environment names a proxy. The client also knows which hosts are to go round it."""
+
+    def __init__(self, stall_seconds: float) -> None:
+        self._timeout = httpx2.Timeout(stall_seconds, connect=CONNECT_SECONDS).as_dict()
+        limits = httpx2.Limits(
+            max_connections=None, max_keepalive_connections=200, keepalive_expiry=IDLE_SECONDS
+        )
+        self.client = httpx2.AsyncClient(limits=limits)
+        importlib.import_module("anyio._backends._asyncio")  # Or the first request would, on the event loop.
+
+    async def send(self, request: httpx2.Request) -> httpx2.Response:
         reused = True
 
         async def trace(event: str, details: object) -> None:
@@ -56,16 +80,11 @@ class Transport:
 
         request.extensions = {"timeout": self._timeout, "trace": trace}
         try:
-            try:
-                response = await self._client.send(request, stream=True)
-            except _DROPPED:
-                if not reused:
-                    raise
-                # The server closed a kept connection just as we took it up, so it never saw the request.
-                response = await self._client.send(request, stream=True)
-        except _BROKEN as error:
-            raise _broken(endpoint, error, self._stall_seconds) from None
-        return Answer(endpoint, response, self._stall_seconds)
+            return await self.client.send(request, stream=True)
+        except DROPPED:
+            if not reused:
+                raise
+            return await self.client.send(request, stream=True)
 
 
 class Answer:

@@ -59,8 +59,6 @@ class Workshop:
         if self._transport is None:
             from lookout.models.transport import Transport
 
-            # The client would import its back end on the event loop, at the first request.
-            for module in ("anyio._backends._asyncio", "lookout.models.listing"):
-                importlib.import_module(module)
+            importlib.import_module("lookout.models.listing")
             self._transport = Transport(self._stall_seconds)
         return self._transport

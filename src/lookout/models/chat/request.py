@@ -1,12 +1,10 @@
 """A request's body. Each message is encoded once, and a step only joins the bytes."""
 
 import base64
-import json
-
-import orjson
 
 from lookout.models.adapter import NO_OUTPUT, fitted_id
 from lookout.models.chat.dialect import Dialect
+from lookout.models.loose import dumped, with_list
 from lookout.models.messages import Call, CallResult, Image, Message, Request, Text, Thinking
 from lookout.system.shapes import Json
 
@@ -26,15 +24,8 @@ def encode(model: str, request: Request, dialect: Dialect, *, openrouter: bool) 
         pieces.append(message.wire[slot])
     if marks and request.messages:
         pieces.append(_joined(_entries(request.messages[-1], dialect), True))
-    head = _dumped(_options(model, request, dialect, openrouter))
-    return b'%b,"messages":[%b]}' % (head[:-1], b",".join(filter(None, pieces)))
-
-
-def _dumped(value: object) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except orjson.JSONEncodeError:  # Half a surrogate pair, or a number past 64 bits.
-        return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")
+    head = dumped(_options(model, request, dialect, openrouter))
+    return with_list(head, "messages", pieces)
 
 
 def _joined(entries: list[Json], cache_mark: bool) -> bytes:
@@ -42,7 +33,7 @@ def _joined(entries: list[Json], cache_mark: bool) -> bytes:
         blocks: list[Json] = [{"type": "text", "text": content}] if isinstance(content, str) else content
         blocks[-1]["cache_control"] = {"type": "ephemeral"}
         entries[-1]["content"] = blocks
-    return _dumped(entries)[1:-1]
+    return dumped(entries)[1:-1]
 
 
 def _options(model: str, request: Request, dialect: Dialect, openrouter: bool) -> Json:

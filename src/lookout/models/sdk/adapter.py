@@ -1,6 +1,7 @@
 """Runs one request through `pydantic_ai.direct`."""
 
 import logging
+from dataclasses import replace
 from typing import cast
 
 import httpx2
@@ -16,6 +17,7 @@ from lookout.models.endpoint import Api, Endpoint
 from lookout.models.messages import Reply, Request, Stop, Usage
 from lookout.models.model import FailureKind, OnDelta
 from lookout.models.sdk.relay import EXCHANGE, Exchange, Relay
+from lookout.models.sdk.splicing import Splice
 from lookout.models.sdk.translation import history, parts_of
 from lookout.models.sdk.vendors import vendor_for
 from lookout.models.transport import Transport
@@ -36,15 +38,19 @@ class SdkAdapter:
 
     def __init__(self, transport: Transport, api: Api, base_url: str, model: str) -> None:
         self._name = model
+        self._splices = api == "anthropic"
         self._vendor = vendor_for(api)
         client = httpx2.AsyncClient(transport=Relay(transport), timeout=3600)
         self._model = self._vendor.build(model, base_url, client)
 
     async def respond(self, endpoint: Endpoint, request: Request, on_delta: OnDelta) -> Reply:
-        exchange = Exchange(endpoint, self._vendor.ending)
+        splice = Splice(request.messages, self._name) if self._splices else None
+        exchange = Exchange(endpoint, self._vendor.ending, splice)
         token = EXCHANGE.set(exchange)
         try:
-            response = await self._stream(request, on_delta)
+            response = await self._stream(
+                replace(request, messages=splice.tail) if splice else request, on_delta
+            )
         except Exception as error:
             if exchange.failure is None and exchange.ending not in FAILED_ENDINGS:
                 logger.warning("The SDK failed on a request to %s", endpoint.provider, exc_info=True)

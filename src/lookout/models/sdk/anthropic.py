@@ -1,14 +1,17 @@
 """Anthropic's Messages API."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import httpx2
 import orjson
 from anthropic import AsyncAnthropic, NotGiven, Omit
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
 from pydantic_ai.profiles.anthropic import anthropic_model_profile
 from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.tools import ToolDefinition
 
 from lookout.models.adapter import USUAL_EFFORTS
 from lookout.models.loose import record, string
@@ -19,8 +22,7 @@ from lookout.system.shapes import Json
 
 class _Client(AsyncAnthropic):
     async def post(self, path: str, **given: Any) -> Any:
-        """The SDK copies a body value by value before it encodes it, which is a quarter of a long chat's
-        step. One that is plain JSON already needs no copy."""
+        """The SDK copies a body value by value before it encodes it. One that is plain JSON needs no copy."""
         body = given.get("body")
         if isinstance(body, dict) and not given.get("options", {}).get("extra_json"):
             with suppress(orjson.JSONEncodeError):
@@ -29,10 +31,21 @@ class _Client(AsyncAnthropic):
         return await super().post(path, **given)
 
 
+class _Model(AnthropicModel):
+    _fitted: tuple[list[ToolDefinition], list[ToolDefinition]] = ([], [])
+
+    def customize_request_parameters(self, parameters: ModelRequestParameters) -> ModelRequestParameters:
+        """It copies and walks every tool's schema, so the last answer is kept. We send nothing else that it fits."""
+        if parameters.function_tools != self._fitted[0]:
+            fitted = super().customize_request_parameters(parameters)
+            self._fitted = parameters.function_tools, fitted.function_tools
+        return replace(parameters, function_tools=self._fitted[1])
+
+
 def build(name: str, base_url: str, client: httpx2.AsyncClient) -> AnthropicModel:
     sdk = _Client(api_key=NO_KEY, base_url=base_url, http_client=client, max_retries=0)
     _ = sdk.beta.messages  # Imported on first use.
-    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=sdk))
+    return _Model(name, provider=AnthropicProvider(anthropic_client=sdk))
 
 
 def efforts(name: str) -> list[str]:

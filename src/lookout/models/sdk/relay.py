@@ -14,6 +14,7 @@ import httpx2
 from lookout.models import failures
 from lookout.models.endpoint import Endpoint
 from lookout.models.model import ModelFailure
+from lookout.models.sdk.splicing import Splice
 from lookout.models.sse import DONE, EventReader
 from lookout.models.transport import Answer, Transport
 from lookout.system.shapes import Json
@@ -27,6 +28,7 @@ class Exchange(httpx2.AsyncByteStream):
 
     endpoint: Endpoint
     ending_of: Callable[[Json], str | None]
+    splice: Splice | None = None
     answer: Answer | None = None
     failure: ModelFailure | None = None
     ending: str | None = None
@@ -75,6 +77,10 @@ class Relay(httpx2.AsyncBaseTransport):
         exchange = EXCHANGE.get()
         await exchange.aclose()
         exchange.failure = exchange.ending = None
+        if exchange.splice:
+            del request.headers["content-length"]
+            whole = exchange.splice.whole(await request.aread())
+            request = httpx2.Request(request.method, request.url, headers=request.headers, content=whole)
         try:
             answer = exchange.answer = await self._transport.send(exchange.endpoint, request)
             headers = {name: value for name, value in answer.headers.items() if name not in _FRAMING}
