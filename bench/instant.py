@@ -99,6 +99,7 @@ class _Server:
             out += chunk(stream.call(f"call_{time.monotonic_ns()}", "Bash", command))
         else:
             out += chunk(stream.text("Done."))
-        writer.write(out + chunk(stream.end("end", USAGE)) + b"0\r\n\r\n")
+        out += chunk(stream.end("end", USAGE)) + b"0\r\n\r\n"
         if is_step:
             self._requests.append({"arrived": arrived, "answered": time.monotonic(), "size": len(body)})
+        writer.write(out)

@@ -1,5 +1,6 @@
 """What a host's processes cost."""
 
+import time
 from contextlib import suppress
 
 import psutil
@@ -26,3 +27,10 @@ def megabytes(pids: list[int]) -> float:
 
 def processor_seconds(pids: list[int]) -> float:
     return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
+
+
+def at_rest(host: Host) -> None:
+    """Wait until it does nothing. One that has just started is still loading its providers."""
+    before = None
+    while before != (before := processor_seconds(processes_of(host))):
+        time.sleep(1)

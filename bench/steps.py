@@ -1,4 +1,4 @@
-"""What the host adds to a step, and how soon a turn starts: `python -m bench.steps`."""
+"""What the host adds to a step, and how soon a turn starts: `steps:STEPS,ROUNDS`."""
 
 import statistics
 import subprocess
@@ -9,58 +9,47 @@ from itertools import pairwise
 from pathlib import Path
 
 from bench.instant import InstantModel
-from bench.meters import megabytes, processes_of
+from bench.meters import at_rest, megabytes, processes_of
+from bench.report import Report, Table
 from tests.support.host import Host, make_repository
 
-STEPS = 200
-ROUNDS = 3
-WARM_UP = 4
-"""Seconds in which a host that has just started loads its providers."""
 CASES = {
     "Chat Completions, host up": ("chat", "openai/instant", True),
     "Anthropic Messages, host up": ("anthropic", "anthropic/instant", True),
     "Chat Completions, from cold": ("chat", "openai/instant", False),
 }
+COLUMNS = ("Start ms", "Step ms", "First 20 steps", "Last 20 steps", "First request KB", "Peak MB")
 
 
-def run_once(api: str, model: str, warm: bool) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder, InstantModel(STEPS) as instant:
-        host, project = (
-            Host(Path(folder), **instant.environment(api)),
-            make_repository(Path(folder, "project")),
-        )
+def run(steps: int = 200, rounds: int = 3) -> Report:
+    rows = []
+    for name, case in CASES.items():
+        runs = [run_once(steps, *case) for _ in range(rounds)]
+        start, *times, peak = map(statistics.median, zip(*runs, strict=True))
+        rows.append((name, f"{start:,.0f}", *(f"{each:.1f}" for each in times), f"{peak:.0f}"))
+    return Report(Table(("", *COLUMNS), rows))
+
+
+def run_once(steps: int, api: str, model: str, warm: bool) -> tuple[float, ...]:
+    with tempfile.TemporaryDirectory() as folder, InstantModel(steps) as instant:
+        host = Host(Path(folder), **instant.environment(api))
+        project = make_repository(Path(folder, "project"))
         command = [Path(sys.executable).with_name("lookout"), "run", "--model", model, "Go."]
         try:
             if warm:
-                host.start()
-                time.sleep(WARM_UP)
+                at_rest(host.start())
             launched, peak = time.monotonic(), 0.0
-            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-            with subprocess.Popen(command, cwd=project, env=host.env, **quiet) as cli:
-                while cli.poll() is None:
-                    peak = max(peak, megabytes([cli.pid, *processes_of(host)]))
-                    time.sleep(0.25)
+            with (printed := Path(folder, "printed")).open("w") as out:
+                cli = subprocess.Popen(
+                    command, cwd=project, env=host.env, stdin=subprocess.DEVNULL, stdout=out, stderr=out
+                )
+            while cli.poll() is None:
+                peak = max(peak, megabytes([cli.pid, *processes_of(host)]))
+                time.sleep(0.25)
         finally:
             host.close()
         requests = instant.requests()
-    assert len(requests) == STEPS + 1, f"{len(requests)} requests arrived"
-    steps = [(after["arrived"] - before["answered"]) * 1000 for before, after in pairwise(requests)]
-    return {
-        "start ms": (requests[0]["arrived"] - launched) * 1000,
-        "step ms": statistics.median(steps),
-        "first 20": statistics.median(steps[:20]),
-        "last 20": statistics.median(steps[-20:]),
-        "first KB": requests[0]["size"] / 1024,
-        "peak MB": peak,
-    }
-
-
-def main() -> None:
-    for name, case in CASES.items():
-        runs = [run_once(*case) for _ in range(ROUNDS)]
-        figures = (f"{key} {statistics.median(run[key] for run in runs):.1f}" for key in runs[0])
-        print(f"{name}: {', '.join(figures)}")
-
-
-if __name__ == "__main__":
-    main()
+        assert (cli.returncode, len(requests)) == (0, steps + 1), printed.read_text()[-2000:]
+    gaps = [(after["arrived"] - before["answered"]) * 1000 for before, after in pairwise(requests)]
+    times = map(statistics.median, (gaps, gaps[:20], gaps[-20:]))
+    return (requests[0]["arrived"] - launched) * 1000, *times, requests[0]["size"] / 1024, peak
