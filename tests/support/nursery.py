@@ -83,6 +83,8 @@ def _nursery():
 def _serve(line):
     for module in IMPORTED:
         import_module(module)
+    for chore in import_module("lookout.host.warming").chores():
+        chore()
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while (asked := socket.recv_fds(line, 1 << 17, 3))[0]:

@@ -9,7 +9,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import Attachment
 from lookout.chats.inbox import Inbox
 from lookout.chats.questions import Question, Questions
-from lookout.chats.records import Chat, Problem, State, Todo, Turn
+from lookout.chats.records import Chat, Problem, State, Todo
 from lookout.chats.runner import Runner
 from lookout.chats.seams import Seams
 from lookout.chats.teamwork import Teamwork
@@ -131,8 +131,7 @@ class Views:
 
     def _fields(self, chat: Chat) -> Json:
         fields: Json = dict(vars(chat))
-        turn = None if chat.state == "queued" else self._chats.turn(chat.chat)
-        fields |= _of_turn(turn) if turn else {}
+        fields |= {} if chat.state == "queued" else self._of_last_turn(chat)
         for describe in self._seams.describe:
             fields |= describe(chat)
         if fields.pop("background", False) and fields["state"] == "done":
@@ -143,10 +142,16 @@ class Views:
             fields |= {"state": "failed", "error": problem}
         return fields | {"next": _next(fields)}
 
-
-def _of_turn(turn: Turn) -> Json:
-    over = {"reply": turn.reply, "result": turn.result, "result_error": turn.result_error}
-    return {"error": turn.problem, "until": turn.until, **(over if turn.ended else {})}
+    def _of_last_turn(self, chat: Chat) -> Json:
+        turn = self._db.one(
+            "SELECT ended, problem, until, reply, result, result_error FROM turns"
+            " WHERE chat = ? ORDER BY number DESC LIMIT 1",
+            chat.chat,
+        )
+        if not turn:
+            return {}
+        over = {name: turn[name] for name in ("reply", "result", "result_error")} if turn["ended"] else {}
+        return {"error": turn["problem"] and Problem(**turn["problem"]), "until": turn["until"], **over}
 
 
 def _next(fields: Json) -> str | None:

@@ -19,6 +19,7 @@ from lookout.host.base import Base
 from lookout.host.host import Host
 from lookout.host.listener import Listener
 from lookout.host.lock import claim
+from lookout.host.warming import warm_up
 from lookout.models.providers import PROVIDER_VARIABLES
 from lookout.system.errors import Refusal
 from lookout.system.home import log_path, socket_path
@@ -82,6 +83,7 @@ async def _run(
             "Lookout %s is up at %s, as pid %d", lookout.__version__, host.operations.url, os.getpid()
         )
         on_ready(host.operations.url)
+        base.tasks.spawn(_settle_in(base))
         await host.upkeep.stop_asked.wait()
     finally:
         listener.close()
@@ -89,3 +91,9 @@ async def _run(
     logger.info("Lookout has stopped")
     environ["LOOKOUT_PORT"] = host.operations.url.rpartition(":")[2]  # So that open windows find it again.
     return host.upkeep.comes_back
+
+
+async def _settle_in(base: Base) -> None:
+    await warm_up()
+    await base.models.warmed()
+    gc.freeze()  # An SDK is a great many objects, and a full collection would pause for them all.

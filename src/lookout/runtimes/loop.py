@@ -13,6 +13,7 @@ from lookout.chats.repeats import Repeats
 from lookout.chats.steps import Steps
 from lookout.chats.tool import Access
 from lookout.models.messages import Call
+from lookout.runtimes.turnstile import Turnstile
 
 Running = asyncio.Task[ResultEntry]
 
@@ -23,6 +24,7 @@ class Loop:
     def __init__(self, steps: Steps, calls: Calls) -> None:
         self._steps = steps
         self._calls = calls
+        self._turnstile = Turnstile()
 
     def drives(self, chat: Chat) -> bool:
         return True
@@ -31,10 +33,12 @@ class Loop:
         repeats = Repeats()
         while True:
             if calls := self._calls.due(live):
+                await self._turnstile.enter()
                 results = await self._run_together(live, calls)
                 self._calls.step_finished(live)
                 if warning := repeats.check(calls, results):
                     live.record(warning)
+            await self._turnstile.enter()
             if not live.catch_up():
                 return
             await self._steps.take(live, self.name)

@@ -14,7 +14,7 @@ from lookout.models.accounts import Account
 from lookout.models.messages import Reply
 from lookout.models.model import ModelFailure
 from lookout.models.registry import Models
-from lookout.store.database import Database
+from lookout.store.database import Database, Row
 from lookout.system.clock import Clock
 from lookout.system.shapes import Json
 from lookout.usage.plans import Plans
@@ -96,8 +96,10 @@ class Routing:
                 self._probes.pop(probe).set()
 
     def answered(self, passage: Passage, reply: Reply) -> None:
-        if passage.purpose == "step":
-            self._db.update("routes", {"chat": passage.chat.chat}, {"at": self._clock.now()})
+        """Notes, to the minute, that the chat's cache is warm."""
+        chat, now = passage.chat.chat, self._clock.now()
+        if passage.purpose == "step" and (route := self._route_of(chat)) and abs(now - route["at"]) > 60:
+            self._db.update("routes", {"chat": chat}, {"at": now})
 
     def waiting(self, chat: Chat, turn: Turn) -> None:
         """A parked turn starts again from the top of its list."""
@@ -168,11 +170,14 @@ class Routing:
         warm = self._db.value(sql, chat.chat, self._clock.now() - WARM_SECONDS)
         return max(accounts, key=lambda account: (account.id == warm, self._plans.left(account) or 0))
 
+    def _route_of(self, chat: str) -> Row | None:
+        return self._db.kept.one("SELECT * FROM routes WHERE chat = ?", chat)
+
     def _fallback_of(self, chat: Chat) -> str | None:
         """A turn that fell back stays there; the next one starts on the chat's own model again."""
-        sql = "SELECT model FROM routes WHERE chat = ? AND turn = ? AND own = ? AND model != own"
-        model: str | None = self._db.kept.value(sql, chat.chat, chat.turn, chat.model)
-        return model
+        route = self._route_of(chat.chat)
+        fell_back = route and route["turn"] == chat.turn and route["own"] == chat.model != route["model"]
+        return route["model"] if route and fell_back else None
 
     async def _take(self, passage: Passage, way: Way) -> None:
         chat, own = passage.chat, passage.chat.model or ""
@@ -184,7 +189,7 @@ class Routing:
             old, new = [(await self._models.open(model)).info.efforts for model in (own, way.model)]
             passage.effort = carry_effort(chat.effort, old, new)
         route = {"turn": chat.turn, "own": own, "model": way.model, "account": way.account.id}
-        known = self._db.one("SELECT turn, own, model, account FROM routes WHERE chat = ?", chat.chat)
-        if known is None or dict(known) != route:
+        known = self._route_of(chat.chat)
+        if known is None or any(known[name] != value for name, value in route.items()):
             self._db.insert("routes", {"chat": chat.chat, **route, "at": self._clock.now()}, replace=True)
             self._chats.changed(chat.chat)
