@@ -99,14 +99,13 @@ class Calls:
         pending = Pending(
             tool, given, Use(live.id, live.number, call.id, folder, live.chat.caller, live.cause, progress)
         )
+        return await self._proceed(live, pending, 0)
 
-        def proceed(depth: int) -> Awaitable[Outcome]:
-            if depth < len(self._seams.around_tool):
-                return self._seams.around_tool[depth](pending, partial(proceed, depth + 1))
-            live.record(StartedEntry(call=call.id))
-            return tool.run(given, pending.use)
-
-        return await proceed(0)
+    def _proceed(self, live: LiveTurn, pending: Pending, depth: int) -> Awaitable[Outcome]:
+        if depth < len(self._seams.around_tool):
+            return self._seams.around_tool[depth](pending, partial(self._proceed, live, pending, depth + 1))
+        live.record(StartedEntry(call=pending.use.call))
+        return pending.tool.run(pending.given, pending.use)
 
 
 def _understood(live: LiveTurn, call: Call) -> tuple[Tool[Any], BaseModel]:

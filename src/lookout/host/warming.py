@@ -32,9 +32,10 @@ def chores() -> Iterator[Callable[[], object]]:
 
 async def warm_up() -> None:
     await asyncio.sleep(AFTER_SECONDS)
-    for chore in (*chores(), machine_zone):
+    for chore in chores():
         chore()
         await asyncio.sleep(0)
+    machine_zone()
 
 
 def _descendants(shape: type[Shape]) -> Iterator[type[Shape]]:
