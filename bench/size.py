@@ -51,7 +51,14 @@ def starting(host: Host) -> dict[str, float]:
     return {"Start-up": took}
 
 
+def stir(host: Host) -> None:
+    """A turn, so that the host can't answer from what it kept of the last reading."""
+    host.say(host.call("agent", agent="Agent 0")["chat"], "Any news?")
+    time.sleep(0.1)
+
+
 def watching(host: Host) -> dict[str, float]:
+    stir(host)
     began = time.monotonic()
     with host.watch("watch_sidebar") as watch:
         update, first = watch.next(), time.monotonic() - began
@@ -63,7 +70,8 @@ def watching(host: Host) -> dict[str, float]:
         }
 
 
-def painting(page: Page) -> dict[str, float]:
+def painting(host: Host, page: Page) -> dict[str, float]:
+    stir(host)
     page.reload(wait_until="commit")
     first, whole = page.evaluate("window.painted")
     page.wait_for_timeout(300)
@@ -86,7 +94,7 @@ def run(chats: int = 10_000, rounds: int = 5) -> Report:
             page.add_init_script(PAINTED)
             page.goto(sign_in_url(host))
             page.evaluate("window.painted")
-        taken += [[painting(page) for page in pages] for _ in range(rounds * 2)]
+        taken += [[painting(*each) for each in zip(hosts, pages, strict=True)] for _ in range(rounds * 2)]
     rows = []
     for name in dict.fromkeys(name for small, _ in taken for name in small):
         small, large = (

@@ -18,7 +18,7 @@ def parser() -> "MarkdownIt":
     return MarkdownIt("js-default")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def first_line(markdown: str) -> str:
     """Prose comes before code, wherever it is."""
     blocks = parser().parse(markdown)

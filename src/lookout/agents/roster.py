@@ -1,5 +1,6 @@
 """The agents of this machine: their rows, their folders and their one chat each."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -78,10 +79,10 @@ class Roster:
 
     def find(self, named: str) -> Agent | None:
         """By id, or by name in any case."""
-        row = self._db.one("SELECT * FROM agents WHERE agent = ?", named) or self._db.one(
-            "SELECT * FROM agents WHERE name_key = ?", key_of(named.removeprefix("@"))
+        kept = self._db.kept
+        return kept.record(Agent, "SELECT * FROM agents WHERE agent = ?", named) or kept.record(
+            Agent, "SELECT * FROM agents WHERE name_key = ?", key_of(named.removeprefix("@"))
         )
-        return Agent(**row) if row else None
 
     def get(self, named: str) -> Agent:
         if agent := self.find(named):
@@ -184,7 +185,7 @@ class Roster:
         return self._folder / agent.agent
 
     def home_of(self, agent: Agent) -> Path:
-        return self.folder_of(agent) / "home"
+        return self._folder / f"{agent.agent}/home"
 
     def instructions(self, agent: Agent) -> str:
         path = self.home_of(agent) / INSTRUCTIONS
@@ -192,7 +193,7 @@ class Roster:
 
     def instructions_version(self, agent: Agent) -> str:
         try:
-            found = (self.home_of(agent) / INSTRUCTIONS).stat()
+            found = os.stat(f"{self._folder}/{agent.agent}/home/{INSTRUCTIONS}")  # noqa: PTH116  # Paths are slow to join.
         except OSError:
             return ""
         return f"{found.st_ino:x}-{found.st_ctime_ns:x}-{found.st_size:x}"

@@ -50,6 +50,15 @@ class Kept:
         row = self.one(sql, *values)
         return row[0] if row else None
 
+    def column(self, sql: str) -> frozenset[Any]:
+        """The first column, as a set. It tells of every row in a list, at the cost of one query, whether it is
+        among the few that have something."""
+        answers = self._answers_to(sql)
+        if (frozenset,) not in answers:
+            answers[frozenset,] = frozenset(row[0] for row in self._read(sql))
+        found: frozenset[Any] = answers[frozenset,]
+        return found
+
     def record(self, shape: type[Record], sql: str, *values: object) -> Record | None:
         """The first row, validated once. The caller may set its fields, but shares what they hold."""
         answers, key = self._answers_to(sql), (shape, *values)

@@ -27,8 +27,8 @@ class Controls:
         return self.is_paused_alone(agent) or self.why_all_paused() is not None
 
     def is_paused_alone(self, agent: str) -> bool:
-        paused = self._db.value("SELECT paused FROM controls WHERE agent = ?", agent)
-        return bool(paused) or self.paused_elsewhere(agent)
+        paused = agent in self._db.kept.column("SELECT agent FROM controls WHERE paused")
+        return paused or self.paused_elsewhere(agent)
 
     def is_locked(self, agent: str) -> bool:
         return bool(self._db.value("SELECT locked FROM controls WHERE agent = ?", agent))

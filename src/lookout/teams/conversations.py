@@ -72,7 +72,7 @@ class Conversations:
 
     def held(self) -> list[Conversation]:
         sql = "SELECT * FROM conversations WHERE standing != 'open' AND standing = 'held'"
-        return [Conversation(**row) for row in self._db.all(sql)]
+        return [Conversation(**row) for row in self._db.kept.all(sql)]
 
     def change(self, conversation: Conversation, **changes: object) -> Conversation:
         conversation = conversation.model_copy(update={**changes, "updated": self._clock.now()})

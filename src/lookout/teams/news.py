@@ -73,7 +73,9 @@ class News:
         self._owed(chat, awaited)
 
     def owed_to(self, waiter: str, since: int = 0) -> list[Awaited]:
-        rows = self._db.all("SELECT * FROM awaited WHERE waiter = ? AND owed AND since >= ?", waiter, since)
+        waits = waiter in self._db.kept.column("SELECT waiter FROM awaited WHERE owed")
+        sql = "SELECT * FROM awaited WHERE waiter = ? AND owed AND since >= ?"
+        rows = self._db.all(sql, waiter, since) if waits else []
         return [Awaited(**row) for row in rows] + self.owed_elsewhere(waiter, since)
 
     def started(self, chat: Chat, turn: Turn) -> None:

@@ -58,9 +58,7 @@ class Standing:
 
     def _teamwork(self, chat: Chat, subagents: list[Chat]) -> Teamwork:
         team = Teamwork(held=self._held(chat))
-        agent = (
-            self._roster.find_anywhere(chat.agent or chat.payer or "") if chat.agent or chat.payer else None
-        )
+        agent = self._roster.find_anywhere(owner) if (owner := chat.agent or chat.payer) else None
         work = subagents
         if agent:
             team.paused = self._controls.why_all_paused() or (

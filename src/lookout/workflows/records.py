@@ -112,6 +112,8 @@ class Runs:
 
     def going(self, chat: str) -> list[StoredRun]:
         """Those that it hosts, or waits for."""
+        if not self._db.kept.one("SELECT 1 FROM workflow_runs WHERE state = 'running' LIMIT 1"):
+            return []
         return self.where("state = 'running' AND ?1 IN (chat, reports_to)", chat)
 
     def hosted(self, chat: str) -> int:
