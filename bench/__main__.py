@@ -18,7 +18,7 @@ from pathlib import Path
 from bench.report import Report, duration
 
 USUAL = ("steps", "load", "size", "window", "worktrees", "masking", "routines", "machines")
-LONG = ("move", "torture")
+LONG = ("move", "fuzz", "torture")
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
@@ -76,7 +76,7 @@ def main() -> int:
         nargs="*",
         type=chosen,
         metavar="NAME[:NUMBER,…]",
-        help=f"by default {', '.join(USUAL)}; `all` adds {' and '.join(LONG)}. Numbers set the size",
+        help=f"by default {', '.join(USUAL)}; `all` adds {', '.join(LONG)}. Numbers set the size",
     )
     parser.add_argument("--write", action="store_true", help="also put the figures in docs/performance.md")
     given = parser.parse_args()

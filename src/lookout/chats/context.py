@@ -26,7 +26,7 @@ from lookout.chats.entries import (
 )
 from lookout.models.messages import Call, CallResult, Image, Message, Text, Thinking
 from lookout.models.model import OWN_LOOP
-from lookout.system.shapes import Json
+from lookout.system.shapes import Json, nests_too_deeply
 
 SECTION = "section"
 """The topic of a notice that a part of the prompt changed."""
@@ -59,6 +59,12 @@ def parse_arguments(text: str) -> Json:
         raise ValueError("they are nested too deeply") from None
     if not isinstance(parsed, dict):
         raise ValueError("they are not an object")
+    if nests_too_deeply(parsed):
+        raise ValueError("they are nested too deeply")
+    try:
+        json.dumps(parsed, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise ValueError("a \\u escape in them is half of a character") from None
     return parsed
 
 

@@ -66,7 +66,10 @@ def render(note: Note) -> str:
         "labels": note.labels and f"[{', '.join(sorted(note.labels))}]",
     }
     lines = [f"{key}: {value}" for key, value in fields.items() if value]
-    return "\n".join(["---", *lines, *note.other, "---", note.text, ""])
+    # Lines that belong to no key stay in front: after one of ours, they would be read as more of its value.
+    keyed = next((at for at, line in enumerate(note.other) if _FIELD.match(line)), len(note.other))
+    ahead = keyed if any(not line.lstrip().startswith("#") for line in note.other[:keyed]) else 0
+    return "\n".join(["---", *note.other[:ahead], *lines, *note.other[ahead:], "---", note.text, ""])
 
 
 def _scalar(value: str) -> str:

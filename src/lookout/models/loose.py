@@ -1,7 +1,6 @@
 """A server's JSON, where any field may be missing, null or of another type."""
 
 import json
-import math
 from codecs import BOM_UTF8
 from typing import Any
 
@@ -48,12 +47,12 @@ def string(value: object) -> str:
 
 
 def number(value: Any) -> float | None:
-    """A finite number that isn't negative, also from text."""
+    """A number that a count, a price or a time could be, also from text."""
     try:
         found = float(value)
     except (TypeError, ValueError, OverflowError):
         return None
-    return found if math.isfinite(found) and found >= 0 else None
+    return found if 0 <= found < 1e15 else None
 
 
 def count(value: object) -> int:

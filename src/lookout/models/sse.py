@@ -32,6 +32,8 @@ class EventReader:
 
     def _event(self, line: bytes) -> Json | None:
         field, _, data = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
+        if not line:
+            self._unfinished = b""
         if field not in (b"data", b"error"):
             if field not in (b"", b"event", b"id", b"retry"):
                 self._other.append(line)
@@ -41,7 +43,8 @@ class EventReader:
         event = _first(parsed(data))
         if event is None and self._unfinished:  # An event's data may span lines.
             event = _first(parsed(self._unfinished + data))
-        self._unfinished = self._unfinished + data if event is None else b""
+        may_go_on = event is None and (self._unfinished or data.lstrip()[:1] in (b"{", b"["))
+        self._unfinished = self._unfinished + data if may_go_on else b""
         return {"error": event} if field == b"error" and event else event
 
 

@@ -9,6 +9,8 @@ from lookout.models.loose import number, record, records, string
 from lookout.system.shapes import Json
 
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_LONGEST = 100 * 366 * 86400
+"""A longer wait is a misreading, and may end past the last date that can be written."""
 _SPAN = r"(\d+(?:\.\d+)?) ?(ms|s|m|h|d)"
 
 
@@ -24,7 +26,7 @@ def stated_wait(headers: Mapping[str, str], error: Json, now: float) -> float | 
         number(error.get("resets_in_seconds")),
         seconds_until(phrase[1].rstrip("."), now) if phrase else None,
     ]
-    return next((wait for wait in waits if wait is not None), None)
+    return next((wait for wait in waits if wait is not None and wait < _LONGEST), None)
 
 
 def reset_wait(headers: Mapping[str, str], error: Json, now: float) -> float | None:
@@ -49,6 +51,11 @@ def _used_up(headers: Mapping[str, str]) -> Iterator[str]:
 
 def seconds_until(value: object, now: float) -> float | None:
     """From seconds, a duration (`6m0s`), an epoch time in seconds or milliseconds, or a date."""
+    seconds = _seconds_until(value, now)
+    return seconds if seconds is not None and seconds < _LONGEST else None
+
+
+def _seconds_until(value: object, now: float) -> float | None:
     if (found := number(value)) is not None:
         moment = found / 1000 if found > 1e12 else found
         return max(moment - now, 0) if moment > 1e9 else found

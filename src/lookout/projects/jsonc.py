@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from lookout.system.errors import Refusal
-from lookout.system.shapes import Json
+from lookout.system.shapes import Json, nests_too_deeply
 
 # A string or a comment that is never closed is still taken whole, or each would be searched to its end again and again.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -40,6 +40,8 @@ def parse(text: str, name: str) -> Json:
     try:
         parsed = json.loads(plain if plain.strip() else "{}", object_pairs_hook=no_repeats)
         json.dumps(parsed, ensure_ascii=False).encode()
+        if nests_too_deeply(parsed):
+            raise RecursionError
     except json.JSONDecodeError as error:
         if plain.startswith("```", error.pos):
             raise invalid(name, error.lineno, "this is a Markdown fence", "Remove the ``` lines.") from None
@@ -60,7 +62,8 @@ def parse(text: str, name: str) -> Json:
 def with_value(text: str, key: str, value: object) -> str:
     """`text`, which parses, with one top-level key set or, for None, removed. Comments and layout stay."""
     if not strict(text).strip():
-        text = f"{text.rstrip()}\n{{\n}}\n".lstrip()
+        closing = "" if strict(f"{text}\n{{").strip() else " */"
+        text = f"{text.rstrip()}{closing}\n{{\n}}\n".lstrip()
     plain, written = strict(text), json.dumps(value, ensure_ascii=False)
     members = list(members_of(plain, plain.index("{")))
     found = [index for index, member in enumerate(members) if member[0] == key]

@@ -8,6 +8,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, Va
 from pydantic.alias_generators import to_camel
 
 Json = dict[str, Any]
+DEEPEST = 100
+"""Levels of JSON from outside. Python reads a thousand, but a stored record can be read back to only 200."""
+
+
+def nests_too_deeply(value: object, room: int = DEEPEST) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(not room or nests_too_deeply(each, room - 1) for each in inner)
 
 
 def rfc3339(moment: float) -> str:

@@ -42,20 +42,23 @@ def read_code(text: str) -> Code:
         )
     try:
         raw = base64.urlsafe_b64decode("".join(found[2].split()) + "==") if found else b""
-    except ValueError:
-        raw = b""
-    body = raw[:-4]
-    if len(body) <= _HEAD.size or raw[-4:] != _sum(body):
+        return _unpacked(raw[:-4], raw[-4:])
+    except (ValueError, struct.error):
         raise Refusal(
             "bad_code",
             "That is not a whole join code: part of it is missing or changed.",
             "Copy the line again, or make a new one with `lookout machines add` on one of your machines.",
-        )
+        ) from None
+
+
+def _unpacked(body: bytes, sum: bytes) -> Code:
     (id, issuer, secret, pinned), rest = _HEAD.unpack_from(body), body[_HEAD.size :]
     pin = guest = None
     if pinned:
         (pin, guest), rest = (each.hex() for each in _PINNED.unpack_from(rest)), rest[_PINNED.size :]
-    return Code(id.hex(), issuer.hex(), secret, Plane(addresses=rest.decode().split(), pin=pin, guest=guest))
+    if sum != _sum(body) or not (addresses := rest.decode().split()):
+        raise ValueError("it was changed")
+    return Code(id.hex(), issuer.hex(), secret, Plane(addresses=addresses, pin=pin, guest=guest))
 
 
 def _sum(body: bytes) -> bytes:

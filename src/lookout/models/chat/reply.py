@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from lookout.models.adapter import whole_characters
+from lookout.models.adapter import storable, whole_characters
 from lookout.models.loose import count, number, parsed, record, records, string
 from lookout.models.messages import Call, Reply, Stop, Text, Thinking, Usage
 from lookout.models.model import OnDelta
@@ -94,15 +94,15 @@ class Assembly:
         parts: list[Text | Thinking | Call] = []
         if self._thinking or self._details:
             opaque: Json = {"details": self._details} if self._details else {"field": self._thinking_field}
-            parts.append(Thinking(text=whole_characters("".join(self._thinking)), opaque=opaque))
+            parts.append(Thinking(text=whole_characters("".join(self._thinking)), opaque=storable(opaque)))
         if (text := whole_characters("".join(self._text))).strip():
             parts.append(Text(text=text))
         for call in self._calls:
             arguments = whole_characters("".join(call.arguments))
             if call.name or arguments:
-                extra = {"extra_content": call.extra} if call.extra else None
-                name = whole_characters(call.name)
-                parts.append(Call(id=call.id, name=name, arguments=arguments or "{}", opaque=extra))
+                extra = storable({"extra_content": call.extra}) if call.extra else None
+                id, name = whole_characters(call.id), whole_characters(call.name)
+                parts.append(Call(id=id, name=name, arguments=arguments or "{}", opaque=extra))
         stop = "refusal" if self._refused else STOPS.get(self.finish, "end")
         return Reply(parts, stop, _usage(self._usage), headers)
 
