@@ -88,6 +88,17 @@ def test_a_chat_is_run_read_and_watched_from_another_machine(desk, vps, tmp_path
     assert listed(desk, chat, state="done")["machine"] == listed(desk, project["project"])["machine"] == "vps"
 
 
+def test_subagents_are_listed_from_every_machine(desk, vps):
+    for host in (vps, desk):
+        host.model.script(call("Task", prompt=f"Count quokkas on {host.name}."))
+        host.say(host.call("create_agent")["chat"], "Go.")
+
+    pages = [desk.call("tasks", query="quokkas", limit=1, offset=offset) for offset in (0, 1)]
+
+    found = [(task["machine"], page["more"]) for page in pages for task in page["tasks"]]
+    assert found == [("desk", True), ("vps", False)]
+
+
 def test_a_terminal_on_another_machine(desk, vps):
     chat = vps.call("create_agent")["chat"]
     desk.call("open_terminal", chat=chat, columns=200, rows=30)

@@ -23,7 +23,8 @@ from tests.routines.rig import Rig
 from tests.routines.test_webhooks import Sender
 from tests.support.files import bytes_in, found_in
 from tests.support.host import eventually, git
-from tests.support.model_server import Hold, call
+from tests.support.model_server import Hold, call, fail
+from tests.support.runtime import Runtime
 
 
 def said(host, chat):
@@ -188,6 +189,43 @@ def test_its_webhook_and_the_chats_that_it_started_follow_it(account, repo):
     assert not any("id during" in each.text for each in laptop.model.requests)
 
 
+def test_a_turn_that_waits_for_a_plan_goes_on_where_there_is_room(account):
+    _, laptop, vps = account.hosts[:3]
+    for host in (laptop, vps):
+        host.call("add_provider", name="scarce", api="chat", baseUrl=host.model.base_url("chat"), test=False)
+    agent = laptop.call("create_agent", name="Patient", model="scarce/scripted")
+    laptop.model.script(fail("spent", retry_after=7200), when="Take your time")
+    vps.model.script("Went on.", when="Take your time")
+    assert laptop.say(agent["chat"], "Take your time.")["state"] == "parked"
+
+    move(laptop, agent["agent"], vps)
+
+    ended = vps.until(agent["chat"], lambda chat: chat["state"] == "done")
+    assert (ended["turn"], ended["reply"]) == (1, "Went on.")
+
+
+def test_an_external_runtime_is_ended_here_and_begins_there_from_the_transcript(account, tmp_path):
+    _, laptop, vps = account.hosts[:3]
+    runtime = Runtime(laptop, tmp_path)
+    agent = laptop.call("create_agent", name="Borrower", model=runtime.model)
+    runtime.script(["say", "I will remember plum."])
+    laptop.say(agent["chat"], "Remember a fruit.")
+    (profile := Path(agent["home"]).with_name("browser")).mkdir()
+    (profile / "SingletonSocket").symlink_to(tmp_path)
+    [warning] = laptop.call("plan_move", agent="Borrower", to="vps-1")["warnings"]
+    assert f"can't run {runtime.model}" in warning
+
+    move(laptop, agent["agent"], vps)
+    runtime.until_gone()
+
+    assert f"lookout runtime add {runtime.name}" in vps.say(agent["chat"], "Which?")["error"]["next"]
+    vps.call("add_runtime", name=runtime.name, command=runtime.command)
+    runtime.script(["say", "Plum."])
+    vps.call("retry", chat=agent["chat"])
+    assert vps.settled(agent["chat"])["reply"] == "Plum."
+    assert all(each in runtime.prompts()[-1] for each in ("remember plum", "the machine vps-1", "Which?"))
+
+
 def test_a_machine_that_cant_take_it_refuses_first_or_hands_it_back(account):
     hub, laptop, vps = account.hosts[:3]
     id = laptop.call("create_agent", name="Unwanted", model="openai/scripted")["agent"]
@@ -278,7 +316,16 @@ def test_secrets_from_before_a_join_follow_and_a_file_from_before_a_removal_is_r
     move(late, id, vps)
     assert not vps.call("secrets", agent=id)["secrets"][0]["missing"]
 
+    bound, hold = hub.call("create_agent", name="Bound"), Hold()
+    hub.model.script(hold, when="Pack up")
+    hub.call("steer", chat=bound["chat"], message="Pack up.")
+    account.settle(hub, late)
+    hub.call("move_agent", agent="Bound", to="late")
+
     hub.call("remove_machine", name="late")
+    assert "late was removed" in end_of_move(hub, bound["agent"])["problem"]["message"]
+    hold.release()
+    assert hub.settled(bound["chat"])["state"] == "done"
     late.close()
     late.proxy.close()
     late.proxy = None

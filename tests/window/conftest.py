@@ -96,6 +96,7 @@ def open_window(browser):
                 faults.append(f"A request left the host: {request.url}")
 
         usual = {"color_scheme": "dark" if dark else "light", "reduced_motion": "reduce", "locale": "en-US"}
+        usual["timezone_id"] = "UTC"  # A host that keeps UTC would take any other for the user's.
         whole = "notifications" in options.get("permissions", ())
         context = browser(whole).new_context(**(PHONE if phone else WIDE) | usual | options)
         contexts.append(context)

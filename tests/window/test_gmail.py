@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.google import CLIENT_FILE, Google
+from tests.support.host import MODEL
 from tests.support.model_server import call
 
 NO_NEW_TAB = "() => { window.open = () => null }"
@@ -87,9 +88,11 @@ def test_the_chip_says_off_for_this_model_until_training_is_off(new_host, google
 def test_an_agents_profile_says_off_for_this_model_too(new_host, google, open_window):
     host = new_host(LOOKOUT_GOOGLE_URL=google.url)
     google.link(host, "me@example.com")
-    agent = host.call("create_agent", name="Hazel", model=host.add_provider("gemini"))["agent"]
+    agent = host.call("create_agent", name="Hazel", model=MODEL)["agent"]
     page = open_window(host, f"/agent/{agent}?panel=profile")
     page.get_by_role("button", name="Connectors").click()
+    expect(page.get_by_text("7 tools")).to_be_visible()
+    host.call("configure_agent", agent=agent, model=host.add_provider("gemini"))
     expect(page.get_by_text("Off for this model")).to_be_visible()
     page.get_by_role("button", name="Training is off at the provider").click()
     expect(page.get_by_text("7 tools")).to_be_visible()

@@ -8,12 +8,14 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.routines.rig import Rig
+from tests.support.host import eventually
 from tests.support.model_server import Hold, call, fail
 
 
 def test_routines_are_made_tried_switched_and_read_in_the_window(new_host, open_window, axe):
     rig = Rig(host := new_host())
     page = open_window(host, f"/agent/{rig.agent}?panel=profile&edit=routines", timezone_id="Asia/Tokyo")
+    eventually(lambda: host.call("time_zone")["zone"] == "Asia/Tokyo", "the host to take the window's zone")
     dialog = page.get_by_role("dialog")
 
     page.get_by_role("button", name="New routine").click()

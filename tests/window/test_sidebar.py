@@ -88,6 +88,9 @@ def test_organizing_agents_in_one_window_shows_in_another(new_host, open_window,
     choose(row(other, "Ash"), "Archive")
     choose(sidebar(other).get_by_role("button", name="Agents", exact=True), "Show archived")
     expect(names(other, "Archived")).to_have_text(["Ash"])
+    row(other, "Ash").click()
+    expect(other.get_by_role("region", name="Archived agent").get_by_role("button")).to_have_text("Restore")
+    expect(other.get_by_placeholder("Message Ash")).to_have_count(0)
 
     row(other, "Birch").click()
     choose(row(page, "Birch"), "Delete agent")

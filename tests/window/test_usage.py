@@ -91,7 +91,7 @@ def test_an_agents_limits_and_models(new_host, open_window, axe):
 
 
 def test_meters_history_and_accounts_in_settings(new_host, repo, open_window, axe):
-    host = new_host()
+    host = new_host(TZ="Africa/Abidjan")
     claude = host.add_provider("anthropic")
     page = open_window(host, "/settings/usage", timezone_id="Asia/Tokyo")
     expect(page.get_by_text("Nothing used in the last 7 days")).to_be_visible()

@@ -25,7 +25,7 @@ NOT_FOR_CHATS = Veto(
     "Its server is Lookout itself, which a chat reaches through its own tools.",
 )
 _UNTRUSTED = {
-    "unapproved": Veto("needs_trust", "Needs trust", "It doesn't run until you trust it on this machine."),
+    "unapproved": Veto("needs_trust", "Needs trust", "It doesn't run until you trust it."),
     "changed": Veto("changed", "Changed", "Its entry has changed since you trusted it."),
 }
 _OFF = Veto("off", "Off", "It is switched off.")

@@ -1,5 +1,6 @@
 """The lists that span machines. One that is online is asked; one that isn't shows what it last said."""
 
+from functools import partial
 from pathlib import PurePosixPath
 
 from lookout.chats.views import ChatDetail
@@ -11,7 +12,7 @@ from lookout.operations.router import Router
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 
-_LONGEST_FLEET = 2000
+_LONGEST_PAGE = {"fleet": 2000, "tasks": 500}
 
 
 class Gathering:
@@ -21,7 +22,8 @@ class Gathering:
         self._directory = directory
         self._reach = reach
         router.gathers |= {
-            "fleet": self._fleet,
+            "fleet": partial(self._paged, "fleet", "chats", "updated"),
+            "tasks": partial(self._paged, "tasks", "tasks", "created"),
             "agents": self._agents,
             "projects": self._projects,
             "worktrees": self._worktrees,
@@ -36,20 +38,21 @@ class Gathering:
             "check": self._last_check,
         }
 
-    async def _fleet(self, caller: Caller, payload: Json) -> Json:
-        given = self._table.checked(caller, "fleet", payload).model_dump()
+    async def _paged(self, name: str, field: str, newest_by: str, caller: Caller, payload: Json) -> Json:
+        """One page of a list of chats that each machine gives in pages, newest first."""
+        given = self._table.checked(caller, name, payload).model_dump()
         end = given["offset"] + given["limit"]
-        first = payload | {"offset": 0, "limit": min(end, _LONGEST_FLEET)}
-        answers = await self._reach.everywhere(caller, "fleet", first)
+        first = payload | {"offset": 0, "limit": min(end, _LONGEST_PAGE[name])}
+        answers = await self._reach.everywhere(caller, name, first)
         for machine, answer in answers.items():
-            while answer["more"] and len(answer["chats"]) < end:
-                page = first | {"machine": machine, "offset": len(answer["chats"])}
-                further = await self._reach.call(caller, "fleet", page)
-                answer.update(chats=answer["chats"] + further["chats"], more=further["more"])
-        chats = self._once("chat", {machine: answer["chats"] for machine, answer in answers.items()})
-        chats.sort(key=lambda chat: chat["updated"], reverse=True)
+            while answer["more"] and len(answer[field]) < end:
+                page = first | {"machine": machine, "offset": len(answer[field])}
+                further = await self._reach.call(caller, name, page)
+                answer.update({field: answer[field] + further[field], "more": further["more"]})
+        chats = self._once("chat", {machine: answer[field] for machine, answer in answers.items()})
+        chats.sort(key=lambda chat: chat[newest_by], reverse=True)
         more = len(chats) > end or any(answer["more"] for answer in answers.values())
-        return {"chats": chats[given["offset"] : end], "more": more}
+        return {field: chats[given["offset"] : end], "more": more}
 
     async def _agents(self, caller: Caller, payload: Json) -> Json:
         answers = await self._reach.everywhere(caller, "agents", payload)

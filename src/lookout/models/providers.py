@@ -122,12 +122,16 @@ class Providers:
         if name not in providers:
             names = self.names()
             known = f"These are set up: {', '.join(names)}." if names else "None is set up."
-            variable = f", or start the host with {VARIABLES[name][0]} set" if name in VARIABLES else ""
             shown = name if re.fullmatch(NAME, name) else "NAME"
+            other = (
+                f", or start the host with {VARIABLES[name][0]} set"
+                if name in VARIABLES
+                else f". If it is another vendor's agent, use `lookout runtime add {shown}`"
+            )
             raise Refusal(
                 "unknown_provider",
                 f"There is no provider called {name[:60]!r}. {known}",
-                f"Add it in Settings or with `lookout provider add {shown}`{variable}.",
+                f"Add it in Settings or with `lookout provider add {shown}`{other}.",
             )
         return providers[name]
 

@@ -109,7 +109,9 @@ class Doorkeeper:
         try:
             self._models.check(model)
         except Refusal:
-            return f"{self._name} can't run {model}. Add its provider there, or give the agent another model."
+            return (
+                f"{self._name} can't run {model}. Add its provider or runtime there, or pick another model."
+            )
         return None
 
 

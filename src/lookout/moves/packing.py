@@ -127,8 +127,8 @@ class Packing:
 
 
 def named_links(found: Survey) -> dict[str, str]:
-    """The links that stay behind, fit to be shown."""
-    some = sorted(found.outward.items())[:_MOST_NAMED]
+    """The links that stay behind, fit to be shown. An open browser's socket is nothing to miss."""
+    some = sorted(each for each in found.outward.items() if not each[0].startswith("browser/"))[:_MOST_NAMED]
     return {_printable(path): _printable(target) for path, target in some}
 
 

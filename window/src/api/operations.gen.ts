@@ -5692,7 +5692,7 @@ export type Operations = {
   sync_status: { input: Input; output: SyncStatus };
   /** A subagent's state, and the end of its transcript. */
   task_transcript: { input: ReadTask; output: TaskTranscript };
-  /** The subagents of a chat, of an agent, or of this whole machine. */
+  /** The subagents of a chat, of an agent, or of every machine. */
   tasks: { input: ListTasks; output: TaskList };
   /** Which agents are paused or locked, and the allowance of a turn. */
   team_controls: { input: Input; output: TeamControls };

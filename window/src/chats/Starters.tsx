@@ -25,7 +25,7 @@ const STARTERS = [
 /** An agent's chat before its first message. A starter fills the message box, and sends nothing. */
 export function Starters({ onPick }: { onPick(text: string): void }) {
   const agent = useAgent();
-  if (!agent || agent.move || agent.runsOn) return null;
+  if (!agent || agent.move || agent.archived) return null;
   return (
     <div className="starters">
       <AgentFace size={64} />

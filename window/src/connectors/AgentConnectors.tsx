@@ -3,10 +3,11 @@
 import { ChevronRight, ClipboardPaste, Plus } from "lucide-react";
 import type { RowProps } from "../agents/profile/props";
 import type { ConnectorRow } from "../api/operations.gen";
-import { attempt, Button, Callout, Card, Dialog, Loaded, openDialog, Words } from "../kit";
+import { attempt, Button, Callout, Card, Dialog, Loaded, openDialog, useStore, Words } from "../kit";
 import { openAddForm } from "./AddDialog";
 import { trust } from "./actions";
 import { Exactly } from "./Exactly";
+import { ofChat } from "./inChat";
 import { askForKey } from "./Keys";
 import { Line, takesBrowser } from "./Line";
 import { openPaste } from "./PasteDialog";
@@ -25,7 +26,8 @@ export function AgentConnectors({ agent }: RowProps) {
   const owner = { agent: agent.agent };
   const scope = { owner, name: agent.name };
   // Whether an account runs depends on the chat's model, and an agent's chat has no chip to say so.
-  const inChat = useConnectors({ chat: agent.chat }).data?.connectors;
+  const known = useStore(ofChat);
+  const inChat = known?.chat === agent.chat ? known.rows : undefined;
   const shown = (row: ConnectorRow) => (officialOf(row) && inChat?.find(({ key }) => key === row.key)) || row;
   return (
     <div className="stack">
@@ -49,7 +51,7 @@ export function AgentConnectors({ agent }: RowProps) {
               <Card>
                 {connectors.map(shown).map((row) => (
                   <Line key={row.key} {...{ row, owner }} chat={agent.chat} brief signsIn>
-                    <Needs {...{ row, owner }} name={agent.name} />
+                    <Needs {...{ row, owner }} name={agent.name} machine={agent.machine} />
                     <ChevronRight className="row-icon" size={14} aria-hidden />
                   </Line>
                 ))}
@@ -68,23 +70,26 @@ interface Props {
   row: ConnectorRow;
   owner: Owner;
   name: string;
+  machine: string;
 }
 
-function Needs({ row, owner, name }: Props) {
+function Needs({ row, owner, name, machine }: Props) {
   const button = (words: string, onClick: () => void) => (
     <Button size="sm" variant="primary" onClick={onClick}>
       {words}
     </Button>
   );
   if (isUntrusted(row))
-    return button("Trust", () => openDialog((close) => <TrustDialog {...{ row, owner, name, close }} />));
+    return button("Trust", () =>
+      openDialog((close) => <TrustDialog {...{ row, owner, name, machine, close }} />),
+    );
   if (takesBrowser(row)) return <SignInButton {...{ row, owner }} short />;
   const [secret] = row.missingSecrets;
   if (secret) return button("Add secret", () => askForKey(row, owner, { kind: "secret", name: secret }));
   return row.signIn === "key" && button("Add API key", () => askForKey(row, owner));
 }
 
-function TrustDialog({ row, owner, name, close }: Props & { close(): void }) {
+function TrustDialog({ row, owner, name, machine, close }: Props & { close(): void }) {
   const answer = useConnector(row.key, owner);
   const shown = answer.data;
   // The agent can write this file, so what is trusted is what the row showed, not what has loaded since.
@@ -93,7 +98,7 @@ function TrustDialog({ row, owner, name, close }: Props & { close(): void }) {
   return (
     <Dialog
       title={`Trust ${row.name}?`}
-      description={`It would ${does} on the machine that ${name} runs on.`}
+      description={`It would ${does} on ${machine}, where ${name} runs.`}
       onClose={close}
       action="Trust"
       submit={{ run: () => attempt(trust(row, owner).then(close)) }}

@@ -1,12 +1,13 @@
 /** Chooses between signing in, the first run and the window proper. */
 
-import { Suspense, useState } from "react";
+import { Suspense, useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { useSidebar } from "../api";
 import { signedOut } from "../api/call";
 import { link } from "../api/watch";
 import { Dialogs, Failed, Loading, type Problem, Toasts, TooltipProvider, useStore } from "../kit";
 import { AddLinks } from "../machines/account/AddLinks";
+import { lendZone } from "../usage/zone";
 import { Boundary } from "./Boundary";
 import { Frame } from "./Frame";
 import { LinkNotice } from "./LinkNotice";
@@ -33,6 +34,10 @@ function SignedIn() {
   // Once the window proper has shown, removing the last agent doesn't bring the first run back.
   const [begun, setBegun] = useState(false);
   if (loaded && !begun && (address !== "/" || agents.length || projects.length)) setBegun(true);
+  useEffect(() => {
+    // If it fails, the next window tries again.
+    if (loaded) lendZone().catch(() => undefined);
+  }, [loaded]);
   const request = /^\/connect\/([\w-]+)$/.exec(address)?.[1];
   if (request) {
     return (

@@ -46,7 +46,7 @@ export async function markAgentsRead(agents: Agent[]): Promise<void> {
 }
 
 export async function startOver({ agent, name }: NamedAgent): Promise<void> {
-  const body = `This deletes your conversation with ${name} and begins a fresh one. Its profile and its folder stay. It can't be undone.`;
+  const body = `This deletes your conversation with ${name} and begins a fresh one. Its profile, memory, folder, routines and connectors stay. It can't be undone.`;
   if (!(await confirm({ title: `Start over with ${name}?`, body, action: "Start over", danger: true })))
     return;
   const old = sidebar.get().agents.find((each) => each.agent === agent)?.chat;

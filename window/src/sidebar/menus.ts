@@ -22,7 +22,15 @@ import { navigate, paths } from "../shell/routes";
 import { type Handable, handItems } from "../teams/menus";
 import * as act from "./actions";
 
+/** Everything in it is done by the agent's own machine. */
 export function agentMenu(agent: Agent): MenuItem[] {
+  const items = itemsOf(agent);
+  if (agent.state !== "unreachable") return items;
+  const off = (item: MenuItem) => (item && typeof item === "object" ? { ...item, disabled: true } : item);
+  return [{ heading: `${agent.machine} is offline` }, ...items.map(off)];
+}
+
+function itemsOf(agent: Agent): MenuItem[] {
   const id = agent.agent;
   const remove = {
     label: "Delete agent",

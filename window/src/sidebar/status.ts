@@ -39,7 +39,7 @@ export function newestFirst(one: { updated: string }, other: { updated: string }
 export function agentStatus(agent: Agent): string {
   if (agent.move || agent.runsOn) return agent.status;
   if (agent.archived) return "Archived";
-  const quiet = agent.state === "done" && agent.mood === "idle" && !agent.unread && !agent.needsYou;
+  const quiet = GROUP_OF[agent.state] === "Done" && agent.mood === "idle" && !agent.unread && !agent.needsYou;
   if (quiet && elsewhere(agent.machine)) return [agent.machine, agent.status].filter(Boolean).join(" · ");
   return until(agent.status, agent.until) || agent.description || "No messages yet";
 }

@@ -14,7 +14,7 @@ export function UsagePage() {
 }
 
 function Days() {
-  const answer = useCall("time_zone", {});
+  const answer = useCall("time_zone", {}, { refreshOn: ["zone"] });
   const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const choose = (zone: string) => attempt(call("set_time_zone", { zone: zone || null }).then(answer.reload));
   return (

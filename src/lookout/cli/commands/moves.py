@@ -27,7 +27,10 @@ _DOING = {"finishing": "finishing its turn", "cancelling": "cancelling", "landin
 def _summary(plan: Json) -> str:
     held = plan["size"]
     parts = [f"{part} {size(held[part])}" for part in ("folder", "memory", "chats")]
-    parts += [counted(held["routines"], "routine"), counted(held["secrets"], "secret")]
+    parts += [
+        counted(held["routines"], "routine"),
+        counted(held["secrets"], "secret or login", "secrets and logins"),
+    ]
     lines = [f"{plan['name']} is {size(held['total'])}: {', '.join(parts)}.", *plan["warnings"]]
     for each in plan["projects"]:
         if each["there"]:

@@ -65,7 +65,7 @@ class TaskOperations:
 
     @operation(ANYONE, target="chat", reads=True)
     def tasks(self, caller: Caller, given: ListTasks) -> TaskList:
-        """The subagents of a chat, of an agent, or of this whole machine."""
+        """The subagents of a chat, of an agent, or of every machine."""
         found = self._chats.where(
             "parent NOT NULL AND parent = coalesce(?1, parent) AND (?2 IS NULL OR agent = ?2)"
             " AND instr(lower(title), lower(?3)) ORDER BY created DESC LIMIT ?4 OFFSET ?5",

@@ -1,6 +1,7 @@
 /** The foot of an open chat: what stands over the message box, and the box with the chat's draft. */
 
 import { type Ref, useImperativeHandle, useRef } from "react";
+import { Archived } from "../../agents/Archived";
 import { call, useSidebar } from "../../api";
 import { ConnectorsChip } from "../../connectors/Chip";
 import { laterInPlace } from "../../shell/later";
@@ -25,6 +26,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
   const { chat, agent } = open;
   const id = chat.chat;
   const still = useSidebar().agents.find((each) => each.agent === chat.agent && (each.move || each.runsOn));
+  const archived = !still && agent?.archived && agent;
   const field = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useDraft(chat.draft, (text) => call("save_draft", { chat: id, text }));
   const focus = () => field.current?.focus();
@@ -57,7 +59,8 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
           ))}
         </div>
         {still && <Standstill agent={still} />}
-        {(!still || asked) && (
+        {archived && <Archived agent={archived} />}
+        {!archived && (!still || asked) && (
           <MessageBox
             {...{ field, text, setText }}
             folderOf={{ chat: id }}
