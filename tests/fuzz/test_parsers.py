@@ -1,10 +1,12 @@
 """The short form of `bench/fuzz.py`, and what the long one has found."""
 
+import json
 from itertools import islice
 
 import pytest
 
 from lookout.models.sse import EventReader
+from tests.fuzz.exported import RECORDS
 from tests.fuzz.parsers import PARSERS
 from tests.fuzz.sent import CALL, events
 
@@ -25,6 +27,11 @@ FOUND = [
     ("tool_arguments", f'{{"list": {DEEP}}}'),
     ("json_with_comments", "/* Never closed"),
     ("json_with_comments", f'{{"list": {DEEP}}}'),
+    ("project_files", "// No steps yet"),
+    ("exports", json.dumps(RECORDS).replace('"2027-01-31T09:00:00Z"', "1e308")),
+    ("exports", json.dumps(RECORDS).replace('"P"', '"\\ud800"')),
+    ("exports", json.dumps(RECORDS).replace('"../a/b"', '""')),
+    ("exports", json.dumps(RECORDS).replace('"home/a/b"', f'"home/{"x" * 300}"')),
     ("memory_front_matter", "---\n- stray\nlabels: [mail]\n---\nWords."),
     ("join_codes", "Its check sum is right, and it is too short for a pin."),
 ]

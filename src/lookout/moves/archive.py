@@ -4,6 +4,7 @@ A record is the length of its head, the head in JSON, and as many bytes as the h
 one row is ever held in memory. All of this blocks.
 """
 
+import errno
 import json
 import os
 import shutil
@@ -165,6 +166,7 @@ class Unpacking:
         kind, fields = head
         rows.check_schema([(package, number) for package, number in fields["migrations"]])
         manifest = Manifest.model_validate(fields if kind == "manifest" else None)
+        rows.check_shown(manifest)
         check_room(self._stage, manifest.size, "This machine")
         with (self._stage / MANIFEST).open("w") as file:
             json.dump(fields, file)
@@ -201,6 +203,10 @@ def _understood() -> Iterator[None]:
         raise damaged(
             f"it holds {name!r} twice, or under two names that this disk can't tell apart"
         ) from None
+    except OSError as error:
+        if error.errno not in (errno.ENAMETOOLONG, errno.EILSEQ):
+            raise
+        raise damaged("it holds a name that this disk can't take") from None
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, sqlite3.Error) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise Refusal("disk_full", "This machine's disk is full.", "Free some space.") from None

@@ -108,6 +108,8 @@ class Planting:
 
     def link(self, path: str, target: str) -> None:
         self._place(path)
+        if not target:
+            raise damaged(f"the link {path[:200]!r} leads nowhere")
         self._links[path] = target
 
     def finish(self) -> None:

@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from pydantic_core import PydanticSerializationError
+
 from lookout.agents.roster import Agent
 from lookout.chats.records import Chat
 from lookout.moves.sealing import damaged, too_new
 from lookout.store.database import Database
 from lookout.store.migrations import known_migrations, migrate
 from lookout.store.scopes import declared_scopes
+from lookout.system.shapes import Shape
 
 ID = r"[0-9a-f]{20}"
 ITS_CHATS = "(SELECT chat FROM chats WHERE agent = ?1)"
@@ -64,6 +67,15 @@ def check_schema(migrations: Sequence[tuple[str, int]], machine: str = "this mac
         raise too_new(machine)
 
 
+def check_shown(*records: Shape) -> None:
+    """One that can't be written out, such as for a time past the year 9999, would fail every list that has it."""
+    try:
+        for each in records:
+            each.model_dump_json()
+    except PydanticSerializationError:
+        raise damaged("it holds a time or a text that can't be shown") from None
+
+
 class Staging:
     """A database with the schema that the rows were written in. Once they are all there it is migrated like
     any other, so an old file opens in a later Lookout. This blocks."""
@@ -106,8 +118,10 @@ class Staging:
     def _check_chats(self, db: Database) -> None:
         """Ids and folders become paths."""
         chats = {row["chat"]: Chat(**row) for row in db.all("SELECT * FROM chats")}
-        if [Agent(**row).chat in chats for row in db.all("SELECT * FROM agents")] != [True]:
+        agents = [Agent(**row) for row in db.all("SELECT * FROM agents")]
+        if [agent.chat in chats for agent in agents] != [True]:
             raise damaged("it lacks the agent's profile or its chat")
+        check_shown(*agents, *chats.values())
         seen: set[str | None] = {None}
         for chat in chats.values():  # A parent is made before its subagents.
             if not re.fullmatch(ID, chat.chat) or chat.parent not in seen:

@@ -87,7 +87,8 @@ def with_value(text: str, key: str, value: object) -> str:
 def line_of(text: str, path: Sequence[str | int]) -> int:
     """Where the value at a path of keys and indexes starts, or the nearest around it that is there."""
     plain = strict(text)
-    at = plain.index("{")
+    if (at := plain.find("{")) < 0:
+        return 1
     for step in path:
         inside = members_of(plain, at) if plain[at] in "{[" else ()
         at = next((middle for key, _, middle, _ in inside if key == step), at)
