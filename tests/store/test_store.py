@@ -10,6 +10,9 @@ from lookout.store.timers import Timers
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
 
+FULL = 2
+"""SQLite's number for `synchronous = FULL`."""
+
 
 @pytest.fixture
 def db(tmp_path):
@@ -41,6 +44,25 @@ def test_nothing_commits_by_itself_after_sqlite_gave_up_the_transaction(db):
         settings.set("half", 1)
 
     assert settings.get("half") is None
+
+
+async def test_what_is_written_in_stride_is_synced_before_anyone_hears_of_it(db, monkeypatch):
+    order, events = [], Events(db)
+    monkeypatch.setattr("lookout.store.database._sync_file", lambda _: order.append("synced"))
+
+    with events.subscribe("topic") as news:
+        with db.transaction_in_stride():
+            Settings(db).set("noted", 1)
+            events.publish("topic", "heard")
+            db.after_commit(lambda: order.append(db.value("PRAGMA synchronous")))
+        order += await news.batch()
+    assert order == [FULL, "synced", "heard"]
+
+    with pytest.raises(KeyError), db.transaction_in_stride():
+        raise KeyError
+    assert db.value("PRAGMA synchronous") == FULL
+    await asyncio.sleep(0)
+    assert order[3:] == ["synced"]
 
 
 def test_a_kept_answer_follows_every_write_and_every_undoing(db):

@@ -78,7 +78,7 @@ class Asking:
                 await gates.enter_async_context(gate(passage))
             model = await self._models.open(passage.model, passage.account)
             reply = passage.reply = await ask(model)
-            with self._db.transaction():
+            with self._db.transaction_in_stride():
                 keep(reply)
                 self._count(passage, reply)
             return reply

@@ -69,7 +69,7 @@ class Calls:
             outcome = Outcome(
                 f"{refusal.message} {refusal.next}".strip(), {"code": refusal.code}, failed=True
             )
-        with self._db.transaction():
+        with self._db.transaction_in_stride():
             result = ResultEntry(
                 call=call.id,
                 name=call.name,
@@ -89,9 +89,8 @@ class Calls:
 
     def step_finished(self, live: LiveTurn) -> None:
         """A whole step came through, so the restarts before it were no loop."""
-        self._db.run(
-            "UPDATE turns SET resumes = 0 WHERE chat = ? AND number = ? AND resumes", live.id, live.number
-        )
+        if (turn := live.turn).resumes:
+            self._chats.change_turn(turn, resumes=0)
 
     async def _attempt(self, live: LiveTurn, call: Call) -> Outcome:
         tool, given = _understood(live, call)

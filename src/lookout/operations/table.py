@@ -87,6 +87,7 @@ class Table:
         return self._screened(caller, self.find(name), self.checked(caller, name, payload), answer)
 
     def _screened(self, caller: Caller, operation: Operation, given: Input, answer: Json) -> Json:
+        self._db.sync()
         for screen in self.screens:
             answer = screen(caller, operation, given, answer)
         return answer

@@ -1,12 +1,16 @@
 """One SQLite connection, used from the event loop alone.
 
-A transaction never spans an `await`, so there is no locking to get wrong. Commits are fully synced.
+A transaction never spans an `await`, so there is no locking to get wrong. Commits are fully synced, and
+nobody is told of one before that.
 """
 
+import asyncio
 import logging
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +22,7 @@ from lookout.system.errors import disk_full
 
 logger = logging.getLogger(__name__)
 Row = sqlite3.Row
+_sync_file = getattr(os, "fdatasync", os.fsync)
 _AS_JSON = (BaseModel, list, dict, tuple)
 
 # A column declared as `JSON TEXT` is read back parsed.
@@ -37,6 +42,7 @@ class Database:
         self.connection.row_factory = Row
         self.kept = Kept(self.all)
         self._depth = 0
+        self._unsynced = False
         self._after: list[Callable[[], object]] = []
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
@@ -95,8 +101,39 @@ class Database:
         if outermost:
             self._run_after()
 
+    @contextmanager
+    def transaction_in_stride(self) -> Iterator[None]:
+        """For what a turn notes down on its way: it is written now, and synced as soon as the turn next waits.
+
+        So the disk works while a command or the model does. A power cut in between is like one that came just
+        before: any other commit syncs this one too, and so does telling a caller or a watcher anything.
+        """
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+        self._unsynced = True
+        asyncio.get_running_loop().call_soon(self.sync)
+        try:
+            with self.transaction():
+                self.after_commit(self._sync_fully)  # What its effects write is synced as usual.
+                yield
+        except BaseException:
+            self._sync_fully()
+            raise
+
+    def _sync_fully(self) -> None:
+        self.connection.execute("PRAGMA synchronous = FULL")
+
+    def sync(self) -> None:
+        """Put on disk what was written in stride."""
+        if self._unsynced:
+            self._unsynced = False
+            try:
+                with FileIO(f"{self.path}-wal") as log:
+                    _sync_file(log.fileno())
+            except OSError as error:  # SQLite's own next sync fails too, and is refused in the open.
+                logger.error("The database could not be synced: %s", error)
+
     def after_commit(self, effect: Callable[[], object]) -> None:
-        """Run `effect` once the current transaction is on disk, or never if it is undone."""
+        """Run `effect` once the current transaction is committed, or never if it is undone."""
         self._after.append(effect)
         if not self._depth:
             self._run_after()
@@ -110,4 +147,5 @@ class Database:
                 logger.exception("An effect of a commit failed")
 
     def close(self) -> None:
+        self.sync()
         self.connection.close()

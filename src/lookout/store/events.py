@@ -3,7 +3,7 @@ and catches up from the database."""
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -24,7 +24,8 @@ class Change:
 
 
 class Subscription:
-    def __init__(self, only: type) -> None:
+    def __init__(self, only: type, sync: Callable[[], None]) -> None:
+        self._sync = sync
         self._only = only
         self._waiting: deque[object] = deque()
         self._ready = asyncio.Event()
@@ -45,6 +46,7 @@ class Subscription:
         await self._ready.wait()
         if self._dropped:
             raise Refusal("lagging", "This watch fell too far behind.", "Watch again from where you were.")
+        self._sync()
         self._ready.clear()
         events = list(self._waiting)
         self._waiting.clear()
@@ -71,7 +73,7 @@ class Events:
 
     @contextmanager
     def subscribe(self, topic: str, only: type = object) -> Iterator[Subscription]:
-        subscription = Subscription(only)
+        subscription = Subscription(only, self._db.sync)
         self._topics.setdefault(topic, set()).add(subscription)
         try:
             yield subscription
