@@ -1,6 +1,6 @@
 /** An agent's site logins, in its profile. */
 
-import { Plus } from "lucide-react";
+import { Plus, Replace, TextCursorInput, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { RowProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
@@ -55,12 +55,13 @@ export function Logins({ agent: { agent } }: RowProps) {
                     items={[
                       {
                         label: "Auto fill",
+                        icon: TextCursorInput,
                         checked: login.autoFill,
                         onSelect: () =>
                           call("set_auto_fill", { login: login.login, autoFill: !login.autoFill }),
                       },
-                      { label: "Replace", onSelect: () => edit(login) },
-                      { label: "Remove", danger: true, onSelect: () => remove(login) },
+                      { label: "Replace", icon: Replace, onSelect: () => edit(login) },
+                      { label: "Remove", icon: Trash2, danger: true, onSelect: () => remove(login) },
                     ]}
                   />
                 </Row>

@@ -1,5 +1,6 @@
 /** One connector: what it needs first, then how it connects, its tools, its keys and what it did. */
 
+import { Link2, LogIn, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useCall } from "../api";
 import type { ConnectorDetail } from "../api/operations.gen";
@@ -101,11 +102,15 @@ function Actions({ connector, owner }: Props) {
         <MoreMenu
           of={connector.name}
           items={[
-            connector.editable && !isUntrusted(connector) && { label: "Edit", onSelect: edit },
-            signsIn && { label: "Sign in with a browser", onSelect: () => signIn(connector, owner) },
-            { label: "Copy install link", onSelect: copyLink },
+            connector.editable && !isUntrusted(connector) && { label: "Edit", icon: Pencil, onSelect: edit },
+            signsIn && {
+              label: "Sign in with a browser",
+              icon: LogIn,
+              onSelect: () => signIn(connector, owner),
+            },
+            { label: "Copy install link", icon: Link2, onSelect: copyLink },
             "separator",
-            connector.editable && { label: "Remove", danger: true, onSelect: remove },
+            connector.editable && { label: "Remove", icon: Trash2, danger: true, onSelect: remove },
           ]}
         />
       )}

@@ -1,6 +1,6 @@
 /** Settings › Connectors: the list, one connector's page, or an official connector's, by the address. */
 
-import { ChevronLeft, ClipboardPaste, Plug, Plus } from "lucide-react";
+import { ChevronLeft, ChevronRight, ClipboardPaste, Plug, Plus } from "lucide-react";
 import { Suspense, use } from "react";
 import { Link, useSearchParams } from "wouter";
 import { call } from "../api";
@@ -16,6 +16,7 @@ import {
   Loaded,
   Loading,
   PageExtras,
+  Row,
   SettingsPage,
   Switch,
   Words,
@@ -73,12 +74,18 @@ function Tiles({ rows, owner }: { rows: ConnectorRow[]; owner: Owner }) {
           const linked = rows.filter((row) => officialOf(row) === name).length;
           return (
             <Link key={name} className="card connector-tile" href={connectorsPath(owner, { official: name })}>
-              <span className="inline">
-                <Icon aria-hidden />
-                <strong>{label}</strong>
-                {linked > 0 && <Badge>{linked === 1 ? "1 account" : `${linked} accounts`}</Badge>}
-              </span>
-              <span className="row-description">{description}</span>
+              <Row
+                icon={Icon}
+                title={
+                  <>
+                    {label}
+                    {linked > 0 && <Badge>{linked === 1 ? "1 account" : `${linked} accounts`}</Badge>}
+                  </>
+                }
+                description={description}
+              >
+                <ChevronRight className="row-icon" size={14} aria-hidden />
+              </Row>
             </Link>
           );
         })}

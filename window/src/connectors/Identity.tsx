@@ -1,6 +1,6 @@
 /** What a connector's server learns of who calls, the key that proves it, and the connector's own client. */
 
-import { Copy } from "lucide-react";
+import { Copy, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useSidebar } from "../api";
 import type { ConnectorCredentials, ConnectorDetail } from "../api/operations.gen";
@@ -113,8 +113,8 @@ function KeyRow({ held, agent, ...props }: Props & { held?: ConnectorCredentials
       <MoreMenu
         of="the key"
         items={[
-          { label: "Copy as PEM", onSelect: () => copyKey(props, "pem") },
-          { label: "Rotate", danger: true, disabled: !held, onSelect: rotate },
+          { label: "Copy as PEM", icon: Copy, onSelect: () => copyKey(props, "pem") },
+          { label: "Rotate", icon: RotateCw, danger: true, disabled: !held, onSelect: rotate },
         ]}
       />
     </Row>

@@ -1,6 +1,6 @@
 /** The steps that make an OAuth client, and the form that takes it. */
 
-import { FileUp } from "lucide-react";
+import { ExternalLink, FileUp } from "lucide-react";
 import { useRef, useState } from "react";
 import { call, type InputOf, useAction } from "../api";
 import type { SetupStep } from "../api/operations.gen";
@@ -45,7 +45,7 @@ export function ClientSetup({ steps, close }: Props) {
           {steps.map(({ text, url }) => (
             <li key={url}>
               <a href={url} target="_blank" rel="noreferrer">
-                {text}
+                {text} <ExternalLink size={12} aria-hidden />
               </a>
             </li>
           ))}

@@ -1,4 +1,16 @@
-import { Check, KeyRound, type LucideIcon, Mail, Plus, X } from "lucide-react";
+import {
+  Check,
+  KeyRound,
+  LogIn,
+  type LucideIcon,
+  Mail,
+  MapPin,
+  Plus,
+  Replace,
+  Trash2,
+  Unlink,
+  X,
+} from "lucide-react";
 import { useState } from "react";
 import { call } from "../api";
 import type { Gmail, GmailAccount } from "../api/operations.gen";
@@ -96,9 +108,9 @@ function Account({ account: { id, key, email, why } }: { account: GmailAccount }
   const connector = useConnector(key).data;
   const open = () => openDialog((close) => <AccountDialog {...{ email, close }} connector={key} />);
   const items = [
-    { label: "Where it runs", onSelect: open },
-    { label: "Sign in again", onSelect: () => link(id) },
-    { label: "Unlink", danger: true, onSelect: () => unlink(email) },
+    { label: "Where it runs", icon: MapPin, onSelect: open },
+    { label: "Sign in again", icon: LogIn, onSelect: () => link(id) },
+    { label: "Unlink", icon: Unlink, danger: true, onSelect: () => unlink(email) },
   ];
   const where = connector && (connector.everywhere ? "Everywhere" : "In chosen projects and agents");
   return (
@@ -160,8 +172,8 @@ function Client({ clientId, steps }: Gmail) {
     );
   }
   const items = [
-    { label: "Replace", onSelect: () => setReplacing(true) },
-    { label: "Remove", danger: true, onSelect: remove },
+    { label: "Replace", icon: Replace, onSelect: () => setReplacing(true) },
+    { label: "Remove", icon: Trash2, danger: true, onSelect: remove },
   ];
   return (
     <Group title="OAuth client">

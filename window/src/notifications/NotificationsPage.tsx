@@ -1,6 +1,6 @@
 /** Settings › Notifications: where they go, a test, and the latest ones. */
 
-import { BellOff, Monitor, Plus, Send, Smartphone, Webhook } from "lucide-react";
+import { BellOff, Monitor, Plus, Send, Smartphone, Trash2, Webhook } from "lucide-react";
 import { useState } from "react";
 import { call, useAction, useCall } from "../api";
 import type { Channel, TestOutcome, Notification as Told } from "../api/operations.gen";
@@ -138,7 +138,7 @@ function ChannelRow({ channel, isHere, passed }: { channel: Channel; isHere: boo
         onChange={(on) => attempt(call("configure_channel", { channel: id, enabled: on }))}
       />
       {kind !== "desktop" && (
-        <MoreMenu of={name} items={[{ label: "Remove", danger: true, onSelect: remove }]} />
+        <MoreMenu of={name} items={[{ label: "Remove", icon: Trash2, danger: true, onSelect: remove }]} />
       )}
     </Row>
   );

@@ -1,6 +1,6 @@
 /** Settings › Plugins. */
 
-import { AppWindow, Package, Plus } from "lucide-react";
+import { AppWindow, FolderInput, Info, Package, Plus, Trash2 } from "lucide-react";
 import { call, useCall } from "../api";
 import {
   attempt,
@@ -98,9 +98,13 @@ function PluginRow({ plugin }: { plugin: Plugin }) {
         <MoreMenu
           of={displayName}
           items={[
-            here && { label: "Details", onSelect: details },
-            { label: here ? "Update from a folder" : "Install from a folder", onSelect: install },
-            { label: "Uninstall", danger: true, onSelect: uninstall },
+            here && { label: "Details", icon: Info, onSelect: details },
+            {
+              label: here ? "Update from a folder" : "Install from a folder",
+              icon: FolderInput,
+              onSelect: install,
+            },
+            { label: "Uninstall", icon: Trash2, danger: true, onSelect: uninstall },
           ]}
         />
       )}

@@ -1,6 +1,6 @@
 /** Each runtime with its next move: install it, use it, or sign in. Settings and first run share it. */
 
-import { SquareTerminal } from "lucide-react";
+import { Download, Info, LogIn, RefreshCw, SquareTerminal, Trash2 } from "lucide-react";
 import { call, useAction, useCall } from "../api";
 import type { RuntimeView } from "../api/operations.gen";
 import { Badge, Button, Card, confirm, Loaded, MoreMenu, Refusal, Row, Words } from "../kit";
@@ -63,11 +63,13 @@ function RuntimeRow({ runtime }: { runtime: RuntimeView }) {
     </Button>
   );
   const items = [
-    ...(runtime.signIn ? [{ label: "Sign in", onSelect: () => signIn(runtime) }] : []),
-    { label: "Check again", onSelect: () => action.run() },
-    ...(preset ? [{ label: "Install the latest", onSelect: () => action.run("install_runtime") }] : []),
-    { label: "What holds here", onSelect: () => showWhatHolds(runtime) },
-    { label: "Remove", danger: true, onSelect: () => removal.run() },
+    ...(runtime.signIn ? [{ label: "Sign in", icon: LogIn, onSelect: () => signIn(runtime) }] : []),
+    { label: "Check again", icon: RefreshCw, onSelect: () => action.run() },
+    ...(preset
+      ? [{ label: "Install the latest", icon: Download, onSelect: () => action.run("install_runtime") }]
+      : []),
+    { label: "What holds here", icon: Info, onSelect: () => showWhatHolds(runtime) },
+    { label: "Remove", icon: Trash2, danger: true, onSelect: () => removal.run() },
   ];
   const signedOut = problem?.code === "sign_in" && runtime.signIn;
   const badge = state === "added" && !signedOut && (

@@ -1,6 +1,6 @@
 /** An agent's secrets, by name. A value goes to the host and is never read back. */
 
-import { KeyRound, Plus } from "lucide-react";
+import { KeyRound, Plus, Replace, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { RowProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
@@ -58,8 +58,8 @@ export function Secrets({ agent: { agent } }: RowProps) {
                   <MoreMenu
                     of={name}
                     items={[
-                      { label: "Replace", onSelect: () => askForSecret(agent, name) },
-                      { label: "Remove", danger: true, onSelect: () => remove(name) },
+                      { label: "Replace", icon: Replace, onSelect: () => askForSecret(agent, name) },
+                      { label: "Remove", icon: Trash2, danger: true, onSelect: () => remove(name) },
                     ]}
                   />
                 </Row>

@@ -1,6 +1,6 @@
 /** Settings › Skills: what applies in the chosen scope, by where it comes from. */
 
-import { BookOpen, Plus, SearchX } from "lucide-react";
+import { BookOpen, Copy, Eye, Pencil, Plus, SearchX, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call, type OutputOf, useCall } from "../api";
 import {
@@ -145,9 +145,13 @@ function SkillRow({ skill, scope }: { skill: Skill; scope: Scope }) {
       <MoreMenu
         of={name}
         items={[
-          { label: skill.editable ? "Edit" : "View", onSelect: () => openSkill(which) },
-          { label: "Copy path", onSelect: () => copy(path) },
-          skill.editable && { label: "Delete", danger: true, onSelect: remove },
+          {
+            label: skill.editable ? "Edit" : "View",
+            icon: skill.editable ? Pencil : Eye,
+            onSelect: () => openSkill(which),
+          },
+          { label: "Copy path", icon: Copy, onSelect: () => copy(path) },
+          skill.editable && { label: "Delete", icon: Trash2, danger: true, onSelect: remove },
         ]}
       />
     </Row>

@@ -1,6 +1,6 @@
 /** A provider's accounts, each a key of its own. */
 
-import { X } from "lucide-react";
+import { KeyRound, X } from "lucide-react";
 import { useState } from "react";
 import { call, useAction } from "../api";
 import { attempt, Badge, Card, confirm, Dialog, Field, IconButton, Input, Row } from "../kit";
@@ -35,7 +35,7 @@ export function AccountsDialog({ provider: name, close }: { provider: string; cl
     >
       <Card>
         {accounts.map((account) => (
-          <Row key={account.label} title={account.label}>
+          <Row key={account.label} icon={KeyRound} title={account.label}>
             {account.source === "environment" ? (
               <Badge>From the environment</Badge>
             ) : (

@@ -62,7 +62,7 @@ export function Files() {
 function Trail({ path, onGo }: { path: string; onGo(path: string): void }) {
   const { chat } = useOpen();
   const parts = path ? path.split("/") : [];
-  const names = [chat.agent ? "Home" : baseName(chat.folder), ...parts];
+  const names = [chat.agent ? "Home" : chat.worktree ? "Worktree" : baseName(chat.folder), ...parts];
   return (
     <nav className="trail" aria-label="Folders">
       {names.map((name, depth) => {
