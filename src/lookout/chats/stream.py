@@ -32,7 +32,8 @@ class Stream:
         masking, pieces = self._said[voice]
         if safe := masking.feed(text.encode(errors="replace")).decode():
             pieces.append(safe)
-            self._events.publish(self._chat, Delta(kind=voice, text=safe))
+            if self._events.is_watched(self._chat):  # One who comes later starts from `so_far`.
+                self._events.publish(self._chat, Delta(kind=voice, text=safe))
 
     def show(self, call: str, output: str) -> None:
         self.printed[call] = self._redactor.text(output)

@@ -31,8 +31,9 @@ class _Connection(asyncio.Protocol):
     def __init__(self, stall_seconds: float) -> None:
         self.idle_since: float | None = None
         self._stall_seconds = stall_seconds
+        self._loop = asyncio.get_running_loop()
         self._http = h11.Connection(h11.CLIENT, _LONGEST_HEAD)
-        self._heard = asyncio.Event()
+        self._waiting: asyncio.Future[None] | None = None
         self._fault: Exception | None = None
         self._ended = False
 
@@ -42,7 +43,7 @@ class _Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self.idle_since is None:
             self._http.receive_data(data)
-            self._heard.set()
+            self._wake()
         else:  # It answers nothing of ours: some servers say 408 before they hang up.
             self.close()
 
@@ -50,7 +51,7 @@ class _Connection(asyncio.Protocol):
         self._ended, self._fault = True, error
         if error is None:
             self._http.receive_data(b"")
-        self._heard.set()
+        self._wake()
 
     def close(self) -> None:
         self._ended = True
@@ -81,12 +82,12 @@ class _Connection(asyncio.Protocol):
         while (event := self._parsed()) is h11.NEED_DATA:
             if self._ended:
                 raise httpx2.ReadError(str(self._fault or "")) from self._fault
-            self._heard.clear()
+            self._waiting = self._loop.create_future()
+            stall = self._loop.call_later(self._stall_seconds, self._stalled)
             try:
-                async with asyncio.timeout(self._stall_seconds):
-                    await self._heard.wait()
-            except TimeoutError:
-                raise httpx2.ReadTimeout("") from None
+                await self._waiting
+            finally:
+                stall.cancel()
         return event
 
     def rest(self) -> bool:
@@ -98,6 +99,14 @@ class _Connection(asyncio.Protocol):
             return True
         self.close()
         return False
+
+    def _wake(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
+
+    def _stalled(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_exception(httpx2.ReadTimeout(""))
 
     def _parsed(self) -> object:
         awaited = self._http.their_state is h11.SEND_RESPONSE

@@ -5,12 +5,20 @@ from codecs import BOM_UTF8
 from typing import Any
 
 import orjson
+from pydantic_core import from_json
 
 from lookout.system.shapes import Json
 
 
 def parsed(data: str | bytes) -> Any:
     """The JSON value, or None if it isn't one."""
+    try:
+        return from_json(data)
+    except (
+        ValueError,
+        TypeError,
+    ):  # Slower, but it takes a BOM, bytes that aren't UTF-8 and half a surrogate pair.
+        pass
     try:
         return json.loads(
             data if isinstance(data, str) else data.removeprefix(BOM_UTF8).decode(errors="replace")

@@ -67,6 +67,9 @@ class Events:
         for topic in (id, CHANGES):
             self.publish(topic, Change(kind, id))
 
+    def is_watched(self, topic: str) -> bool:
+        return topic in self._topics
+
     def _deliver(self, topic: str, event: object) -> None:
         for subscription in self._topics.get(topic, ()):
             subscription.offer(event)

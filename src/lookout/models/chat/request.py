@@ -19,9 +19,9 @@ def encode(model: str, request: Request, dialect: Dialect, *, openrouter: bool) 
     if request.system:
         pieces.append(_joined([{"role": "system", "content": request.system}], marks))
     for message in request.messages[:-1] if marks else request.messages:
-        if slot not in message.wire:
-            message.wire[slot] = _joined(_entries(message, dialect), False)
-        pieces.append(message.wire[slot])
+        if (piece := message.wire.get(slot)) is None:
+            piece = message.wire[slot] = _joined(_entries(message, dialect), False)
+        pieces.append(piece)
     if marks and request.messages:
         pieces.append(_joined(_entries(request.messages[-1], dialect), True))
     head = dumped(_options(model, request, dialect, openrouter))
