@@ -9,6 +9,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.support.host import eventually
+from tests.support.model_server import call
 
 
 class Hook:
@@ -86,3 +87,23 @@ def test_events_wait_at_a_machine_that_is_on_with_the_same_answers(crew, client,
     laptop.call("delete_routine", routine=hook.routine)
     assert eventually(lambda: hook.send(hub, "fourth") == 404)
     hub.call("set_public_address", address=None)
+
+
+def test_a_routine_is_found_by_its_id_or_name_on_whichever_machine_has_it(crew, hub, server, laptop):
+    def make(agent, name):
+        given = {"prompt": "Look.", "schedule": {"everyMinutes": 60}, "paused": True}
+        return hub.call("create_routine", agent=agent, name=name, **given)["routine"]
+
+    crew.add(laptop, "Ada")
+    crew.add(server, "Bo")
+    ids = [make("Ada", "Morning"), make("Bo", "Morning"), make("Bo", "Evening")]
+
+    assert {each["routine"] for each in hub.call("routines")["routines"]} == set(ids)
+    assert hub.call("routine", routine="evening")["routine"] == ids[2]
+    assert hub.call("configure_routine", routine=ids[0], prompt="Look again.")["prompt"] == "Look again."
+    for host in (hub, laptop):
+        assert "More than one machine" in host.refused("delete_routine", routine="Morning")["message"]
+    assert "There is no routine" in crew.do(laptop, "Ada", call("Routine", action="delete", name="Evening"))
+    assert "Evening" not in crew.do(laptop, "Ada", call("Routine", action="list"))
+    laptop.call("delete_routine", routine=ids[1])
+    assert [each["name"] for each in server.call("routines", agent="Bo")["routines"]] == ["Evening"]

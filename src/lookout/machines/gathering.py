@@ -28,6 +28,7 @@ class Gathering:
             "projects": self._projects,
             "worktrees": self._worktrees,
             "search": self._search,
+            "routines": self._routines,
             "login_cards": self._login_cards,
             "finish_sign_in": self._finish_sign_in,
         }
@@ -91,6 +92,14 @@ class Gathering:
         hits = {hit["chat"]: hit for _, hit in sorted(ranked, key=lambda each: each[0])}
         missed = [peer.name for peer in self._directory.machines() if peer.id not in answers]
         return {"hits": list(hits.values())[:limit], "unsearched": missed}
+
+    async def _routines(self, caller: Caller, payload: Json) -> Json:
+        if caller.is_model:
+            return await self._table.call(caller, "routines", payload)
+        answers = await self._reach.everywhere(caller, "routines", payload)
+        routines = self._once("routine", {machine: answer["routines"] for machine, answer in answers.items()})
+        missed = [peer.name for peer in self._directory.machines() if peer.id not in answers]
+        return {"routines": routines, "unlisted": missed}
 
     async def _login_cards(self, caller: Caller, payload: Json) -> Json:
         answers = await self._reach.everywhere(caller, "login_cards", payload)

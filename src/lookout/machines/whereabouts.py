@@ -24,6 +24,8 @@ LOOKUPS = {
     "chat": "SELECT agent, archived FROM chats WHERE chat >= ?1 AND chat < ?1 || '~' LIMIT 1",
     "agent": "SELECT agent, archived FROM agents WHERE agent = ?1 OR name_key = ?2",
     "project": "SELECT NULL, 0 FROM projects WHERE project = ?1 OR name = ?1",
+    "routine": "SELECT agent, agents.archived FROM routines LEFT JOIN agents USING (agent)"
+    " WHERE routine = ?1 OR routines.name = ?1 COLLATE NOCASE ORDER BY agents.archived",
     "run": "SELECT NULL, 0 FROM workflow_runs WHERE run >= ?1 AND run < ?1 || '~' LIMIT 1",
     "login": "SELECT NULL, 0 FROM logins WHERE login = ?1",
     "card": "SELECT NULL, 0 FROM login_cards WHERE card = ?1",
@@ -59,6 +61,8 @@ class Whereabouts:
         field, named = target
         if field == "project" and (looks_like_a_path(named) or named.casefold() == SCRATCH.casefold()):
             return None
+        if field == "routine":
+            return None if caller.is_model else await self._of_routine(named)
         if row := self._here(target):
             return self._directory.runs_elsewhere(*row) if row[0] else None
         if field == "project":
@@ -100,16 +104,32 @@ class Whereabouts:
             )
         return holders.pop() if holders else await self._ask(("project", named))
 
-    async def _ask(self, target: Target) -> str | None:
-        async def ask(machine: str) -> str | None:
-            with suppress(Refusal):
-                return (
-                    machine if from_json(await self._link.request(machine, _TOPIC, to_json(target))) else None
-                )
+    async def _of_routine(self, named: str) -> str | None:
+        """Routines on two machines can share a name, and then neither is guessed at."""
+        target, is_here = ("routine", named), self._has(("routine", named))
+        if is_here and self._db.one("SELECT 1 FROM routines WHERE routine = ?", named):
             return None
+        asked = [asyncio.ensure_future(self._ask_one(each, target)) for each in self._directory.online()]
+        answered, late = await asyncio.wait(asked, timeout=PATIENCE) if asked else ((), ())
+        for each in late:
+            each.cancel()
+        holders = [machine for each in answered if (machine := each.result())]
+        if len(holders) + is_here > 1:
+            raise Refusal(
+                "unknown_routine",
+                f"More than one machine has a routine called {named[:100]!r}.",
+                "Name its agent too, or give its id.",
+            )
+        return next(iter(holders), None)
 
+    async def _ask_one(self, machine: str, target: Target) -> str | None:
+        with suppress(Refusal):
+            return machine if from_json(await self._link.request(machine, _TOPIC, to_json(target))) else None
+        return None
+
+    async def _ask(self, target: Target) -> str | None:
         self._found.pop(target, None)
-        asked = [asyncio.ensure_future(ask(each)) for each in self._directory.online()]
+        asked = [asyncio.ensure_future(self._ask_one(each, target)) for each in self._directory.online()]
         try:
             with suppress(TimeoutError):
                 for answer in asyncio.as_completed(asked, timeout=PATIENCE):
@@ -128,5 +148,8 @@ class Whereabouts:
 
     async def _answer(self, sender: str, body: bytes) -> bytes:
         field, named = from_json(body)
-        row = self._here((field, named)) if field in LOOKUPS else None
-        return to_json(row is not None and not (row[0] and self._directory.runs_elsewhere(*row)))
+        return to_json(field in LOOKUPS and self._has((field, named)))
+
+    def _has(self, target: Target) -> bool:
+        row = self._here(target)
+        return row is not None and not (row[0] and self._directory.runs_elsewhere(*row))

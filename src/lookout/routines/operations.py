@@ -82,6 +82,7 @@ class ConfigureRoutine(OneRoutine):
 
 class RoutineList(Shape):
     routines: list[RoutineRow]
+    unlisted: list[str] = Field(default_factory=list, description="The machines that didn't answer.")
 
 
 class TryCheck(RoutineOwner):
@@ -131,7 +132,8 @@ class RoutineOperations:
 
     @operation(ANYONE, target="agent", reads=True)
     def routines(self, caller: Caller, given: RoutineOwner) -> RoutineList:
-        """The routines of an agent or a chat, oldest first; with neither, all of them. A model sees its own."""
+        """The routines of an agent or a chat, oldest first; with neither, those of every machine. A model sees its
+        own."""
         return RoutineList(routines=[self._views.row(caller, each) for each in self._among(caller, given)])
 
     @operation(ANYONE, target="agent", reads=True)

@@ -126,7 +126,7 @@ def new(
 
 @routine.command("list")
 def list_(owner: Annotated[str | None, typer.Argument(help=_OWNER)] = None) -> None:
-    """List routines: everyone's, or one owner's."""
+    """List routines: those of every machine, or one owner's."""
     ensure_host()
     found = call("routines", **given(chat=owner and find_chat(owner)["chat"]))
     names = {
@@ -150,6 +150,8 @@ def list_(owner: Annotated[str | None, typer.Argument(help=_OWNER)] = None) -> N
         rows,
         "No routines. Make one with `lookout routine new`.",
     )
+    if found["unlisted"]:
+        output.note(f"Not listed, being offline: {', '.join(found['unlisted'])}.", "yellow")
 
 
 @routine.command()
