@@ -283,9 +283,17 @@ def test_a_repeated_request_id_changes_nothing(host, model, repo):
 def test_a_lane_goes_on_in_its_chat(host, repo):
     chat = host.run(repo, lane="docs")["chat"]
 
-    assert host.run(repo, lane="docs", mode="plan")["chat"] == chat != host.run(repo, lane="tests")["chat"]
+    moved = host.call("delegate", project=str(repo), prompt="Go.", lane="docs", mode="plan", onQuota="wait")
+    assert moved["chat"] == chat != host.run(repo, lane="tests")["chat"]
+    assert moved["changed"] == {"mode": "plan", "onQuota": "wait"}
+    assert "You set plan policy to wait, mode to plan" in [
+        each["title"] for each in host.entries(chat, "notice")
+    ]
     assert host.call("check", chat=chat)["mode"] == "plan"
-    assert host.refused("delegate", project="Scratch", prompt="Go.", lane="docs")["code"] == "lane_conflict"
+    (repo / "site").mkdir()
+    for other in ("Scratch", str(repo / "site")):
+        assert host.refused("delegate", project=other, prompt="Go.", lane="docs")["code"] == "lane_conflict"
+    host.settled(chat)
 
 
 def test_a_watch_streams_and_goes_on_with_no_gap_and_no_repeat(host, model, repo):

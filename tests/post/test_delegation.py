@@ -71,7 +71,7 @@ def test_news_is_kept_until_the_agents_machine_takes_it(crew, app, server, lapto
     assert len([each for each in laptop.entries(crew.chats["Ada"], "notice") if each["topic"] == "news"]) == 2
     assert laptop.settled(crew.chats["Ada"])["team"]["waitingOn"] == 0
 
-    assert "Tidied." in crew.do(laptop, "Ada", call("Sessions", chat=chat))
+    assert "Tidied." in crew.do(laptop, "Ada", call("Sessions", chat=chat[:8]))
     assert "The lane 'ci' is the chat" in crew.do(laptop, "Ada", job(lane="ci", machine="laptop"))
     assert chat_in(crew.do(laptop, "Ada", job("More.", lane="ci", machine=None))) == chat
     crew.at_rest()

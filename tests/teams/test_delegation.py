@@ -152,6 +152,24 @@ def test_handoff_by_lane_and_a_chat_deleted_while_awaited(host, model, repo, tea
     assert "no longer in your charge" in team.seen("First")[-1].last
 
 
+def test_a_lane_keeps_its_project_until_its_chat_is_handed_on(host, repo, team):
+    def delegated(**given):
+        team.scripts["Lead"][:] = [call("Delegate", prompt="Go.", title="Notes", lane="notes", **given)]
+        host.say(lead, "Go on.")
+        team.at_rest()
+        return [each for each in host.entries(lead, "result") if "chat" in each["detail"]][-1]["detail"][
+            "chat"
+        ]
+
+    lead = team.add("Lead", projects=[str(repo)])
+    team.add("Other")
+    chat = delegated(project="Scratch")
+    assert delegated() == chat and host.call("check", chat=chat)["turn"] == 2
+
+    host.call("handoff", to="Other", chats=[chat])
+    assert delegated(project="Scratch") != chat
+
+
 def test_attachments_are_never_state_or_credentials(host, model, repo, team):
     def attach(path):
         return call("Delegate", prompt="the task", title="Task", attachments=[str(path)])

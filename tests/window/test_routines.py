@@ -76,7 +76,7 @@ def test_routines_are_made_tried_switched_and_read_in_the_window(new_host, open_
     (rig.home / "chart.png").write_bytes(drawn.getvalue())
     host.model.script("**Two** reviews wait. ![Load](chart.png)")
     rig.fire(watch)
-    expect(page.get_by_role("img", name="chart.png")).to_have_js_property("naturalWidth", 320)
+    expect(page.get_by_role("img", name="Load")).to_have_js_property("naturalWidth", 320)
     page.get_by_role("button", name="Routine PR watch", exact=True).click()
     expect(page).to_have_url(f"{host.url}/chat/{watch['ownChat']}")
 

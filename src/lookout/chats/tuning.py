@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from lookout.chats.directory import Chats
+from lookout.chats.entries import NoticeEntry
+from lookout.chats.log import Log
 from lookout.chats.modes import FREEDOM
 from lookout.chats.records import Chat
 from lookout.models.registry import Models
@@ -16,6 +18,7 @@ from lookout.system.errors import Refusal
 from lookout.system.shapes import Json, Shape, Time
 
 MOST_FALLBACKS = 4
+_NAMES = {"on_quota": "plan policy"}
 
 
 class Tuned(Input):
@@ -72,7 +75,8 @@ def carry_effort(effort: str | None, old: list[str], new: list[str]) -> str | No
 
 
 class Tuning:
-    def __init__(self, models: Models, chats: Chats) -> None:
+    def __init__(self, models: Models, chats: Chats, log: Log) -> None:
+        self._log = log
         self._models = models
         self._chats = chats
         self.steps: list[RetuneStep] = []
@@ -82,6 +86,19 @@ class Tuning:
     async def retune(self, retune: Retune) -> Callable[[], Json]:
         commits = [await step(retune) for step in self.steps]
         return lambda: {name: value for commit in commits for name, value in commit().items()}
+
+    def apply(self, caller: Caller, id: str, changes: Json) -> Json:
+        """Store checked changes, with a row that says who made them. Returns those that differ."""
+        before = self._chats.get(id)
+        new = {name: value for name, value in changes.items() if getattr(before, name) != value}
+        self._chats.change(id, **new)
+        if new and before.turn:
+            said = ", ".join(f"{_NAMES.get(name, name)} to {_in_words(value)}" for name, value in new.items())
+            who = "You" if caller.kind == "user" else caller.name
+            self._log.append(
+                id, before.turn, NoticeEntry(topic="settings", title=f"{who} set {said}", data=new)
+            )
+        return new
 
     def policy(self, caller: Caller, given: Planned) -> Json:
         """The changes of plan policy that `given` asks for. A list alone means `fallback`."""
@@ -144,3 +161,9 @@ class Tuning:
             return (await self._models.open(model)).info.efforts if model else []
         except Refusal:  # Its provider was removed.
             return []
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return " then ".join(value) if isinstance(value, list) else str(value or "the default")

@@ -60,7 +60,7 @@ class ChatParts:
         self.calls = Calls(db, redactor, chats, log, seams)
         self.questions = Questions(db, redactor, chats, turns)
         self.messaging = Messaging(log, turns, self.questions)
-        self.tuning = Tuning(base.models, chats)
+        self.tuning = Tuning(base.models, chats, log)
         self.removal = Removal(chats, self.inbox, turns, self.runner)
         self.views = Views(db, chats, self.inbox, self.questions, self.runner, seams)
         self.shell = Shell(base.environment, base.processes, chats, seams)

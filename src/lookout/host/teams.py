@@ -110,7 +110,14 @@ class TeamParts:
         steer = SteerTool(base.router, chats, self.courier, self._directing, allowance)
         leading: list[Tool[Any]] = [
             delegate_tool(
-                base.router, base.redactor, base.home, base.projects, self._roster, parts.questions, allowance
+                base.router,
+                base.redactor,
+                base.home,
+                base.projects,
+                self._roster,
+                parts.questions,
+                allowance,
+                self._directing,
             ),
             sessions_tool(base.router, chats, self.courier, log, views),
         ]

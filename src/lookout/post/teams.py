@@ -76,6 +76,9 @@ class OtherMachines(Elsewhere):
             online=self._directory.is_online(where),
         )
 
+    def whole_id(self, start: str) -> str:
+        return listed.row["chat"] if (listed := self._directory.find_chat(start)) else start
+
     def carry(self, to: FarChat, envelope: Envelope) -> None:
         body = self._redactor.json(envelope.model_dump(mode="json"))
         address = Address(agent=to.agent, chat=to.chat, machine=to.machine)

@@ -12,6 +12,7 @@ from lookout.chats.records import Chat, FarChat
 from lookout.chats.turns import Turns
 from lookout.chats.views import ChatRow
 from lookout.operations.caller import Caller
+from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
 
 
@@ -26,6 +27,10 @@ class Elsewhere:
     def find(self, chat: str, agent: str | None = None, machine: str | None = None) -> FarChat | None:
         """A chat of another machine. `agent` speaks in it, and `machine` is where it was last heard from."""
         return None
+
+    def whole_id(self, start: str) -> str:
+        """That of the one chat elsewhere whose id starts so; else as given."""
+        return start
 
     def carry(self, to: FarChat, envelope: Envelope) -> None:
         raise NotImplementedError
@@ -55,7 +60,13 @@ class Courier:
         return self._chats.find(chat) or self.elsewhere.find(chat, agent, machine)
 
     def get(self, chat: str) -> Chat:
-        return self.find(chat) or self._chats.get(chat)
+        """By its id or a start of it. This machine's chats come first."""
+        try:
+            return self.find(chat) or self._chats.get(chat)
+        except Refusal:
+            if far := self.elsewhere.find(self.elsewhere.whole_id(chat)):
+                return far
+            raise
 
     def chat_of(self, agent: Agent) -> Chat:
         return self.find(agent.chat, agent.agent) or self._chats.get(agent.chat)

@@ -37,6 +37,12 @@ class Directing:
             return chat.payer == origin.agent
         return chat.started_by.chat == origin.chat
 
+    def project_of_lane(self, agent: str, lane: str) -> str | None:
+        """The id of the project in which the agent began that lane, on any machine."""
+        near = self._chats.where("lane = ? AND payer = ? ORDER BY created DESC", lane, agent)
+        far = (row for row, _ in self._courier.elsewhere.in_charge_of(agent) if row.lane == lane)
+        return next((each.project for each in (*near, *far) if each.started_by.agent == agent), None)
+
     def other_waiter(self, origin: str, chat: str) -> Chat | None:
         """The chat that hears of this one's end, if that is not the one that steers it."""
         awaited = self._news.find(chat)

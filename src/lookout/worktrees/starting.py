@@ -114,6 +114,16 @@ class Starting:
                 f"The lane {given.lane!r} is the chat {chat.chat}, which has {has} and keeps it that way.",
                 "Leave `worktree` and `base` out, or use another lane.",
             )
+        folder, place = self._chats.folder_of(chat), start.place
+        if worktree and folder.is_relative_to(worktree.folder):
+            folder = place.root / folder.relative_to(worktree.folder)
+        # A project's own folder stands for the project, and another checkout can't be compared.
+        if place.root in place.folder.parents and place.folder not in (folder, self._chats.folder_of(chat)):
+            raise Refusal(
+                "lane_conflict",
+                f"The lane {given.lane!r} is the chat {chat.chat}, which works in {folder}.",
+                "Name that folder or its project, or use another lane.",
+            )
 
     def _answer(self, chat: Chat) -> Json:
         return self._worktrees.describe(chat) | {"worktree_note": self._chats.remaking(chat)}

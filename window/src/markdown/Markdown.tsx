@@ -4,7 +4,7 @@
  */
 
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { createElement, Fragment, memo, type ReactNode, Suspense, useMemo } from "react";
+import { createContext, createElement, Fragment, memo, type ReactNode, Suspense, use, useMemo } from "react";
 import { CodeBlock } from "./CodeBlock";
 import { fences } from "./fences";
 import "./markdown.css";
@@ -74,7 +74,7 @@ function draw(token: MarkedToken, depth: number): ReactNode {
     case "link":
       return link(token.href, all(token.tokens.map(unlinked), depth));
     case "image":
-      return link(token.href, imageName(token));
+      return <Picture token={token} />;
     case "html":
       return token.block ? <p className="as-written">{token.text.trimEnd()}</p> : token.text;
     case "text":
@@ -115,6 +115,13 @@ function fence(token: Tokens.Code): ReactNode {
   ) : (
     code
   );
+}
+
+/** Draws an image that Lookout has its own copy of, by the source that the text gives. */
+export const KeptImages = createContext<(source: string, words: string) => ReactNode>(() => null);
+
+function Picture({ token }: { token: Tokens.Image }) {
+  return use(KeptImages)(token.href, unescaped(token.text)) ?? link(token.href, imageName(token));
 }
 
 function imageName({ text, href }: Tokens.Image): string {

@@ -8,7 +8,7 @@ import { useAgent, useChat } from "../chats/context";
 import { textOf } from "../chats/log/turns";
 import type { NoticeKind } from "../chats/steps/noticeKind";
 import { count } from "../chats/words";
-import { Markdown } from "../markdown/Markdown";
+import { KeptImages, Markdown } from "../markdown/Markdown";
 import { showPanel } from "../panel/state";
 import { navigate, paths } from "../shell/routes";
 import { openRoutines } from "./open";
@@ -70,27 +70,27 @@ function FailedRow({ notice }: Props) {
 }
 
 function ReportRow({ notice }: Props) {
-  const images = Object.values((notice.data.images ?? {}) as Record<string, Attachment>);
+  const images = new Map(Object.entries((notice.data.images ?? {}) as Record<string, Attachment>));
+  function drawn(source: string, words: string) {
+    const image = images.get(source);
+    return image && <Drawn image={image} words={words} />;
+  }
   return (
     <Line notice={notice}>
-      <div className="routine-report stack">
-        <Markdown text={textOf(notice.data.report)} />
-        {images.map((image) => (
-          <Drawn key={image.blob} image={image} />
-        ))}
+      <div className="routine-report">
+        <KeptImages value={drawn}>
+          <Markdown text={textOf(notice.data.report)} />
+        </KeptImages>
       </div>
     </Line>
   );
 }
 
 /** Inline data rather than the file's address, which serves an SVG only as a download. */
-function Drawn({ image }: { image: Attachment }) {
+function Drawn({ image, words }: { image: Attachment; words: string }) {
   const { data } = useCall("attachment", { chat: useChat().chat, blob: image.blob });
-  return (
-    <div className="routine-chart">
-      {data && <img src={`data:${image.mediaType};base64,${data.data}`} alt={image.name} />}
-    </div>
-  );
+  const source = data && `data:${image.mediaType};base64,${data.data}`;
+  return <span className="routine-chart">{source && <img src={source} alt={words || image.name} />}</span>;
 }
 
 export const routineNotices: Record<string, NoticeKind> = {

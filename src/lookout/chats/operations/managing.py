@@ -5,7 +5,6 @@ from pydantic import Field
 from lookout.chats import titles
 from lookout.chats.attachments import LONGEST_MESSAGE
 from lookout.chats.directory import Chats
-from lookout.chats.entries import NoticeEntry
 from lookout.chats.log import Log
 from lookout.chats.operations.inputs import ManyChats, OneChat
 from lookout.chats.records import Chat
@@ -95,18 +94,8 @@ class ManagingOperations:
         retuned = await self._tuning.retune(Retune(caller, chat, changes))
 
         def commit() -> Configured:
-            now = self._chats.get(chat.chat)
-            self._chats.change(chat.chat, **changes, **titled)
-            if now.turn and (
-                new := {name: value for name, value in changes.items() if getattr(now, name) != value}
-            ):
-                said = ", ".join(
-                    f"{name.replace('_', ' ')} to {_in_words(value)}" for name, value in new.items()
-                )
-                who = "You" if caller.kind == "user" else caller.name
-                self._log.append(
-                    chat.chat, now.turn, NoticeEntry(topic="settings", title=f"{who} set {said}", data=new)
-                )
+            self._tuning.apply(caller, chat.chat, changes)
+            self._chats.change(chat.chat, **titled)
             news = retuned()
             return Configured(**dict(self._views.detail(self._chats.get(chat.chat))) | news)
 
@@ -197,9 +186,3 @@ class ManagingOperations:
 def _not_an_agents(chat: Chat, next: str) -> None:
     if chat.agent and not chat.parent and not chat.lane:
         raise Refusal("agent_chat", f"That chat is the one conversation of the agent {chat.title}.", next)
-
-
-def _in_words(value: object) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return " then ".join(value) if isinstance(value, list) else str(value or "the default")

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from pydantic import Field
+from pydantic.alias_generators import to_camel
 
 from lookout.chats import titles
 from lookout.chats.answers import check_schema
@@ -65,6 +66,9 @@ class Delegated(PlanNews):
     title: str
     turn: int
     delivered: Delivered
+    changed: Json | None = Field(
+        None, description="On a lane: the settings that this call changed, as they now are."
+    )
     title_note: str | None = None
     worktree: ChatWorktree | None = None
     worktree_note: str | None = Field(
@@ -122,8 +126,9 @@ class StartingOperations:
         title = " ".join((given.title or "").split())
 
         def commit() -> Delegated:
+            changed: Json = {}
             if chat := self._on_lane(caller, given.lane, place):
-                self._chats.change(chat.chat, **settings)
+                changed = self._tuning.apply(caller, chat.chat, settings)
             else:
                 chat = self._chats.add(self._new_chat(caller, given, place, title, settings))
             extra = {name: value for each in commits for name, value in each(chat).items()}
@@ -133,6 +138,7 @@ class StartingOperations:
             return Delegated(
                 **dict(self._chats.get(chat.chat)) | extra,
                 delivered=delivered,
+                changed={to_camel(name): value for name, value in changed.items()} or None,
                 title_note=note if len(title) > titles.LONGEST else None,
             )
 
@@ -180,7 +186,9 @@ class StartingOperations:
             return who.kind, who.agent or who.chat or who.name
 
         on_lane = self._chats.where("lane = ? ORDER BY created DESC", lane) if lane else []
-        chat = next((each for each in on_lane if identity(each.started_by) == identity(caller)), None)
+        own = (each for each in on_lane if identity(each.started_by) == identity(caller))
+        # One that was handed to another agent is no longer this one's to direct.
+        chat = next((each for each in own if caller.agent in (None, each.payer)), None)
         project = self._projects.at(place)
         if chat and chat.project != (project and project.project):
             raise Refusal(

@@ -1,6 +1,7 @@
 """A model's message, and handing chats to an agent."""
 
 from collections.abc import Callable
+from itertools import chain, islice
 from typing import Literal
 
 from pydantic import Field
@@ -123,7 +124,9 @@ class MessagingOperations:
         try:
             return self._courier.chat_of(agent) if agent else self._courier.get(named)
         except Refusal:
-            names = ", ".join(agent.name for agent in self._roster.all()[:30] if not agent.archived)
+            far = (self._roster.find_anywhere(each.agent) for each in self._roster.neighbours.all())
+            known = (each.name for each in chain(self._roster.all(), far) if each and not each.archived)
+            names = ", ".join(dict.fromkeys(islice(known, 30)))
             raise Refusal(
                 "unknown_agent",
                 f"There is no agent or chat called {named[:100]!r}; it may have been deleted.",

@@ -18,6 +18,7 @@ from lookout.system.redactor import Redactor
 from lookout.system.shapes import Json
 from lookout.teams.allowance import Allowance
 from lookout.teams.credentials import attachable
+from lookout.teams.directing import Directing
 from lookout.teams.tools.calling import call_once, compact
 
 _DESCRIPTION = (
@@ -28,7 +29,7 @@ _DESCRIPTION = (
 class DelegateArguments(Arguments):
     prompt: str
     project: str | None = Field(
-        None, description="A name, or a folder's full path. Your first project by default."
+        None, description="A name, or a folder's full path. By default the lane's, or your first."
     )
     title: str | None = Field(None, description="2 to 6 words.")
     model: str | None = None
@@ -57,6 +58,7 @@ def delegate_tool(
     roster: Roster,
     questions: Questions,
     allowance: Allowance,
+    directing: Directing,
 ) -> Tool[DelegateArguments]:
     async def start(use: Use, fields: Json) -> Json:
         """Only the user has a repository cloned onto another machine, so they are asked."""
@@ -78,8 +80,9 @@ def delegate_tool(
 
     async def run(given: DelegateArguments, use: Use) -> Outcome:
         agent = roster.get(use.caller.agent or "")
-        project = given.project or next(filter(projects.find, agent.projects), None)
-        if project is None:
+        project = given.project or (given.lane and directing.project_of_lane(agent.agent, given.lane))
+        project = project or next(filter(projects.find, agent.projects), None)
+        if not project:
             raise Refusal(
                 "unknown_project", "You have no project of your own.", "Name one; Sessions lists them."
             )
