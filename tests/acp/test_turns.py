@@ -300,3 +300,22 @@ def test_a_runtime_and_another_chat_in_one_folder_are_told_of_each_other(host, m
     for chat, files in ((ours, ["theirs"]), (theirs, ["ours"])):
         host.say(chat, "Go on.")
         assert [each["data"]["files"] for each in notices(host, chat, "shared_checkout")] == [files]
+
+
+def test_a_limit_ends_a_prompt_between_its_rounds_of_calls(host, runtime):
+    def request(used):
+        return ["update", "usage_update", {"used": used, "size": 200_000}]
+
+    agent = host.call("create_agent", name="Metered", model=runtime.model)
+    host.call("set_limits", agent="Metered", turnTokens=2500)
+    first, second = [request(1000), ["run", "echo a"], ["run", "echo b"]], [request(2000), ["run", "echo c"]]
+    runtime.script(*first, *second, ["hang"])
+
+    held = host.say(agent["chat"], "Work.")
+    assert (held["state"], held["error"]["code"], held["usage"]["input"]) == ("held", "turn_limit", 3000)
+    assert len(host.entries(agent["chat"], "result")) == 3
+
+    runtime.script(["say", "Finished."])
+    host.call("retry", chat=agent["chat"])
+    assert host.settled(agent["chat"])["reply"] == "Finished." and "Work." not in runtime.prompts()[-1]
+    host.call("delete_agent", agent="Metered")

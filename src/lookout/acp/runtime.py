@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from lookout.acp.briefing import LONGEST_HISTORY, Kept, blocks, history
@@ -11,8 +12,10 @@ from lookout.acp.lending import Lending, late_results, lent
 from lookout.acp.links import Link, Links
 from lookout.acp.mending import cut_off, mend, open_calls
 from lookout.acp.scribe import OnChange, Scribe
+from lookout.acp.session import Session
 from lookout.acp.source import ACP
 from lookout.acp.starting import Starter
+from lookout.acp.tally import Tally
 from lookout.chats.asking import Asking
 from lookout.chats.calls import Calls
 from lookout.chats.compaction import Compaction
@@ -23,13 +26,14 @@ from lookout.chats.log import Log
 from lookout.chats.questions import Questions
 from lookout.chats.records import Chat, Halt, Problem, Turn
 from lookout.chats.retries import after_failure
-from lookout.chats.seams import Passage
-from lookout.models.messages import Reply
+from lookout.chats.seams import Again, Passage
+from lookout.models.messages import Reply, Usage
 from lookout.models.model import Model, ModelFailure
 from lookout.store.database import Database
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
+from lookout.system.shapes import Json
 
 logger = logging.getLogger(__name__)
 
@@ -67,6 +71,8 @@ class AcpRuntime:
         self.on_change: OnChange = lambda *_: None
         self.checks: list[Callable[[Chat, Turn], Awaitable[None]]] = []
         """May refuse each prompt. A turn can fall back to a runtime long after it was prepared."""
+        self.passes_limit: Callable[[Passage, Usage], bool] = lambda *_: False
+        """Asked between a prompt's rounds of calls, with what it has used so far."""
         self._cancelled: dict[str, LiveTurn] = {}
         """Turns that were cancelled. A stop closes their calls; a host on its way down writes nothing."""
 
@@ -131,7 +137,7 @@ class AcpRuntime:
                 link, kept = await self._join(live, name, model)
                 await link.session.tune(chosen, passage.effort, self._chats.root(live.chat).mode)
                 live.enter_epoch(passage.model, passage.account, ACP)
-                return await self._prompt(live, link, kept, passage.model, later)
+                return await self._prompt(live, link, kept, passage, later)
         except Exception:
             await self._links.close(live.id)
             live.stream.clear()
@@ -154,9 +160,9 @@ class AcpRuntime:
         return link, Kept(chat=live.id, runtime=name, session=link.session.id, folder=folder)
 
     async def _prompt(
-        self, live: LiveTurn, link: Link, kept: Kept, model: str, later: list[NoticeEntry]
+        self, live: LiveTurn, link: Link, kept: Kept, passage: Passage, later: list[NoticeEntry]
     ) -> Reply:
-        session, sent = link.session, live.context.entries[-1].seq
+        session, sent, model = link.session, live.context.entries[-1].seq, passage.model
         images = session.can("promptCapabilities", "image")
         prompt = blocks(live.context, kept.heard, partial(self._log.blob, live.id), images=images)
 
@@ -171,7 +177,8 @@ class AcpRuntime:
         )
         lending = link.lending = Lending(self._clock, self._log, self._calls, live, session, scribe)
         try:
-            stop, usage = await session.prompt(prompt, scribe)
+            with self._metered(passage, session, scribe, heard):
+                stop, usage = await session.prompt(prompt, scribe)
             heard()
             scribe.close()
             later += late_results(await lending.outstanding())
@@ -186,6 +193,27 @@ class AcpRuntime:
             NoticeEntry(topic="denied", title="Told why it was denied", text=each) for each in scribe.denials
         ]
         return Reply(scribe.parts(), stop, usage)
+
+    @contextmanager
+    def _metered(
+        self, passage: Passage, session: Session, scribe: Scribe, heard: Callable[[], None]
+    ) -> Iterator[None]:
+        """Ends a prompt that has passed a limit, for the gates to say which. One that ends short is counted too."""
+        tally = Tally(passage.tokens)
+
+        def follow(update: Json) -> None:
+            if tally.follow(update) and self.passes_limit(passage, session.unreported(tally.tokens)):
+                session.abort(Again())
+
+        scribe.on_update = follow
+        try:
+            yield
+        except BaseException:
+            if tally.tokens:
+                self._asking.count_estimate(passage, session.unreported(tally.tokens))
+                session.settle()
+                heard()
+            raise
 
     async def _compact(self, live: LiveTurn, model: Model) -> None:
         """Without a summary, the agent gets the start and the end of the history."""

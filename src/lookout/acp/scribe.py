@@ -66,6 +66,7 @@ class Scribe:
         self._reported: dict[str, Reported] = {}
         self._waits = 0
         self._warned = False
+        self.on_update: Callable[[Json], None] = lambda _: None
         self.denials: list[str] = []
         """What the user said with a denial. The protocol has no room for it, so it goes in the next prompt."""
 
@@ -87,6 +88,7 @@ class Scribe:
             self._follow(self._take(update, anew=kind == "tool_call"))
         elif kind == "plan":
             self._plan(records(update.get("entries")))
+        self.on_update(update)
 
     async def permit(self, call: Json) -> bool:
         reported = self._take(call)

@@ -150,6 +150,13 @@ class Session:
             )
         return _STOPS.get(string(answer.get("stopReason")), "end"), self._usage(record(answer.get("usage")))
 
+    def unreported(self, tokens: int) -> Usage:
+        """What the prompt has used, by its updates. `settle` it once it is counted."""
+        return Usage(input=tokens, dollars=self._new_dollars())
+
+    def settle(self) -> None:
+        self.dollars = self._signs.get("dollars", self.dollars)
+
     def touch(self) -> None:
         """The agent was waiting for us until now."""
         self._heard_at = awake_time(self._clock)
@@ -276,16 +283,22 @@ class Session:
             self._signs.setdefault("error", "")
 
     def _usage(self, counts: Json) -> Usage:
-        dollars, total = None, self._signs.get("dollars")
-        if total is not None:  # Some agents count from nothing again after a resume.
-            dollars, self.dollars = total - self.dollars if total >= self.dollars else total, total
+        dollars = self._new_dollars()
+        self.settle()
         return Usage(
             input=count(counts.get("inputTokens")),
             cache_read=count(counts.get("cachedReadTokens")),
             cache_write=count(counts.get("cachedWriteTokens")),
             output=count(counts.get("outputTokens")),
-            dollars=0.0 if self.runtime.subscription else dollars,
+            dollars=dollars,
         )
+
+    def _new_dollars(self) -> float | None:
+        total: float | None = self._signs.get("dollars")
+        if self.runtime.subscription:
+            return 0.0
+        # Some agents count from nothing again after a resume.
+        return total - self.dollars if total is not None and total >= self.dollars else total
 
     def _learn_efforts(self) -> None:
         levels = self._choices["thought_level"].values if "thought_level" in self._choices else []

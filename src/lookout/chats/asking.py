@@ -115,6 +115,10 @@ class Asking:
         )
         if isinstance(details := model.info, ModelDetails) and details.prices:
             usage.dollars = details.prices.of(usage)
+        self.count_estimate(passage, usage)
+
+    def count_estimate(self, passage: Passage, usage: Usage) -> None:
+        """For a request that ended with no reply."""
         try:
             with self._db.transaction():
                 self._count(passage, Reply([], "interrupted", usage))

@@ -54,6 +54,7 @@ class Host:
         self.machines = MachineParts(
             base, self.chats, self.agents, self.teams.capacity, self.notifications, self.doctor
         )
+        self.acp.runtime.passes_limit = self.usage.spending.would_pass
         self.teams.subagents.steps.insert(0, self.usage.vetting.subagent)
         self.teams.messaging.on_handed.append(self.usage.holding.release)
         self.memory = wire_memory(base, self.chats, self.agents.roster, self.teams)

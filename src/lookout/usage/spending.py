@@ -112,6 +112,21 @@ class Spending:
             self._claims.remove(claim)
             claim.settled.set()
 
+    def would_pass(self, passage: Passage, usage: Usage) -> bool:
+        """Whether `gate` would turn the next request down, once this much more is charged."""
+        payer = payer_of(passage)
+        if payer is None or not (limits := self._allowances.of(payer)).caps_spending:
+            return False
+        meter, today, dollars = self._meter(passage.chat), self._ledger.spent_today(payer), usage.dollars or 0
+        turn = (meter.tokens + usage.tokens, meter.dollars + dollars, limits.turn_tokens, limits.turn_dollars)
+        day = (
+            today.tokens + usage.tokens,
+            today.known_dollars + dollars,
+            limits.day_tokens,
+            limits.day_dollars,
+        )
+        return bool(limit_passed(*turn) or (limit_passed(*day) and not self._is_yours(passage, meter)))
+
     def charged(self, passage: Passage, charge: Charge) -> None:
         payer, usage = charge.payer, charge.usage
         if payer is None or (agent := self._roster.find_anywhere(payer)) is None:
