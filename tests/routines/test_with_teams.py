@@ -48,6 +48,7 @@ def test_its_own_chat_starts_a_chat_hears_its_end_and_messages_the_agent(rig, ho
     model.script(hold := Hold("Fixed."), when="Fix it.")
     model.script(call("Steer", to="Scout", message="The fix landed."), "Passed on.", when="Fixed.")
     rig.fire(routine)
+    assert host.call("agent", agent="Scout")["status"] == "Waiting on 1 chat"
 
     hold.release()
 

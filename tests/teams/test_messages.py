@@ -51,6 +51,8 @@ def test_an_answer_comes_back_and_is_passed_on_with_one_notification(host, team)
         and "For you only." not in team.seen("Hazel")[-1].text
     )
     assert checked["unread"] and not host.call("check", chat=bud)["unread"]
+    lines = [host.call("agent", agent=name)["status"] for name in ("Hazel", "Bud")]
+    assert lines == ["Bud says 8080.", "For you only."]
     messages = host.call("agent_messages", chat=hazel, other=team.ids["Bud"])["messages"]
     assert [(each["kind"], each["state"]) for each in messages] == [("ask", "answered")] * 2 + [
         ("reply", "sent")

@@ -35,3 +35,9 @@ def test_a_message_waits_for_a_machine_and_lanes_are_handed_on_the_one_picked(ma
     dialog.get_by_role("button", name="Hand over").click()
     expect(page.get_by_text("Handed 1 chat to Hazel.")).to_be_visible()
     eventually(lambda: any("Release notes" in seen.last for seen in crew.seen("Hazel")))
+
+    server.call("create_routine", agent="Bud", name="Count", prompt="Count.", schedule={"everyMinutes": 60})
+    page.get_by_role("link", name="Bud").first.click()
+    page.get_by_role("button", name="Added routine Count").click()
+    page.get_by_role("switch", name="Count").click()
+    eventually(lambda: server.call("routine", routine="Count")["paused"])

@@ -156,6 +156,8 @@ class Notifications:
         if row["state"] != "sent" or (known and known["state"] != "waiting"):
             return None
         self._db.insert("notifications", row, replace=True)
+        if self._timers.due(_RELEASE, row["conversation"]):
+            self._wait(row["conversation"])  # Its five quiet minutes hold on every machine.
         self._forget_old()
         self._events.changed("notification", row["notification"])
         return Notification(**row)

@@ -80,6 +80,8 @@ class Standing:
         if agent and agent.chat == chat.chat:
             shown = f"({_AT_WORK} OR ({_OF_A_ROUTINE}))"
             work = self._chats.where(f"agent = ? AND chat != ? AND {shown}", agent.agent, chat.chat)
+            routines = (each.chat for each in work if not each.parent)
+            team.waiting_on += sum(each.how == "chat" for id in routines for each in self._news.owed_to(id))
         work = sorted(work, key=_urgency)[:MOST_WORK_SHOWN]
         team.work = [Work(**dict(each), call=self._subagents.call_of(each)) for each in work]
         return team
