@@ -9,6 +9,7 @@ from lookout.chats.inbox import Envelope
 from lookout.chats.operations.starting import Start
 from lookout.chats.records import Chat, FarChat
 from lookout.chats.turns import Delivered
+from lookout.chats.views import ChatRow
 from lookout.operations.caller import Caller
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
@@ -41,7 +42,8 @@ class Directing:
         """The id of the project in which the agent began that lane, on any machine."""
         near = self._chats.where("lane = ? AND payer = ? ORDER BY created DESC", lane, agent)
         far = (row for row, _ in self._courier.elsewhere.in_charge_of(agent) if row.lane == lane)
-        return next((each.project for each in (*near, *far) if each.started_by.agent == agent), None)
+        both: list[Chat | ChatRow] = [*near, *far]
+        return next((each.project for each in both if each.started_by.agent == agent), None)
 
     def other_waiter(self, origin: str, chat: str) -> Chat | None:
         """The chat that hears of this one's end, if that is not the one that steers it."""

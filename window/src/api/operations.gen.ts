@@ -1550,6 +1550,8 @@ export type Delegated = {
   title: string;
   turn: number;
   delivered: "started" | "next_step" | "next_turn" | "waiting";
+  /** On a lane: the settings that this call changed, as they now are. */
+  changed: Record<string, unknown> | null;
   titleNote: string | null;
   worktree: ChatWorktree | null;
   /** Why it got a worktree unasked, or how its own is made again. */
@@ -3732,6 +3734,8 @@ export type RoutineDetail = {
 
 export type RoutineList = {
   routines: RoutineRow[];
+  /** The machines that didn't answer. */
+  unlisted: string[];
 };
 
 export type RoutineOwner = {
@@ -5576,7 +5580,7 @@ export type Operations = {
   rotate_connector_key: { input: OneConnector; output: PublicKey };
   /** One routine, with what became of each of its latest times. */
   routine: { input: OneRoutine; output: RoutineDetail };
-  /** The routines of an agent or a chat, oldest first; with neither, all of them. A model sees its own. */
+  /** The routines of an agent or a chat, oldest first; with neither, those of every machine. A model sees its own. */
   routines: { input: RoutineOwner; output: RoutineList };
   /** Your rules for every chat and agent. */
   rules: { input: Input; output: Rules };
