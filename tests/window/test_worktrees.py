@@ -108,3 +108,18 @@ def test_a_projects_commands_are_read_approved_and_edited(host, repo, open_windo
     (saved,) = host.call("projects", project=project)["projects"]
     assert (saved["worktree"]["trust"], saved["hooks"]["trust"]) == ("approved", "approved")
     assert saved["worktree"]["setup"] == "bun install --frozen-lockfile"
+
+
+def test_a_checkout_of_your_own_is_opened_in_its_project(host, repo, open_window):
+    _, clone = add_remote(repo)
+    project = host.call("create_project", folder=str(repo))["project"]
+    page = open_window(host)
+    button(page, "Add a project").first.click()
+    page.get_by_role("dialog").get_by_role("combobox").fill(str(clone))
+    button(page, "Add “other”").click()
+    expect(page.get_by_text("In other")).to_be_visible()
+    send(page, "Look around.")
+    expect(log(page).get_by_text("Done.")).to_be_visible()
+
+    checked = host.call("check", chat=page.url.rpartition("/")[2])
+    assert (checked["project"], checked["folder"]) == (project, str(clone))

@@ -1,11 +1,11 @@
 /** Starts a chat in a project. There is one draft, so that it stays in the box when the project is changed. */
 
-import { CloudOff } from "lucide-react";
+import { CloudOff, X } from "lucide-react";
 import { useRef, useState } from "react";
 import { useSearchParams } from "wouter";
 import { call, type Project, useCall, useSidebar } from "../api";
 import { connectorsItem } from "../connectors/inChat";
-import { Callout, deviceStore, Select, useStore } from "../kit";
+import { Callout, deviceStore, IconButton, Select, useStore } from "../kit";
 import { projectLabel, projectsOn, useScreenOn } from "../machines/place";
 import { ModelPicker } from "../models/ModelPicker";
 import { navigate, paths, TopBar } from "../shell";
@@ -36,14 +36,14 @@ export function NewChatScreen() {
         <h1>New chat</h1>
       </TopBar>
       <div className="new-chat">
-        <Start project={project} />
+        <Start project={project} folder={project?.project === wanted ? query.get("folder") : null} />
       </div>
     </>
   );
 }
 
 /** Without a project, it starts in Scratch, which the host makes when it is first used. */
-function Start({ project }: { project?: Project }) {
+function Start({ project, folder }: { project?: Project; folder: string | null }) {
   const { projects } = useSidebar();
   const kept = useCall("new_chat_draft", {}, { refreshOn: ["drafts"] }).data?.text ?? "";
   const [text, setText] = useDraft(kept, (text) => call("save_new_chat_draft", { text }));
@@ -68,7 +68,8 @@ function Start({ project }: { project?: Project }) {
     options.push({ value: SCRATCH, label: SCRATCH });
 
   async function send({ text, ...rest }: Outgoing) {
-    const started = await call("delegate", { ...fields, ...chosen, ...rest, project: id, prompt: text });
+    const where = folder ? { project: folder, machine, worktree: false } : { ...fields, project: id };
+    const started = await call("delegate", { ...chosen, ...rest, ...where, prompt: text });
     lastProject.set(started.project ?? "");
     navigate(paths.chat(started.chat));
   }
@@ -102,7 +103,21 @@ function Start({ project }: { project?: Project }) {
           options={options}
           onChange={(to) => navigate(paths.newChat(to), { replace: true })}
         />
+        {folder && (
+          <span className="inline muted new-chat-folder">
+            <span className="truncate" title={folder}>
+              In {folder.split("/").at(-1)}
+            </span>
+            <IconButton
+              icon={X}
+              size="sm"
+              label="Use the project's own folder"
+              onClick={() => navigate(paths.newChat(id), { replace: true })}
+            />
+          </span>
+        )}
         {project &&
+          !folder &&
           Object.entries(newChatFields).map(([name, Field]) => (
             <Field
               key={name}

@@ -13,6 +13,15 @@ const WAYS = [
   { value: "scratch", label: "Scratch", icon: NotebookPen },
 ] as const;
 
+/** A worktree, a second clone or a subfolder belongs to the project that its repository already has. */
+function projectOf(folder: string, machine: string | null) {
+  if (!/^[/~]/.test(folder)) return undefined;
+  return call("projects", { project: folder, machine }).then(
+    ({ projects }) => projects[0],
+    () => undefined,
+  );
+}
+
 export function AddProject({ close }: { close(): void }) {
   const [way, setWay] = useState<(typeof WAYS)[number]["value"]>("folder");
   const [machine, setMachine] = useState<string | null>(null);
@@ -36,10 +45,12 @@ export function AddProject({ close }: { close(): void }) {
   const [tried, setTried] = useState("");
   const add = useAction(async () => {
     setTried(asked);
-    const { project } = await call("create_project", { ...plan.input, machine });
+    const opened = way === "folder" ? folder.trim().replace(/(?<=.)\/+$/, "") : undefined;
+    const known = opened && (await projectOf(opened, machine));
+    const { project, folder: own } = known || (await call("create_project", { ...plan.input, machine }));
     await arrived(({ projects }) => projects.some((each) => each.project === project));
     close();
-    navigate(paths.newChat(project));
+    navigate(paths.newChat(project, known && !own.endsWith(opened.replace(/^~/, "")) ? opened : undefined));
   });
   return (
     <Dialog

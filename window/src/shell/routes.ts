@@ -24,7 +24,8 @@ export const paths = {
   home: "/",
   chat: (chat: string, opening: Opening = {}) => `/chat/${chat}${query({ ...opening })}`,
   agent: (agent: string, opening: Opening = {}) => `/agent/${agent}${query({ ...opening })}`,
-  newChat: (project?: string | null) => `/new${query({ project })}`,
+  /** `folder` is where the chat works, if not in the project's own. */
+  newChat: (project?: string | null, folder?: string) => `/new${query({ project, folder })}`,
   project: (project: string) => `/project/${project}`,
   /** A page opens on the machine that the screen before it was about. */
   settings: (page?: string) =>
