@@ -142,6 +142,7 @@ def test_a_second_clone_joins_its_project_until_it_is_added_itself(host, repo):
         checked = host.run(clone)
         assert (checked["project"], checked["folder"]) == (project, str(clone))
     assert host.call("projects", project=str(other))["projects"][0]["project"] == project
+    assert host.refused("delete_project", project=str(other))["code"] == "unknown_project"
 
     assert host.call("create_project", folder=str(other))["project"] == host.run(other)["project"] != project
     assert host.run(local, worktree=True)["project"] != project

@@ -62,11 +62,12 @@ class Projects:
         sql = "SELECT * FROM projects WHERE ?1 IN (project, folder) OR name = ?1"
         return self._db.kept.record(Project, sql, named)
 
-    async def get(self, named: str) -> Project:
-        """A project that is already here, by id, name or any folder in it."""
+    async def get(self, named: str, *, joins: bool = True) -> Project:
+        """A project that is already here, by id, name or any folder in it, or with `joins` in another clone of it."""
         found = self.find(named)
         if not found and looks_like_a_path(named):
-            found = self.at(await self._joined(await place_of(named)))
+            place = await place_of(named)
+            found = self.at(await self._joined(place) if joins else place)
         if not found:
             raise self._unknown(named)
         return found

@@ -156,7 +156,7 @@ class ProjectOperations:
     async def delete_project(self, caller: Caller, given: OneProject) -> Commit[Released]:
         """Remove a project and delete its chats. Its folder stays, and so does each worktree that holds work
         which is not merged or pushed."""
-        project = await self._projects.get(given.project)
+        project = await self._projects.get(given.project, joins=False)
         async with self._removal.at_rest(caller, "project", project.project) as chats:
             released = await self._removal.release(Parting(caller, chats, for_good=True, project=project))
 

@@ -90,5 +90,5 @@ def remove(project: Named, yes: Yes = False) -> None:
     """Remove a project and delete its chats. Its folder stays."""
     found = _find(project)
     confirm(f"This deletes every chat of {found['name']} for good. {found['folder']} stays.", yes)
-    done = call("delete_project", project=found["project"])
+    done = call("delete_project", project=project_named(project or "."))
     output.result(done, with_fates(f"Removed {found['name']}.", done))
