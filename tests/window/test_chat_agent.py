@@ -155,3 +155,16 @@ def test_a_running_thought_shows_its_last_three_lines(host, model, open_window):
     expect(thought).to_have_attribute("aria-expanded", "true")
     assert round(thought.bounding_box()["height"] / short) == 3
     host.call("stop", chat=agent["chat"])
+
+
+def test_a_restart_leaves_a_line_between_the_messages(new_host, open_window):
+    host = new_host()
+    chat, hold = host.call("create_agent")["chat"], Hold()
+    host.model.script(hold, "Went on.")
+    host.call("steer", chat=chat, message="Work.")
+    assert hold.reached.wait(60)
+    assert host.restart().settled(chat)["reply"] == "Went on."
+
+    page = open_window(host, f"/chat/{chat}")
+
+    expect(log(page).get_by_text("Stopped because Lookout did")).to_be_visible()

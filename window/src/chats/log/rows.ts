@@ -95,7 +95,7 @@ function changedRow(turn: Turn, files: ChangedFile[]): Row[] {
 function isFolded(item: Item): item is Step {
   if (item.kind === "call") return !(item.result && !item.result.failed && toolKind(item.name).Outcome);
   if (item.kind === "notice") return !noticeKinds[item.entry.topic]?.standsAlone;
-  return item.kind === "thought" || item.kind === "pause";
+  return item.kind === "thought" || (item.kind === "pause" && item.entry.problem.code !== "restart");
 }
 
 function folded(turn: Turn, items: Item[]): Row[] {

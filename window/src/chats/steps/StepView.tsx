@@ -1,4 +1,4 @@
-import { Brain, Clock, FoldVertical, Info } from "lucide-react";
+import { Brain, Clock, FoldVertical, Info, RotateCcw } from "lucide-react";
 import type { NoticeEntry } from "../../api/operations.gen";
 import { Markdown } from "../../markdown/Markdown";
 import type { Step } from "../log/turns";
@@ -31,7 +31,9 @@ export function StepView({ step }: { step: Step }) {
         </StepLine>
       );
     case "pause": {
-      const { message, words, model } = step.entry.problem;
+      const { code, message, words, model } = step.entry.problem;
+      if (code === "restart")
+        return <StepLine id={step.key} icon={RotateCcw} words="Stopped because Lookout did, then went on" />;
       return (
         <StepLine id={step.key} icon={Clock} words="Waited, then went on">
           <Labelled values={{ cause: message, "the provider said": words, model }} />
