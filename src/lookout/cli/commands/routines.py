@@ -1,5 +1,6 @@
 """Routines: prompts that run on a schedule, or when a webhook arrives."""
 
+import shlex
 from typing import Annotated, Literal
 
 import typer
@@ -32,7 +33,9 @@ Whose = Annotated[
 Routine = Annotated[str, typer.Argument(metavar="ROUTINE", help="Its name or id.")]
 Webhook = Annotated[bool, typer.Option("--webhook", help="Run when a signed event arrives.")]
 PublicKey = Annotated[str | None, typer.Option(metavar="KEY", help="A webhook signed with this Ed25519 key.")]
-Check = Annotated[str | None, typer.Option(metavar="COMMAND", help="Run this first, at no token cost.")]
+Check = Annotated[
+    str | None, typer.Option(metavar="COMMAND", help="Run this first, in the agent's home, at no token cost.")
+]
 When = Annotated[
     Literal["changes", "output", "succeeds", "fails"] | None,
     typer.Option(help="What the check must do for the prompt to run; `changes` by default."),
@@ -122,6 +125,9 @@ def new(
     )
     made = call("create_routine", chat=find_chat(owner)["chat"], schedule=schedule, paused=paused, **fields)
     output.result(made, _described(made))
+    if check and not made["webhook"]:
+        trial = shlex.join(["lookout", "routine", "test-check", owner, check])
+        output.note(f"Its check has not run yet. To try it: {trial}", "dim")
 
 
 @routine.command("list")
@@ -212,7 +218,9 @@ def resume(name: Routine, agent: Whose = None) -> None:
 @routine.command()
 def run(name: Routine, agent: Whose = None) -> None:
     """Run a routine now: its check, then its prompt whatever the check said."""
-    output.result(_call("run_routine", name, agent), "Started. `lookout routine show` says how it went.")
+    started = _call("run_routine", name, agent)
+    show = shlex.join(["lookout", "routine", "show", name, *(["--agent", agent] if agent else [])])
+    output.result(started, f"Started. `{show}` says how it went.")
 
 
 @routine.command()
