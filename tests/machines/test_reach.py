@@ -88,6 +88,14 @@ def test_a_chat_is_run_read_and_watched_from_another_machine(desk, vps, tmp_path
     assert listed(desk, chat, state="done")["machine"] == listed(desk, project["project"])["machine"] == "vps"
 
 
+def test_an_agent_for_a_project_is_made_where_the_project_is(desk, vps, tmp_path):
+    project = project_on(vps, tmp_path / "site")
+
+    made = desk.call("create_agent", projects=[project["name"]])
+
+    assert (made["machine"], made["projects"]) == ("vps", [project["project"]])
+
+
 def test_subagents_are_listed_from_every_machine(desk, vps):
     for host in (vps, desk):
         host.model.script(call("Task", prompt=f"Count quokkas on {host.name}."))

@@ -12,7 +12,7 @@ from functools import partial
 from lookout.machines.crossing import Crossing
 from lookout.machines.directory import UNREACHABLE, Directory
 from lookout.machines.following import Following
-from lookout.machines.whereabouts import PATIENCE, Whereabouts, target_of
+from lookout.machines.whereabouts import PATIENCE, Whereabouts, first_project_of, target_of
 from lookout.operations.caller import Caller
 from lookout.operations.router import Router
 from lookout.system.errors import Refusal
@@ -61,7 +61,7 @@ class Reach:
         if named is not None:
             machine = self._named(named)
             return await self._on(None if name in ABOUT_MACHINES else machine, caller, name, payload)
-        if target := target_of(payload):
+        if target := (first_project_of if name == "create_agent" else target_of)(payload):
             machine = await self._whereabouts.of(caller, target)
             try:
                 return await self._on(machine, caller, name, payload)

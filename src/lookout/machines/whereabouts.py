@@ -48,6 +48,12 @@ def target_of(payload: Json) -> Target | None:
     return None
 
 
+def first_project_of(payload: Json) -> Target | None:
+    """A new agent is made where its project is."""
+    projects = payload.get("projects")
+    return target_of({"project": projects[0]}) if projects and isinstance(projects, list) else None
+
+
 class Whereabouts:
     def __init__(self, db: Database, link: Link, directory: Directory) -> None:
         self._db = db

@@ -168,5 +168,5 @@ class Projects:
         return Refusal(
             "unknown_project",
             f"There is no project called {named[:200]!r}.",
-            f"Give a folder's full path, {SCRATCH}{f', or one of: {names}' if names else ''}.",
+            f"Give a folder's full path, {f'{SCRATCH}, or one of: {names}' if names else f'or {SCRATCH}'}.",
         )

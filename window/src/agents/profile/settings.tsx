@@ -41,7 +41,7 @@ export function Projects({ agent }: RowProps) {
       <p className="muted">
         {projects.length
           ? "It works in these folders as well as its own, and reads their rules."
-          : "Add a project in the sidebar, and it can work there as well as in its own folder."}
+          : `Add a project on ${agent.machine}, and it can work there as well as in its own folder.`}
       </p>
       <Card>
         {projects.map(({ project, name, folder }) => (
