@@ -1,7 +1,10 @@
 import asyncio
+import re
+from pathlib import Path
 
 import pytest
 
+import lookout
 from lookout.store.events import BACKLOG, Events
 from lookout.store.migrations import open_database
 from lookout.store.scopes import declared_scopes
@@ -168,3 +171,10 @@ async def test_a_watcher_that_stops_reading_is_dropped_alone(db):
             assert await quick.batch() == [number]
         with pytest.raises(Refusal, match="too far behind"):
             await slow.batch()
+
+
+def test_no_statement_writes_a_table_that_it_does_not_name():
+    """Kept answers would go stale. Only the search index has triggers, and nothing keeps its answers."""
+    schema = "\n".join(each.read_text() for each in Path(lookout.__file__).parent.glob("*/sql/*.sql"))
+    hidden = re.findall(r"CREATE (?:TRIGGER|VIEW) \w+|ON (?:DELETE|UPDATE) (?:CASCADE|SET)", schema, re.I)
+    assert hidden == ["CREATE TRIGGER entry_added", "CREATE TRIGGER entry_deleted"]
