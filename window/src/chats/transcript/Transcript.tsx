@@ -81,7 +81,12 @@ export function Transcript({ entries, loadEarlier, at, sent, empty }: Props) {
           <Virtualizer ref={list} data={[...rows, null]} shift={shift} bufferSize={600} onScroll={fill}>
             {(row) =>
               row ? (
-                <div key={row.key} className="chat-column" data-first={(row === rows[0] && row.seq <= 1) || undefined} data-found={row === found || undefined}>
+                <div
+                  key={row.key}
+                  className="chat-column"
+                  data-first={(row === rows[0] && row.seq <= 1) || undefined}
+                  data-found={row === found || undefined}
+                >
                   {row === news.row && <NewLine onSeen={news.onSeen} />}
                   <RowView row={row} />
                 </div>
