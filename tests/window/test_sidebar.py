@@ -1,10 +1,12 @@
 """The sidebar: organizing agents, what each row says, and staying in step with the host."""
 
+import json
 import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from lookout.agents.sidebar import SCREENFUL
 from tests.support.model_server import Hold, call, fail
 from tests.window.browser import fits
 
@@ -225,3 +227,32 @@ def test_on_a_phone_it_is_a_drawer_whose_menus_open_on_a_long_press(new_host, op
     expect(sidebar(page)).to_have_count(0)
     expect(page.get_by_label("Message", exact=True)).to_be_in_viewport()
     assert fits(page)
+
+
+def test_a_long_sidebar_shows_its_first_screenful_before_the_rest_has_come(host, open_window):
+    agents = [host.call("create_agent", name=f"Crowd {number}")["agent"] for number in range(SCREENFUL + 1)]
+    page, held, released = open_window(host, f"/agent/{agents[-1]}"), [], []
+
+    def relay(socket):
+        def heard(message):
+            is_later = json.loads(message).get("event", {}).get("reset") is False and '"sections"' in message
+            held.append((socket, message)) if is_later and not released else socket.send(message)
+
+        socket.connect_to_server().on_message(heard)
+
+    try:
+        page.route_web_socket("**/api/watch", relay)
+        page.reload()
+        expect(sidebar(page).locator(".agent-row")).to_have_count(SCREENFUL)
+        expect(sidebar(page)).to_have_attribute("aria-busy", "true")
+        expect(page.get_by_text("This agent isn't here")).to_have_count(0)
+        while held:
+            socket, message = held.pop(0)
+            socket.send(message)
+        released.append(True)
+        expect(row(page, f"Crowd {SCREENFUL}")).to_have_attribute("aria-current", "page")
+        expect(page.get_by_role("textbox", name="Message")).to_be_visible()
+    finally:
+        page.close()
+        for agent in agents:
+            host.call("delete_agent", agent=agent)

@@ -10,7 +10,7 @@ import {
   Server,
   Trash2,
 } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { type Agent, call, type Section, useSidebar } from "../api";
 import { attempt, IconButton, Menu, type MenuItem, useStore } from "../kit";
 import { newAgentOn } from "../machines/menus";
@@ -134,7 +134,13 @@ function Rows({ agents, section }: { agents: Agent[]; section: string | null }) 
   );
 }
 
-function MovableRow({ agent, next, section }: { agent: Agent; next?: Agent; section: string | null }) {
+interface MovableProps {
+  agent: Agent;
+  next?: Agent;
+  section: string | null;
+}
+
+const MovableRow = memo(function MovableRow({ agent, next, section }: MovableProps) {
   const drop = useDrop({
     agent: (moved, lower) =>
       call("configure_agent", { agent: moved, section, before: (lower ? next : agent)?.agent ?? null }),
@@ -145,7 +151,7 @@ function MovableRow({ agent, next, section }: { agent: Agent; next?: Agent; sect
       <WorkRows agent={agent} />
     </>
   );
-}
+});
 
 interface SectionProps {
   section: Section;
