@@ -36,5 +36,7 @@ def run(kills: int = 1000, first_seed: int = 1) -> Report:
             found = [f"{fault} (seed {seed}, in {folders.root})" for fault in faults]
             break
         shutil.rmtree(folders.root)
-    rows = [(name, f"{count:,}") for name, count in (*counts.items(), ("Faults found", len(found)))]
+    rows = [
+        (name.capitalize(), f"{count:,}") for name, count in (*counts.items(), ("Faults found", len(found)))
+    ]
     return Report(Table((f"Seeds {first_seed} to {seed}", "Count"), rows), faults=found)
