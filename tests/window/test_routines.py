@@ -67,6 +67,7 @@ def test_routines_are_made_tried_switched_and_read_in_the_window(new_host, open_
     )
     dialog.get_by_role("button", name="Done").click()
     page.get_by_role("button", name="More for Morning summary").click()
+    expect(page.get_by_role("menuitem", name="New secret")).to_be_visible()
     page.get_by_role("menuitem", name="Delete").click()
     dialog.get_by_role("button", name="Delete routine").click()
     expect(page.get_by_text("No routines yet")).to_be_visible()

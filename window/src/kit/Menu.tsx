@@ -79,8 +79,12 @@ function List({ items, parts, choose }: { items: Items; parts: Parts; choose(ite
   const { Item, CheckboxItem, Group, Label, Portal, Separator, Sub, SubContent, SubTrigger } = parts;
   const [unfolded, setUnfolded] = useState<string | null>(null);
   const phone = usePhone();
-  return tidy(items).map((item, at) => {
-    const key = `item-${at}`;
+  const times = new Map<string, number>();
+  return tidy(items).map((item) => {
+    // By its words, so that the item in hand stays the same one when an open menu gains or loses others.
+    const words = item === "separator" ? "" : "heading" in item ? item.heading : item.label;
+    times.set(words, (times.get(words) ?? 0) + 1);
+    const key = `${times.get(words)} ${words}`;
     if (item === "separator") return <Separator key={key} className="menu-separator" />;
     if ("heading" in item) {
       return (
