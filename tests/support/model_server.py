@@ -37,6 +37,7 @@ class ModelServer:
         self.pages = {}
         """JSON for other GET paths, such as llama.cpp's `/props`."""
         self.closed = False
+        self.resets = 0
         self._changed = threading.Condition()
         self.reset()
         self._http = _Listener(self)
@@ -66,6 +67,7 @@ class ModelServer:
 
     def reset(self):
         with self._changed:
+            self.resets += 1
             self.requests, self.helper_requests, self.violations = [], [], []
             self._queues, self._helper_queue = {None: deque()}, deque()
 
@@ -102,6 +104,8 @@ class ModelServer:
         wire = WIRES[seen.api]
         faults = list(wire.faults(seen)) if self.strict else []
         with self._changed:
+            if seen.resets != self.resets:
+                raise ConnectionAbortedError
             (self.requests if seen.tools else self.helper_requests).append(seen)
             self._changed.notify_all()
             if not self.accepts(seen.headers):
@@ -164,7 +168,8 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def do_POST(self):
         size, path = int(self.headers["content-length"]), self.path.partition("?")[0]
-        # A request that was stopped before it was read must not take a reply that is meant for the next.
+        # A request that was stopped, or is an earlier test's, must not take a reply that is meant for the next.
+        resets = self.server.owner.resets
         if len(sent := self.rfile.read(size)) < size or self._has_hung_up():
             raise ConnectionAbortedError
         api = "gemini" if path.endswith(":streamGenerateContent") else ROUTES.get(path)
@@ -178,7 +183,7 @@ class _Exchange(BaseHTTPRequestHandler):
         except (KeyError, TypeError, ValueError) as error:
             self.server.owner.violations.append(f"{api}: malformed request: {error!r}")
             return self._whole(raw(*self.wire.error("rejected", f"malformed request: {error!r}")))
-        self.stream = self.wire.Stream(seen)
+        self.stream, seen.resets = self.wire.Stream(seen), resets
         return self._play(self.server.owner.step_for(seen), seen)
 
     def _play(self, step, seen):

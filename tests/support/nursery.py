@@ -28,6 +28,8 @@ IMPORTED = (
     "lookout.connectors.wire.session",
     "lookout.models.catalogue",
     "lookout.models.chat.adapter",
+    "lookout.models.sdk.anthropic",
+    "lookout.models.sdk.responses",
     "lookout.plane.client",
     "lookout.web.api",
     "uvicorn",

@@ -106,6 +106,8 @@ class Seen:
     usage: tuple | None = None
     port: int = 0
     """The client's port: requests that share one shared a connection."""
+    resets: int = 0
+    """How often the server had been reset when it came."""
 
     @property
     def tools(self):

@@ -31,6 +31,8 @@ HANDLED = re.compile(
 )
 REPORT_BREACHES = """addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`))"""
+SERIOUS_RULES_ONLY = """axe.configure({rules: axe._audit.rules
+    .filter((rule) => ["minor", "moderate"].includes(rule.impact)).map(({id}) => ({id, enabled: false}))})"""
 
 
 @pytest.fixture(scope="session")
@@ -119,16 +121,18 @@ def open_window(browser):
 
 @pytest.fixture(scope="session")
 def axe(_chromium):
-    """Checks what a page shows now with axe-core, in light and in dark. A serious finding fails."""
+    """Checks what a page shows now with axe-core, in light and in dark. A serious finding fails.
+    `other_theme=False` is for a screen whose colours another check has covered."""
     source = (WINDOW / "node_modules/axe-core/axe.min.js").read_text()
 
-    def check(page):
+    def check(page, *, other_theme=True):
         if not page.evaluate("'axe' in window"):
             page.evaluate(source)
+            page.evaluate(SERIOUS_RULES_ONLY)
         dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
         found = []
         # The other theme differs only in colour. The page's own comes last, and so stays.
-        for is_dark, only in ((not dark, {"runOnly": ["color-contrast"]}), (dark, {})):
+        for is_dark, only in [(not dark, {"runOnly": ["color-contrast"]})] * other_theme + [(dark, {})]:
             scheme = "dark" if is_dark else "light"
             page.emulate_media(color_scheme=scheme)
             options = {"resultTypes": ["violations"], "preload": False} | only

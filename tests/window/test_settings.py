@@ -24,7 +24,7 @@ def test_every_page_of_settings_fits_and_is_accessible(host, open_window, axe, p
         expect(page.get_by_role("heading", level=2, name=name).first).to_be_visible()
         expect(page.get_by_role("status", name="Loading")).to_have_count(0)
         assert fits(page) and page.locator(".page").evaluate("(it) => it.scrollWidth <= it.clientWidth")
-        axe(page)
+        axe(page, other_theme=not phone)
         if phone:
             expect(pages).to_have_count(0)
             page.get_by_role("link", name="Settings", exact=True).click()
