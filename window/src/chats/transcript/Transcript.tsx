@@ -41,6 +41,8 @@ interface Props {
 export function Transcript({ entries, loadEarlier, at, sent, empty }: Props) {
   const [chat, agent] = [useChat(), useAgent()];
   const [going, folds, showWork] = [isGoing(chat), Boolean(agent), Boolean(agent?.showWork)];
+  // A routine's own chat posts its reports here without a turn.
+  const isFresh = chat.turn === 0 && !entries.some((each) => each.kind === "notice" && "report" in each.data);
   const checkpoints = useWatchedCheckpoints(chat.chat);
   const { rows, current } = useMemo(() => {
     const turns = withRecorded(turnsOf(entries), checkpoints);
@@ -93,7 +95,7 @@ export function Transcript({ entries, loadEarlier, at, sent, empty }: Props) {
               ) : (
                 // What streams is a row too, so the reply that replaces it inherits its height and nothing moves.
                 <div key="end" className="chat-column transcript-end">
-                  {going ? <Working steps={current} /> : chat.turn === 0 ? empty : <ClosingLine />}
+                  {going ? <Working steps={current} /> : isFresh ? empty : <ClosingLine />}
                 </div>
               )
             }
