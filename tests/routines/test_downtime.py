@@ -55,9 +55,8 @@ def test_a_cut_off_check_is_not_run_again_and_a_later_time_still_catches_up(new_
 
 def test_over_a_month_of_sleeps_and_crashes_each_due_time_is_accounted_for_exactly_once(new_host):
     rig, dice = Rig(host := new_host()), random.Random(7)
-    rig.go_to(
-        "2055-03-01T00:10Z"
-    )  # The same days and hours each time, with a change of the clocks among them.
+    # The same days and hours each time, with a change of the clocks among them.
+    rig.go_to("2055-03-01T00:10Z")
     start = rig.now()
     routines = [
         rig.create({"cron": "30 2 * * *", "zone": "America/New_York"}, name="Nightly"),
