@@ -155,7 +155,7 @@ def side_by_side(screens, gap=48):
 
 def main():
     build_window()
-    images, wide = ROOT / "docs/images", {"viewport": {"width": 1280, "height": 760}}
+    images, wide = ROOT / "docs/images", {"viewport": {"width": 1280, "height": 746}}
     with tempfile.TemporaryDirectory() as temporary, ModelServer() as model, sync_playwright() as playwright:
         folder = Path(temporary).resolve()
         model.models = ["qwen3-coder"]
