@@ -83,7 +83,7 @@ def wire_sandbox(
     )
     operations = SandboxOperations(base.db, base.events, base.projects, agents.roster)
     base.processes.confine = sandboxes.confine
-    git.guard_with(sandboxes.hosts_git.guard)
+    base.on_close.append(git.guard_with(sandboxes.hosts_git.guard))
     runtime.checks.append(sandboxes.refuse_runtime)
     parts.seams.prepare.append(sandboxes.prepare)
     parts.seams.around_tool.insert(0, sandboxes.around_tool)  # Nobody is asked to approve what can't run.

@@ -5,8 +5,8 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,13 +71,17 @@ QUIETLY = {
 
 Guard = Callable[[Path, Sequence[str], dict[str, str]], AbstractContextManager[Sequence[str]]]
 """Given a folder, a command line and its variables, which it may change. Gives the command line to run."""
-_guard: Guard = lambda _folder, argv, _env: nullcontext(argv)  # noqa: E731
+_guards: list[Guard] = []
 
 
-def guard_with(guard: Guard) -> None:
-    """For every git command of this process, so that no caller can forget it."""
-    global _guard
-    _guard = guard
+def guard_with(guard: Guard) -> Callable[[], Awaitable[None]]:
+    """For every git command of this process, so that no caller can forget it. Gives what lifts it."""
+
+    async def lift() -> None:
+        _guards.remove(guard)
+
+    _guards.append(guard)
+    return lift
 
 
 async def git(
@@ -94,7 +98,10 @@ async def git(
     }
     whole = {**inherited, **_NO_PROMPTS, "GIT_ASKPASS": "", "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
     whole |= env or {}
-    with _guard(folder, ["git", "-C", str(folder), *arguments], whole) as argv:
+    argv: Sequence[str] = ["git", "-C", str(folder), *arguments]
+    with ExitStack() as guarded:
+        for guard in _guards:
+            argv = guarded.enter_context(guard(folder, argv, whole))
         return await _run(argv, whole, stdin, timeout)
 
 
