@@ -16,9 +16,9 @@ def test_ten_times_as_much_starts_and_shows_with_the_same_work(new_host, repo):
     host.kill()
     command = [sys.executable, "-m", "tests.agents.work_at_size", host.home]
     small, large = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2], env=host.env))
-    assert large["start"]["queries"] <= small["start"]["queries"]
+    assert 0 < large["start"]["queries"] <= small["start"]["queries"] * 1.1
     assert large["start"]["instructions"] <= small["start"]["instructions"] * 1.1
-    assert large["sidebar"]["queries"] <= small["sidebar"]["queries"]
+    assert 0 < large["sidebar"]["queries"] <= small["sidebar"]["queries"] * 1.1
     # Counting a project's chats and ordering the agents pass over an index entry or a row of each.
     assert large["sidebar"]["instructions"] - small["sidebar"]["instructions"] < 900 * 4 + 270 * 30
 

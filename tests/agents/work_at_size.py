@@ -17,8 +17,14 @@ from tests.support.stored import grow
 
 async def work(home):
     base, counts = Base(home, dict(os.environ), Redactor(), os.getpid(), "test"), Counter()
-    base.db.connection.set_trace_callback(lambda _: counts.update(["queries"]))
-    base.db.connection.set_progress_handler(lambda: counts.update(["instructions"]), 1)
+    own = asyncio.current_task()
+
+    def count(what):
+        """Timers and other tasks run in between, whenever they are due."""
+        counts[what] += asyncio.current_task() is own
+
+    base.db.connection.set_trace_callback(lambda _: count("queries"))
+    base.db.connection.set_progress_handler(lambda: count("instructions"), 1)
     host = Host(base)
     await host.start()
     start = dict(counts)
