@@ -111,7 +111,7 @@ def test_a_chats_switch_holds_for_it_and_its_subagents_alone(host, model, repo, 
     assert not offered(host)
 
 
-def test_a_tool_that_is_off_never_reaches_its_server_but_for_an_exception(host, repo, remote):
+def test_a_tool_that_is_off_is_not_called_but_for_an_exception(host, repo, remote):
     server, hazel = remote(), host.call("create_agent")
     host.call("add_connector", id="docs", url=server.url)
     host.call("test_connector", connector="docs")
