@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from lookout.agents.plain import first_line
 from lookout.agents.sidebar import RECENT
+from lookout.system.plain import first_line
 from tests.support.model_server import Hold, call, fail
 
 KINDS = ("agent", "chat", "project", "section")

@@ -11,7 +11,8 @@ def told(host, chat):
 
 
 def test_the_users_turn_notifies_unless_they_read_it_or_stopped_it(host, model, repo):
-    model.script(f"## **Fixed** it with `{KEY}`\n\nDetails.", "Seen.", fail("sign_in"), held := Hold())
+    reply = f"```mermaid\nflowchart TD\n```\n## **Fixed** it with `{KEY}`\n\nDetails."
+    model.script(reply, "Seen.", fail("sign_in"), held := Hold())
     chat = host.run(repo)["chat"]
     host.advance(GRACE)
     [(title, body, state)] = told(host, chat)

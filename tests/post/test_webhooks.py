@@ -107,3 +107,6 @@ def test_a_routine_is_found_by_its_id_or_name_on_whichever_machine_has_it(crew, 
     assert "Evening" not in crew.do(laptop, "Ada", call("Routine", action="list"))
     laptop.call("delete_routine", routine=ids[1])
     assert [each["name"] for each in server.call("routines", agent="Bo")["routines"]] == ["Evening"]
+    server.kill()
+    crew.offline(server, hub)
+    assert "Offline: server." in hub.refused("routine", routine="Evening")["message"]

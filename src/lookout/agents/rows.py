@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from lookout.agents.plain import first_line
 from lookout.agents.roster import Agent, Roster
 from lookout.chats.directory import Chats
 from lookout.chats.inbox import Inbox
@@ -16,6 +15,7 @@ from lookout.chats.views import ChatRow, Views
 from lookout.operations.router import Machine
 from lookout.projects.projects import Projects
 from lookout.store.database import Database
+from lookout.system.plain import first_line
 from lookout.system.shapes import Json, Shape, Time
 
 Mood = Literal["idle", "busy", "asleep", "sad"]

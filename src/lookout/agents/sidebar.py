@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 from pydantic import Field
 
-from lookout.agents.plain import parser
 from lookout.agents.roster import Roster
 from lookout.agents.rows import AgentRow, Rows
 from lookout.agents.sections import AgentSection
@@ -18,6 +17,7 @@ from lookout.projects.projects import ListedProject, Projects
 from lookout.store.database import Database
 from lookout.store.events import CHANGES, Change, Events, Subscription
 from lookout.system.errors import Refusal
+from lookout.system.plain import parser
 from lookout.system.shapes import Shape
 
 RECENT = 30

@@ -126,6 +126,13 @@ class Whereabouts:
                 f"More than one machine has a routine called {named[:100]!r}.",
                 "Name its agent too, or give its id.",
             )
+        away = [each.name for each in self._directory.machines() if not self._directory.is_online(each.id)]
+        if away and not holders and not is_here:
+            raise Refusal(
+                "unknown_routine",
+                f"No machine that is online has a routine {named[:100]!r}. Offline: {', '.join(away)}.",
+                "`lookout routine list` lists the routines. If it is on a machine that is off, start that one.",
+            )
         return next(iter(holders), None)
 
     async def _ask_one(self, machine: str, target: Target) -> str | None:

@@ -1,6 +1,5 @@
 """Which of a chat's own moments need the user: their turn's end, a question, a turn that can't be resumed."""
 
-import re
 from itertools import takewhile
 
 from lookout.chats.directory import Chats
@@ -10,14 +9,10 @@ from lookout.chats.questions import Questions
 from lookout.chats.records import Chat, Turn
 from lookout.notifications.record import Notifications
 from lookout.store.database import Database
+from lookout.system.plain import first_line
 
-_MARKS = re.compile(r"^\s*(?:```.*|#+\s|>\s?|[-*+]\s)|\*\*|`")
-
-
-def first_line(text: str) -> str:
-    """The first line that says something, without Markdown's marks."""
-    lines = (_MARKS.sub("", line).strip() for line in text[:4000].splitlines())
-    return next((line for line in lines if line.strip("-=*_ ")), "")
+_ENOUGH = 4000
+"""Characters of a reply in which its first line is looked for."""
 
 
 class Occasions:
@@ -53,7 +48,7 @@ class Occasions:
         self.answered(chat.chat)
         if chat.parent or turn.state == "stopped":
             return
-        said = first_line(turn.reply or "")
+        said = first_line((turn.reply or "")[:_ENOUGH])
         if turn.state == "done":
             needed = (said or not chat.agent) if self._is_the_users(turn) else said and self._follows_up(turn)
             title, body = chat.title, said or "Finished."

@@ -1,10 +1,10 @@
 """What teamwork puts on an agent's line in the sidebar."""
 
-from lookout.agents.plain import first_line
 from lookout.agents.roster import Agent
 from lookout.agents.rows import Standing
 from lookout.chats.views import ChatRow
 from lookout.store.database import Database
+from lookout.system.plain import first_line
 from lookout.teams.telling import TO_USER
 
 _MESSAGED = (

@@ -2,7 +2,6 @@
 
 from itertools import takewhile
 
-from lookout.agents.plain import first_line
 from lookout.agents.roster import Roster
 from lookout.chats.cause import Cause
 from lookout.chats.directory import Chats
@@ -11,6 +10,7 @@ from lookout.chats.log import Log
 from lookout.chats.records import Chat, Turn
 from lookout.notifications.record import Notifications
 from lookout.store.database import Database
+from lookout.system.plain import first_line
 from lookout.system.redactor import Redactor
 from lookout.teams.asks import Asks
 from lookout.teams.mail import Mail
