@@ -1,5 +1,6 @@
 """Fixtures for tests that drive a host. Most tests share one."""
 
+import gc
 import signal
 
 import pytest
@@ -23,6 +24,10 @@ SLOWEST = ("endurance", "moves", "plane", "post", "sync", "machines", "window")
 def pytest_collection_modifyitems(items):
     """The slow packages go first, so that the workers finish together."""
     items.sort(key=lambda item: item.path.parent.name not in SLOWEST)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What the tests import would otherwise be looked over at every full collection.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -82,9 +82,14 @@ def _nursery():
     return ours
 
 
-def _serve(line):
+def import_ahead():
     for module in IMPORTED:
         import_module(module)
+
+
+def _serve(line):
+    gc.disable()  # The daemon turns it on once it is up.
+    import_ahead()
     for chore in import_module("lookout.host.warming").chores():
         chore()
     gc.freeze()
