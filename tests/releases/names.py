@@ -1,8 +1,11 @@
 """All that today's product offers by name, one fact a line. A later release may add lines, and drop none."""
 
+import ast
 import asyncio
 import hashlib
+import importlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +14,8 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.json_schema import models_json_schema
 
+import lookout
+from lookout.chats.tool import schema_of
 from lookout.cli.main import every_command
 from lookout.host.base import Base
 from lookout.host.host import Host
@@ -34,6 +39,7 @@ def _lines():
     tools = [(f"tool {each['name']}", each["inputSchema"]) for each in listing(operations)]
     return {
         *_commands(),
+        *_in_the_source(),
         *_operations(operations.values()),
         *(line for at, schema in tools for line in _shape(at, schema, {}, given=True)),
         *(f"route {each.path} {verb}" for each in routes for verb in getattr(each, "methods", None) or ["*"]),
@@ -77,6 +83,24 @@ def _commands():
                 yield from [at + REQUIRED] * each.required
                 yield from [f"{at} :flag"] * getattr(each, "is_flag", False)
                 yield from (f"{at} ={choice}" for choice in get_args(kind) if get_origin(kind) is Literal)
+
+
+def _in_the_source():
+    """A model's tools, which hooks name; and the error codes and variables that the manual gives."""
+    source = Path(lookout.__file__).parent
+    manual = " ".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    words = set(re.findall(r"\w+_\w+|(?<=`)\w+(?=`)", manual))
+    for file in source.rglob("*.py"):
+        text = file.read_text()
+        yield from (f"variable {name}" for name in words.intersection(re.findall(r"LOOKOUT_\w+", text)))
+        yield from (f"code {code}" for code in words.intersection(re.findall(r'Refusal\(\s*"(\w+)"', text)))
+        for node in ast.walk(ast.parse(text)) if re.search(r"\bTool\(", text) else ():
+            match node:
+                case ast.Call(ast.Name("Tool"), [ast.Constant(name), _, ast.Name(arguments), *_]):
+                    module = ".".join(file.relative_to(source.parent).with_suffix("").parts)
+                    widest = "AgentArguments" if name == "Routine" else arguments
+                    schema = schema_of(getattr(importlib.import_module(module), widest))
+                    yield from _shape(f"model's tool {name}", schema, {}, given=False)
 
 
 def _operations(operations):
