@@ -1,6 +1,7 @@
 """The chats of this machine: their rows and their folders."""
 
 import asyncio
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,13 @@ from lookout.system.errors import Refusal
 from lookout.system.paths import inside
 
 SHORTEST_PREFIX = 4
+THROWAWAY = "sandbox"
+"""Among a chat's files: its temporary folder and its package caches, which no backup, move or export takes."""
+
+
+def is_throwaway(path: str) -> bool:
+    """`path` is relative to the state folder, or to an agent's."""
+    return bool(re.fullmatch(rf"(agents/[^/]+/)?chats/[^/]+/{THROWAWAY}", path))
 
 
 class Chats:

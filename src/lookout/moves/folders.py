@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+from lookout.chats.directory import is_throwaway
 from lookout.moves.sealing import damaged
 
 _MOST_HOPS = 40
@@ -25,6 +26,8 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
         with suppress(FileNotFoundError):
             for name in sorted(each.name for each in (root / folder).iterdir()):
                 path = f"{folder}/{name}" if folder else name
+                if is_throwaway(path):
+                    continue
                 with suppress(FileNotFoundError):
                     found = (root / path).stat(follow_symlinks=not folder)
                     if stat.S_ISDIR(found.st_mode):

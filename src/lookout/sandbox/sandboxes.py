@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lookout.agents.presence import ProfileArguments
 from lookout.agents.roster import INSTRUCTIONS, Roster
-from lookout.chats.directory import Chats
+from lookout.chats.directory import THROWAWAY, Chats
 from lookout.chats.operations.starting import Start
 from lookout.chats.records import Chat, FarChat, Turn
 from lookout.chats.seams import Pending, Proceed, Section
@@ -68,7 +68,7 @@ class Sandboxes:
         if (network := self.network_of(chat)) is None:
             return None
         folder, files = unmoved(self._chats.folder_of(chat), self._home), self._chats.files_of(chat)
-        scratch = self._chats.files_of(self._chats.root(chat)) / "sandbox"
+        scratch = self._chats.files_of(self._chats.root(chat)) / THROWAWAY
         writable, guarded = [scratch / "tmp", scratch / "cache"], list[Path]()
         for each in writable:
             each.mkdir(parents=True, exist_ok=True)

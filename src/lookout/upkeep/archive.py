@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import lookout
+from lookout.chats.directory import is_throwaway
 from lookout.store.migrations import open_database
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
@@ -65,8 +66,9 @@ def _add_tree(tar: tarfile.TarFile, home: Path, path: Path, spared: Path) -> Non
 
     A link in the state folder itself is followed: it stands for state that the user keeps elsewhere.
     """
+    if is_throwaway(name := str(path.relative_to(home))):
+        return
     with suppress(FileNotFoundError):
-        name = str(path.relative_to(home))
         if path.is_symlink() and path.parent != home:
             tar.add(path, name, recursive=False)
         elif path.is_dir():
