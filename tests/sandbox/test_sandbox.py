@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tarfile
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -9,10 +10,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from lookout.moves.folders import walk
 from lookout.sandbox.bounds import SHARED, Bounds
 from lookout.sandbox.confining import seatbelt_profile
 from tests.support.host import eventually, git, is_alive
 from tests.support.model_server import call, say
+from tests.support.repositories import add_remote
 
 
 @pytest.fixture
@@ -172,7 +175,6 @@ def test_a_projects_worktree_commits_with_the_network_off_and_stop_still_ends_it
     assert (outside / "free").exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="macOS always has sandbox-exec")
 def planted(marker):
     """Makes the current folder a repository whose settings run a command for whoever reads `a`."""
     return (
@@ -220,6 +222,45 @@ def test_the_hosts_git_runs_nothing_outside_that_a_sandbox_planted(host, model, 
     assert not marker.exists()
 
 
+def test_a_push_runs_its_hook_in_the_sandbox(host, model, repo, tmp_path):
+    marker, (remote, _) = tmp_path / "ran", add_remote(repo)
+    git(repo, "config", "core.hooksPath", "hooks")
+    host.call("create_project", folder=str(repo))
+    host.call("set_sandbox", project=str(repo), on=True)
+    hook = f"touch {marker}; {{ echo $1; cat; }} > heard; test -e allowed"
+    model.script(tried(f"mkdir hooks && echo '{hook}' > hooks/pre-push && chmod +x hooks/pre-push"))
+    checked = host.run(repo, worktree=True)
+    chat, folder, branch = checked["chat"], Path(checked["worktree"]["path"]), checked["worktree"]["branch"]
+    host.call("commit_changes", chat=chat, message="A hook")
+
+    assert host.refused("push_worktree", chat=chat)["code"] == "push_failed"
+    (folder / "allowed").touch()
+    pushed = host.call("push_worktree", chat=chat)["commit"]
+    assert git(remote, "rev-parse", branch) == pushed
+    assert (folder / "heard").read_text().split()[:3] == ["origin", f"refs/heads/{branch}", pushed]
+    assert not marker.exists()
+
+
+def test_a_sandboxs_temporary_files_go_in_no_backup_or_export(new_host, tmp_path):
+    host = new_host()
+    agent = host.call("create_agent")
+    host.call("set_sandbox", agent=agent["agent"], on=True)
+    host.model.script(
+        tried(
+            "touch $TMPDIR/passing $XDG_CACHE_HOME/passing",
+            "mkdir -p chats/a/sandbox; touch chats/a/sandbox/kept",
+        )
+    )
+    host.say(agent["chat"], "Go.")
+    folder = Path(agent["home"]).parent
+    assert len(list(folder.rglob("passing"))) == 2
+
+    with tarfile.open(host.call("backup", to=str(tmp_path))["path"]) as backup:
+        for paths in (backup.getnames(), dict(walk(folder))):
+            assert {Path(path).name for path in paths} & {"passing", "kept"} == {"kept"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS always has sandbox-exec")
 def test_where_no_sandbox_can_be_had_nothing_pretends(new_host, repo, tmp_path):
     (tools := tmp_path / "bin").mkdir()
     for name in ("git", "bwrap", "bash", "touch"):

@@ -86,6 +86,7 @@ def test_commit_push_and_update(host, repo):
 
 
 GH = """#!/bin/sh
+git config remote.origin.url | grep -q shop && [ -z "$(ls -A "$(git rev-parse --show-toplevel)")" ] || exit 9
 cd "$(dirname "$0")"
 [ -e signed-in ] || { echo "Run gh auth login" >&2; exit 4; }
 if [ "$2" = create ]; then printf '%s\\n' "$@" > asked; cat >> asked; echo https://example.org/pull/7

@@ -2,7 +2,7 @@
 
 git runs what a repository's settings and hooks name, and looks into the repositories inside it. So whatever reads
 such a folder's files is confined too, and so is all git in a repository that a sandbox may have made or redirected.
-The rest needs the user's keys or the state folder, and runs outside with no hook.
+The rest needs the user's keys or the state folder, and runs outside with no hook but a confined `pre-push`.
 """
 
 import os
@@ -16,12 +16,14 @@ from pathlib import Path
 from lookout.projects.rules import down_to
 from lookout.sandbox.bounds import Bounds, git_parts, hidden_from_all, real, unmoved
 from lookout.sandbox.confining import confined
+from lookout.sandbox.pre_push import stand_in_for_pre_push
 from lookout.store.database import Database
 from lookout.system.git import QUIETLY
 from lookout.worktrees.pool import POOL
 
 _READ_FILES = {"add", "commit", "diff-files", "diff-index", "status", "update-index"}
 _HARMLESS = re.compile(r"PATH|HOME|USER|LOGNAME|EMAIL|TZ|LANG|LC_\w+|XDG_CONFIG_HOME|GIT_\w+")
+_OUTSIDE = QUIETLY | {"safe.bareRepository": "explicit", "push.recurseSubmodules": "no"}
 _USERS_SETTINGS = (".gitconfig", ".config/git")
 
 
@@ -47,19 +49,23 @@ class HostsGit:
             return
         checkout, repository, network = found
         verb = _verb(argv)
-        if repository and not named and verb not in _READ_FILES and self._leads_to(folder, repository):
-            # A push is the user's own act, and git-lfs uploads from its hook.
-            quiet = {"safe.bareRepository": "explicit"} | ({} if verb == "push" else QUIETLY)
-            yield [argv[0], *(part for each in quiet.items() for part in ("-c", "=".join(each))), *argv[1:]]
+        outside = repository and not named and verb not in _READ_FILES and self._leads_to(folder, repository)
+        if outside and verb != "push":
+            yield _with(argv, _OUTSIDE)
             return
         with tempfile.TemporaryDirectory(prefix="lookout-", ignore_cleanup_errors=True) as scratch:
             bounds = self._bounds(checkout, repository, real(scratch), network)
             if index := env.get("GIT_INDEX_FILE"):
                 bounds = replace(bounds, writable=(*bounds.writable, real(index).parent))
-            for name in [name for name in env if not _HARMLESS.fullmatch(name)]:
-                del env[name]
-            env["TMPDIR"] = str(bounds.scratch / "tmp")
-            yield confined(argv, bounds, Path("/"), os.environ.get("PATH"))
+            harmless = {name: value for name, value in env.items() if _HARMLESS.fullmatch(name)}
+            harmless["TMPDIR"] = str(bounds.scratch / "tmp")
+            if outside:
+                stand_in_for_pre_push(folder, bounds, harmless)
+                yield _with(argv, _OUTSIDE | {"core.hooksPath": str(bounds.scratch)})
+            else:
+                env.clear()
+                env |= harmless
+                yield confined(argv, bounds, Path("/"), os.environ.get("PATH"))
 
     def _around(self, folder: Path) -> tuple[Path, Path | None, bool] | None:
         """The innermost folder of a sandbox that holds this one, with its repository and its network."""
@@ -92,6 +98,10 @@ class HostsGit:
         settings = tuple(real(Path.home() / each) for each in _USERS_SETTINGS)
         writable = (scratch / "tmp", checkout, *more)
         return Bounds(writable, settings, hidden_from_all(self._home), scratch, network).guarding(guarded)
+
+
+def _with(argv: Sequence[str], settings: dict[str, str]) -> list[str]:
+    return [argv[0], *(part for each in settings.items() for part in ("-c", "=".join(each))), *argv[1:]]
 
 
 def _link(file: Path) -> str:

@@ -5,12 +5,14 @@ import json
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
 from lookout.chats.views import PullRequest
 from lookout.system.environment import Environment
 from lookout.system.errors import Refusal
+from lookout.system.git import QUIETLY, settings
 from lookout.system.shapes import Json
 
 _PATIENCE = 60
@@ -85,16 +87,18 @@ class Forge:
                 "gh_missing", "gh is not installed on this machine.", "Install it, and run `gh auth login`."
             )
         try:
-            ran = await asyncio.to_thread(
-                subprocess.run,
-                [program, *arguments],
-                cwd=checkout,
-                env=env,
-                input=stdin.encode(),
-                capture_output=True,
-                timeout=_PATIENCE,
-                start_new_session=True,
-            )
+            # gh needs only the remotes. Shown the files, its `git status` could run what a chat planted there.
+            with tempfile.TemporaryDirectory(prefix="lookout-") as empty:
+                ran = await asyncio.to_thread(
+                    subprocess.run,
+                    [program, *arguments],
+                    cwd=empty,
+                    env=env | settings(QUIETLY) | {"GIT_DIR": str(checkout / ".git"), "GIT_WORK_TREE": empty},
+                    input=stdin.encode(),
+                    capture_output=True,
+                    timeout=_PATIENCE,
+                    start_new_session=True,
+                )
         except subprocess.TimeoutExpired:
             raise Refusal(
                 "gh_failed", f"gh gave no answer within {_PATIENCE} seconds.", "Try again."
