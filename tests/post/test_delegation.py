@@ -7,7 +7,7 @@ import pytest
 
 from tests.machines.views import listed, saved
 from tests.support.host import MODEL, eventually, git, make_repository
-from tests.support.model_server import Hold, call, say
+from tests.support.model_server import Hold, call, fail, say
 
 
 @pytest.fixture
@@ -71,6 +71,8 @@ def test_news_is_kept_until_the_agents_machine_takes_it(crew, app, server, lapto
     assert len([each for each in laptop.entries(crew.chats["Ada"], "notice") if each["topic"] == "news"]) == 2
     assert laptop.settled(crew.chats["Ada"])["team"]["waitingOn"] == 0
 
+    listed(laptop, chat, reply="Tidied.")
+    assert "finished, on server, lane ci: Tidied." in crew.do(laptop, "Ada", call("Sessions"))
     assert "Tidied." in crew.do(laptop, "Ada", call("Sessions", chat=chat[:8]))
     assert "The lane 'ci' is the chat" in crew.do(laptop, "Ada", job(lane="ci", machine="laptop"))
     assert chat_in(crew.do(laptop, "Ada", job("More.", lane="ci", machine=None))) == chat
@@ -92,6 +94,78 @@ def test_an_agent_sees_its_merge_and_hears_of_a_worktree_on_another_machine(crew
     eventually(lambda: told().keys() >= {"merged", "worktree"}, "both notices")
     assert told()["merged"]["title"] == "Merged The job into main"
     assert f"lookout/chat-{chat[:8]}" in told()["worktree"]["text"]
+
+
+def test_steering_waits_for_a_machine_that_is_away_and_what_is_outdated_is_dropped(crew, app, server, laptop):
+    commit = call("Bash", command="git commit --allow-empty -qm Work")
+    server.model.script(commit, "Made.", when="Commit it.")
+    server.model.script(working := Hold(), "Changed course.", when="A job.")
+    made = chat_in(crew.do(laptop, "Ada", job("Commit it.", title="Made", worktree=True)))
+    taken = chat_in(crew.do(laptop, "Ada", job("Look.", title="Taken", worktree=True)))
+    busy = chat_in(crew.do(laptop, "Ada", job(title="Busy")))
+    assert working.reached.wait(60)
+    for chat, state in ((made, "done"), (taken, "done"), (busy, "running")):
+        listed(laptop, chat, state=state)
+    laptop.until(crew.chats["Ada"], lambda detail: detail["team"]["waitingOn"] == 1)
+    crew.machines.cut(server)
+
+    def steer(*actions):
+        return crew.do(laptop, "Ada", say("", *(call("Steer", to=to, **given) for to, given in actions)))
+
+    needless = steer((made, {"action": "stop"}), (made, {"action": "retry"}), (busy, {"action": "merge"}))
+    assert needless.count("there is nothing to do") == 3
+    waiting = steer(
+        (busy, {"action": "stop"}),
+        (busy, {"message": "Do it another way."}),
+        (made, {"action": "configure", "on_quota": "wait"}),
+        (made, {"action": "merge"}),
+        (made, {"action": "archive"}),
+        (taken, {"action": "merge"}),
+    )
+    assert waiting.count("It waits until that is back") == 5
+    server.say(taken, "This one is mine now.")
+    crew.machines.mend(server)
+
+    crew.heard("Ada", "Changed course.")
+    server.until(made, lambda detail: detail["archived"] and detail["onQuota"] == "wait")
+    assert working.abandoned.wait(60) and git(app["folder"], "log", "-1", "--format=%s") == "Work"
+
+    def outcomes():
+        crew.do(laptop, "Ada")
+        told = [each for each in laptop.entries(crew.chats["Ada"], "notice") if each["topic"] == "postponed"]
+        return len(told) == 5 and {each["title"]: each["text"] for each in told}
+
+    told = eventually(outcomes)
+    assert "The user has written in it since" in told.pop("Couldn't merge Taken")
+    assert told.keys() == {"Stopped Busy", "Changed the settings of Made", "Merged Made", "Archived Made"}
+
+
+def test_a_restart_is_news_only_of_a_chat_that_has_not_resumed(crew, app, server, laptop):
+    server.model.script(cut := Hold(), fail("overload", retry_after=3000), "At last.", when="A job.")
+    server.model.script(also_cut := Hold(), slow := Hold(), when="Think.")
+    stuck = chat_in(crew.do(laptop, "Ada", job(title="Stuck")))
+    crew.do(laptop, "Ada", job("Think.", title="Slow"))
+    assert cut.reached.wait(60) and also_cut.reached.wait(60)
+
+    server.restart()
+    server.until(stuck, lambda detail: detail["until"])
+    assert slow.reached.wait(60)
+    for host in crew.hosts:
+        host.advance(120)
+
+    assert stuck in crew.heard("Ada", "has not resumed two minutes later").last
+    assert laptop.settled(crew.chats["Ada"])["team"]["waitingOn"] == 2
+    server.call("retry", chat=stuck)
+    crew.heard("Ada", "At last.")
+    news = [each["title"] for each in laptop.entries(crew.chats["Ada"], "notice") if each["topic"] == "news"]
+    assert news == ["Stuck has not resumed", "Stuck finished"]
+
+
+def test_agents_without_asking_is_one_setting_for_the_account(crew, server, laptop):
+    for chooser, size in ((laptop, 3), (server, 24)):
+        chooser.call("set_allowance", agentsWithoutAsking=size)
+        for host in crew.hosts:
+            eventually(lambda: host.call("team_controls")["agentsWithoutAsking"] == size)  # noqa: B023
 
 
 def test_the_machine_with_the_most_room_and_a_cap_on_each(crew, app, server, laptop):

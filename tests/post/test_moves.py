@@ -44,7 +44,7 @@ def test_its_chats_report_to_its_new_machine_and_keep_its_limits(crew, hub, serv
     eventually(lambda: not_moved(laptop, "Ada") == [started[1]])
     listed = crew.do(hub, "Ada", call("Sessions"))
     assert "'Near' is running, on laptop" in listed and re.search(
-        r"'Far' is unreachable.*not moved yet", listed
+        rf"'Far' is unreachable.*not moved yet \(lookout handoff {started[1]} --to Ada --on server", listed
     )
     assert f"lookout handoff {started[1]} --to Ada --on server" in str(hub.model.requests[-1].items)
     eventually(lambda: hub.call("limits", agent="Ada")["today"]["tokens"] > 30_000)

@@ -1,6 +1,7 @@
 """A notification reaches each of the user's channels once, whichever machine raised it."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.notifications.rig import GRACE, Service
 from tests.post.crew import tell
@@ -51,3 +52,30 @@ def test_a_servers_notification_reaches_a_service_while_the_laptop_sleeps_and_it
         eventually(lambda: services_on(laptop) == [(channel, False)])
         laptop.call("remove_channel", channel=channel)
         eventually(lambda: not any(map(services_on, crew.hosts)))
+
+
+def test_a_conversation_notifies_once_in_five_minutes_even_from_two_machines_at_once(crew, server, laptop):
+    def states():
+        found = (each for host in (server, laptop) for each in host.call("notifications")["notifications"])
+        return sorted({(each["body"], each["state"]) for each in found if "Both saw" in each["body"]})
+
+    def sent():
+        return [body for body, state in states() if state == "sent"]
+
+    def pass_time(seconds):
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda host: host.advance(seconds), crew.hosts))
+
+    crew.add(laptop, "Ada")
+    crew.add(server, "Bo", tell("user", "Both saw it, says Bo."), "")
+    crew.do(laptop, "Ada", tell("Bo", "Look."), tell("user", "Both saw it, says Ada."))
+    eventually(lambda: len(dict(states())) == 2)
+
+    pass_time(GRACE)
+    eventually(sent)
+    crew.at_rest()
+    pass_time(200)
+    crew.at_rest()
+    assert len(sent()) == 1
+    pass_time(200)
+    eventually(lambda: len(sent()) == 2)

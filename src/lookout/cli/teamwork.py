@@ -15,7 +15,7 @@ _ACTIONS = {
     "answer": "Answered",
     "configure": "Changed the settings of",
 }
-_HEARD = ("news", "task", "unanswered", "asked_waits", "handoff")
+_HEARD = ("news", "task", "unanswered", "asked_waits", "handoff", "postponed")
 _QUOTED_LINES = 4
 _SHORT_ID = 8
 
@@ -70,6 +70,9 @@ def sent_lines(arguments: Json, result: Json) -> Iterator[Line]:
     elif name == "Steer" and detail.get("action") in _ACTIONS:
         verb = "Nothing to merge from" if detail["answer"].get("result") == "up_to_date" else None
         yield f"→ {verb or _ACTIONS[detail['action']]} {one_line(detail['title'])}", "cyan"
+    elif name == "Steer" and detail.get("waitsFor"):
+        words = f"Will {arguments.get('action')} {detail['title']} once {detail['waitsFor']} is back"
+        yield f"→ {one_line(words)}", "cyan"
     elif name == "Delegate" and detail.get("chat"):
         yield f"→ Delegated {one_line(detail['title'])} ({detail['chat'][:_SHORT_ID]})", "cyan"
     elif name == "Task" and detail.get("task"):

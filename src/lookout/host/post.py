@@ -11,6 +11,7 @@ from lookout.host.teams import TeamParts
 from lookout.host.usage import UsageParts
 from lookout.operations.caller import USER
 from lookout.post.address import AccountAddress
+from lookout.post.allowance import SharedAllowance
 from lookout.post.bulletins import Bulletins
 from lookout.post.calls import FarCalls
 from lookout.post.charges import DISMISSED, Charges
@@ -21,7 +22,9 @@ from lookout.post.notifying import Notifying
 from lookout.post.obeying import Obeying
 from lookout.post.operations import PostOperations
 from lookout.post.placing import Placing
+from lookout.post.postponing import Postponed
 from lookout.post.returning import Returning
+from lookout.post.slots import Slots
 from lookout.post.spending import SharedSpending
 from lookout.post.teams import OtherMachines
 from lookout.post.terms import Terms
@@ -83,6 +86,7 @@ class PostParts:
         self._wire_deletion(agents)
         self._wire_guards(usage)
         self._wire_conversations()
+        self._wire_delivery()
         self._wire_delegation(machines)
         base.table.add(operations := PostOperations(base.post, directory))
         doctor.checks["Mail"] = operations.findings
@@ -112,6 +116,7 @@ class PostParts:
             usage.holding,
             usage.waiting,
         )
+        SharedAllowance(base.link, bulletins, teams.allowance)
         SharedSpending(
             base.events,
             base.clock,
@@ -141,7 +146,10 @@ class PostParts:
             teams.asks,
             teams.settling,
         )
-        Delivering(
+
+    def _wire_delivery(self) -> None:
+        base, parts, teams = self._base, self._parts, self._teams
+        delivering = Delivering(
             base.db,
             self.letters,
             self.charges,
@@ -153,6 +161,21 @@ class PostParts:
             teams.mail,
             teams.asks,
         )
+        postponed = Postponed(
+            base.db,
+            base.clock,
+            base.tasks,
+            base.table,
+            base.link,
+            self.letters,
+            delivering,
+            parts.chats,
+            parts.log,
+            parts.questions,
+            teams.controls,
+            teams.courier,
+        )
+        base.on_start.append(postponed.start)
 
     def _wire_delegation(self, machines: MachineParts) -> None:
         base, parts, teams, directory = self._base, self._parts, self._teams, self._directory
@@ -183,13 +206,22 @@ class PostParts:
             teams.allowance,
         )
         teams.courier.elsewhere = OtherMachines(
-            base.redactor, base.link, directory, self.letters, self.charges, calls, parts.chats, parts.log
+            base.redactor,
+            base.clock,
+            base.link,
+            directory,
+            self.letters,
+            self.charges,
+            calls,
+            parts.chats,
+            parts.log,
         )
 
     def relay(self, notifying: NotificationParts, routines: RoutineParts) -> None:
         base, bulletins = self._base, self.bulletins
         AccountAddress(base.settings, base.link, bulletins)
         Notifying(base.link, base.post, bulletins, *notifying)
+        notifying.record.ask_for_slot = Slots(base.clock, base.tasks, base.link, self._directory).ask
         WebhookRelay(
             base.db,
             base.clock,

@@ -23,6 +23,7 @@ from lookout.teams.operations.messaging import MessagingOperations
 from lookout.teams.operations.tasks import TaskOperations
 from lookout.teams.operations.watching import WatchingOperations
 from lookout.teams.pausing import Pausing
+from lookout.teams.resuming import Resuming
 from lookout.teams.retuning import Retuning
 from lookout.teams.settling import Settling
 from lookout.teams.standing import Standing
@@ -45,7 +46,7 @@ class TeamParts:
         self.courier = courier = Courier(chats, turns)
         self.controls = Controls(db, base.settings, events)
         self.subagents = Subagents(db, chats, log, turns, parts.tuning)
-        self.allowance = Allowance(db, base.settings, chats, parts.questions)
+        self.allowance = Allowance(db, base.settings, events, chats, parts.questions)
         self.capacity = Capacity(db, base.settings, events, chats, turns)
         self.pausing = pausing = Pausing(db, chats, inbox, turns, parts.runner, self.controls)
         self.volume = Volume(db, base.settings, clock, base.tasks, self.controls, pausing, notifications)
@@ -75,6 +76,7 @@ class TeamParts:
             courier,
         )
         self.messaging.on_handed.append(lambda _: pausing.release())
+        base.on_start.append(Resuming(db, clock, timers, chats, log, parts.runner, news).start)
         self._fill_seams(base, parts)
         self._add_tools(base, parts)
         self._add_operations(base, parts, agents)
@@ -98,7 +100,7 @@ class TeamParts:
         )
         parts.messaging.routes.append(self._directing.route)
         parts.starting.steps.append(self._directing.start)
-        parts.tuning.steps.append(Retuning(parts.chats, seams, self.allowance).step)
+        parts.tuning.steps.append(Retuning(parts.chats, seams, self.allowance, news).step)
         self.mail.on_asked.append(asks.asked)
         self.mail.on_sent.append(self.volume.sent)
 
@@ -130,7 +132,7 @@ class TeamParts:
     def _add_operations(self, base: Base, parts: ChatParts, agents: AgentParts) -> None:
         chats, roster, mail = parts.chats, self._roster, self.mail
         controlling = ControllingOperations(
-            base.db, base.settings, base.events, roster, self.controls, self.pausing, self.volume
+            base.db, roster, self.controls, self.allowance, self.pausing, self.volume
         )
         agents.operations.guards.append(controlling.guard_profile)
         base.table.add(

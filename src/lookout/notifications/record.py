@@ -5,6 +5,7 @@ waits until its conversation has been quiet for five minutes. Then the latest wo
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -74,7 +75,10 @@ class Notifications:
         self.on_sent: list[Callable[[Notification], None]] = []
         self.on_withdrawn: list[Callable[[Notification], None]] = []
         """Like `on_sent`, run in the transaction; only for one that had been sent."""
-        timers.on(_RELEASE, self._release)
+        self.ask_for_slot: Callable[[str, Callable[[bool], None]], bool] = lambda *_: False
+        """Asks whether a conversation may notify from this machine now. False if there is nobody to ask."""
+        self._asked: set[str] = set()
+        timers.on(_RELEASE, self._due)
 
     def record(
         self,
@@ -175,8 +179,26 @@ class Notifications:
         }
 
     def _wait(self, conversation: str) -> None:
+        self._asked.discard(conversation)
         last = self._db.value("SELECT max(sent) FROM notifications WHERE conversation = ?", conversation)
         self._timers.set(_RELEASE, conversation, max(self._clock.now() + GRACE, (last or 0) + QUIET))
+
+    def _due(self, conversation: str) -> None:
+        """While the other machines are asked, the timer stays set: no answer is a yes."""
+        if conversation not in self._asked and self.ask_for_slot(
+            conversation, partial(self._answered, conversation)
+        ):
+            self._asked.add(conversation)
+            self._timers.set(_RELEASE, conversation, self._clock.now() + GRACE)
+        else:
+            self._asked.discard(conversation)
+            self._release(conversation)
+
+    def _answered(self, conversation: str, free: bool) -> None:
+        if conversation in self._asked and free:
+            self._timers.set(_RELEASE, conversation, self._clock.now())
+        elif conversation in self._asked:
+            self._wait(conversation)
 
     def _release(self, conversation: str) -> None:
         sql = "SELECT * FROM notifications WHERE conversation = ? AND state = 'waiting' ORDER BY rowid DESC"

@@ -87,6 +87,16 @@ class FarCalls:
         away = FarChat(**dict(chat) | known)
         return caller.model_copy(update={"away": away.model_dump_json(), "labels": tuple(away.labels)})
 
+    def for_later(self, caller: Caller, name: str, payload: Json) -> Caller:
+        """Check and count a call that goes as mail. Returns who makes it there."""
+        self._router.table.checked(caller, name, payload)
+        chat = self._own_chat(caller)
+        if agent := self._roster.find(chat.agent or chat.payer or ""):
+            self._terms.publish(agent, always=True)
+        if name in _COUNTED:
+            self._allowance.take(chat.chat, payload["chat"])
+        return self.abroad(caller, []).model_copy(update={"machine": self._router.machine.id})
+
     async def _carry(self, name: str, caller: Caller, machine: str, payload: Json) -> Json:
         self._router.table.checked(caller, name, payload)
         self._directory.check_online(machine)

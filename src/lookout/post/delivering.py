@@ -16,9 +16,10 @@ from lookout.system.errors import Refusal
 from lookout.teams.asks import Asks
 from lookout.teams.courier import Courier
 from lookout.teams.mail import Mail
+from lookout.teams.news import NOT_RESUMED
 
 ENVELOPE, DIRECTION = "envelope", "direction"
-_GONE = "it was deleted, or its machine was removed"
+GONE = "it was deleted, or its machine was removed"
 
 
 class Delivering:
@@ -44,17 +45,16 @@ class Delivering:
         self._courier = courier
         self._mail = mail
         self._asks = asks
-        letters.on(ENVELOPE, self._envelope, lambda letter: self._return(Envelope(**letter.body), _GONE))
-        letters.on(DIRECTION, self._direction, lambda letter: self._refuse_direction(letter, _GONE))
+        letters.on(ENVELOPE, self._envelope, lambda letter: self._return(Envelope(**letter.body), GONE))
 
     def _envelope(self, letter: Letter) -> None:
         envelope = Envelope(**letter.body)
         if not (chat := self._reader(letter, envelope)):
-            return self._return(envelope, _GONE)
+            return self._return(envelope, GONE)
         if not (notice := envelope.notice):
             return self._message(chat, envelope)
         notice.labels = sorted(envelope.carried)
-        if notice.topic == "news" and notice.data.get("state") not in ("question", "deleted"):
+        if notice.topic == "news" and notice.data.get("state") not in ("question", "deleted", NOT_RESUMED):
             self._charges.change(notice.data["chat"], owed=False)
         return self._courier.tell(chat, notice, envelope.timing, envelope.cause, envelope.id)
 
@@ -64,7 +64,7 @@ class Delivering:
         topic = envelope.notice.topic if envelope.notice else envelope.note.get("kind")
         if (
             agent
-            and topic in ("news", "handoff", "message", "ask")
+            and topic in ("news", "handoff", "postponed", "message", "ask")
             and (not chat or (chat.archived and envelope.notice))
         ):
             return self._chats.get(agent.chat)
@@ -97,7 +97,7 @@ class Delivering:
             self._mail.change(mailed, state="failed" if mailed.kind == "ask" else "dropped")
             self._asks.undelivered(mailed, why, "aside" if mailed.kind == "reply" else "turn")
 
-    def _direction(self, letter: Letter) -> None:
+    def direct(self, letter: Letter) -> None:
         try:
             with self._db.transaction():
                 chat = self._chats.get(letter.to.chat or "")
@@ -106,6 +106,9 @@ class Delivering:
             if refusal.code == "disk_full":
                 raise
             self._refuse_direction(letter, refusal.message.rstrip("."))
+
+    def direction_lost(self, letter: Letter) -> None:
+        self._refuse_direction(letter, GONE)
 
     def _refuse_direction(self, letter: Letter, why: str) -> None:
         caller, title = Caller(**letter.body["caller"]), letter.body["title"]

@@ -13,10 +13,13 @@ from lookout.machines.directory import Directory
 from lookout.operations.caller import Caller
 from lookout.plane.link import Link
 from lookout.post.calls import FarCalls
-from lookout.post.charges import Charge, Charges
+from lookout.post.charges import Charge, Charges, handoff_command
 from lookout.post.delivering import DIRECTION, ENVELOPE
 from lookout.post.letters import Address, Letters
+from lookout.post.postponing import ACTION, Action, known_of, nothing_to_do
+from lookout.system.clock import Clock
 from lookout.system.redactor import Redactor
+from lookout.system.shapes import Json
 from lookout.teams.courier import Elsewhere
 from lookout.teams.reports import standing
 
@@ -27,6 +30,7 @@ class OtherMachines(Elsewhere):
     def __init__(
         self,
         redactor: Redactor,
+        clock: Clock,
         link: Link,
         directory: Directory,
         letters: Letters,
@@ -36,6 +40,7 @@ class OtherMachines(Elsewhere):
         log: Log,
     ) -> None:
         self._redactor = redactor
+        self._clock = clock
         self._link = link
         self._directory = directory
         self._letters = letters
@@ -99,6 +104,26 @@ class OtherMachines(Elsewhere):
         }
         self._letters.send(address, DIRECTION, body)
 
+    def postpone(self, caller: Caller, to: FarChat, operation: str, given: Json) -> str | None:
+        listed = self._directory.find_chat(to.chat)
+        last = ChatRow(**listed.row) if listed else None
+        if why := nothing_to_do(
+            operation, last, owed=bool(self._charges.where("chat = ? AND owed", to.chat))
+        ):
+            return why
+        address = Address(chat=to.chat, machine=to.machine)
+        self._letters.check_room(address)
+        action = Action(
+            caller=self._calls.for_later(caller, operation, given),
+            operation=operation,
+            given=self._redactor.json(given),
+            title=to.title,
+            at=self._clock.now(),
+            **(known_of(last) if last else {}),
+        )
+        self._letters.send(address, ACTION, action.model_dump(mode="json"))
+        return None
+
     async def labels(self, chat: FarChat) -> list[str]:
         found: list[str] = from_json(await self._link.request(chat.machine, _LABELS, chat.chat.encode()))
         return found
@@ -108,12 +133,11 @@ class OtherMachines(Elsewhere):
         return to_json(sorted({label for each in family for label in self._log.labels(each.chat)}))
 
     def in_charge_of(self, agent: str) -> list[tuple[ChatRow, str]]:
-        """Without their words, which could quote mail and would come with no label."""
         found = []
         for charge in self._charges.where("agent = ? ORDER BY rowid DESC", agent):
             listed = self._directory.find("chats", charge.chat)
             if listed and not listed.row["archived"]:
-                row = ChatRow(**listed.row | {"title": charge.title, "reply": None, "error": None})
+                row = ChatRow(**listed.row | {"title": charge.title})
             elif charge.owed and not listed:  # It began a moment ago.
                 unknown = dict.fromkeys(("project", "agent", "parent", "model"))
                 fresh = {"state": "running", "started_by": LOOKOUT, "turn": 1, "created": 0, "updated": 0}
@@ -124,11 +148,14 @@ class OtherMachines(Elsewhere):
         return found
 
     def _placed(self, row: ChatRow, charge: Charge) -> tuple[ChatRow, str]:
-        notes = [f"on {self._directory.name_of(charge.machine)}"]
+        machine = self._directory.name_of(charge.machine)
+        notes = [f"on {machine}"]
         if not self._directory.is_online(charge.machine):
             notes.append(f"which is offline (last known: it {standing(row)})")
             row.state = "unreachable"
-        if charge.left_behind:
+        if charge.left_behind and row.team.holder:
+            notes.append(f"not moved yet ({handoff_command([row.chat], row.team.holder.name, machine)})")
+        elif charge.left_behind:
             notes.append("not moved yet")
         return row, ", ".join(notes)
 

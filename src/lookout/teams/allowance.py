@@ -2,29 +2,50 @@
 counts with it."""
 
 import asyncio
+from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from lookout.chats.directory import Chats
 from lookout.chats.questions import Questions
 from lookout.chats.tool import Use
 from lookout.store.database import Database
+from lookout.store.events import Events
 from lookout.store.settings import Settings
 from lookout.system.errors import Refusal
 
-SETTING, DEFAULT = "agents_without_asking", 24
+_SETTING, _DEFAULT = "agents_without_asking", 24
 
 
 class Allowance:
-    def __init__(self, db: Database, settings: Settings, chats: Chats, questions: Questions) -> None:
+    def __init__(
+        self, db: Database, settings: Settings, events: Events, chats: Chats, questions: Questions
+    ) -> None:
         self._db = db
         self._settings = settings
+        self._events = events
         self._chats = chats
         self._questions = questions
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.on_chosen: list[Callable[[], None]] = []
+
+    @property
+    def chosen(self) -> int | None:
+        size: int | None = self._settings.get(_SETTING)
+        return size
 
     @property
     def size(self) -> int:
-        return int(self._settings.get(SETTING, DEFAULT))
+        return self.chosen or _DEFAULT
+
+    def choose(self, size: int) -> None:
+        self.adopt(size)
+        for listener in self.on_chosen:
+            listener()
+
+    def adopt(self, size: int) -> None:
+        """Follow the user's choice, whichever machine it was made on."""
+        self._settings.set(_SETTING, size)
+        self._events.changed("team")
 
     def take(self, chat: str, target: str) -> None:
         """Count a start or a steer. Past the allowance it is refused, which is all that a shell can be told."""

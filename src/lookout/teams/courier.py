@@ -14,6 +14,7 @@ from lookout.chats.views import ChatRow
 from lookout.operations.caller import Caller
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
+from lookout.system.shapes import Json
 
 
 class Elsewhere:
@@ -37,6 +38,10 @@ class Elsewhere:
 
     def direct(self, caller: Caller, to: FarChat, text: str) -> None:
         """Send a follow-up to a chat in the caller's charge."""
+        raise NotImplementedError
+
+    def postpone(self, caller: Caller, to: FarChat, operation: str, given: Json) -> str | None:
+        """Have a call on a chat wait for its machine. Returns why there is nothing to do, if that is so."""
         raise NotImplementedError
 
     async def labels(self, chat: FarChat) -> list[str]:

@@ -8,7 +8,7 @@ from lookout.chats.directory import Chats
 from lookout.chats.entries import EndedEntry, NoticeEntry
 from lookout.chats.inbox import Inbox, Timing
 from lookout.chats.log import Log
-from lookout.chats.records import Chat, Turn
+from lookout.chats.records import Chat, Problem, Turn
 from lookout.chats.views import ChatDetail, Views
 from lookout.store.database import Database
 from lookout.store.timers import Timers
@@ -22,6 +22,7 @@ How = Literal["chat", "task", "call"]
 """A chat in a project; a subagent in the background; a subagent whose Task call is waiting for it."""
 
 LONGEST_BACKGROUND = 30 * 60
+NOT_RESUMED = "not_resumed"
 _TIMER = "news"
 
 
@@ -127,6 +128,23 @@ class News:
                 topic="news", title=f"{name} was deleted", text=text, data={"state": "deleted"}
             )
             self._courier.tell(waiter, notice, "turn")
+
+    def not_resumed(self, chat: Chat, problem: Problem | None) -> None:
+        """The news of its end is still owed."""
+        awaited, turn = self.find(chat.chat), self._chats.turn(chat.chat)
+        if not (turn and awaited and (waiter := self._waiter(awaited, chat))):
+            return
+        name = chat.title if may_quote(self._log, chat.chat, waiter.chat) else "A chat"
+        why = problem.message if problem else "It is still waiting to start, or for its model."
+        notice = NoticeEntry(
+            topic="news",
+            title=f"{name} has not resumed",
+            text=f"The chat {title_for(self._log, chat, waiter.chat)} ({chat.chat}) was paused by a restart, and "
+            f"has not resumed two minutes later. {why} You will still hear when it ends.",
+            data={"chat": chat.chat, "title": name, "state": NOT_RESUMED, "reply": "", "why": why},
+        )
+        cause = turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer})
+        self._courier.tell(waiter, notice, "turn", cause)
 
     def _timing(self, awaited: Awaited, chat: Chat, detail: ChatDetail) -> Timing:
         """Nobody is woken to hear of a stop that they made, nor a parent of its subagent's."""

@@ -11,15 +11,17 @@ from lookout.chats.tuning import Retune
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 from lookout.teams.allowance import Allowance
+from lookout.teams.news import News
 
 _THE_USERS = {"model", "on_quota", "fallbacks"}
 
 
 class Retuning:
-    def __init__(self, chats: Chats, seams: Seams, allowance: Allowance) -> None:
+    def __init__(self, chats: Chats, seams: Seams, allowance: Allowance, news: News) -> None:
         self._chats = chats
         self._seams = seams
         self._allowance = allowance
+        self._news = news
 
     async def step(self, retune: Retune) -> Callable[[], Json]:
         caller, chat = retune.caller, retune.chat
@@ -33,6 +35,8 @@ class Retuning:
         def commit() -> Json:
             if reopens and caller.chat and not caller.away:
                 self._allowance.take(caller.chat, chat.chat)
+            if turn and retune.retry:
+                self._news.started(chat, turn)
             return {}
 
         return commit

@@ -141,7 +141,7 @@ export const ChatRow = memo(function ChatRow({ chat, place }: { chat: Chat; plac
       name={chat.title}
       place={place}
       status={notMoved ? `Not moved yet · ${chatStatus(chat)}` : chatStatus(chat)}
-      note={lastKnown(chat) || heldBy(chat)}
+      note={notMoved || lastKnown(chat) || heldBy(chat)}
       leading={holder?.handed ? <Face agent={holder.agent} size={14} /> : mark}
       items={() => chatMenu(chat)}
     />

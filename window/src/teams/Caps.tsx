@@ -52,7 +52,7 @@ export function ChatPage() {
             <Card>
               <Row
                 title="Agents without asking"
-                description="How many subagents and chats one turn may start or steer. Past that, it asks you."
+                description="How many subagents and chats one turn may start or steer, on any machine. Past that, it asks you."
               >
                 <Amount
                   value={agentsWithoutAsking}

@@ -23,6 +23,7 @@ export const teamRows: OwnRow[] = [
   { Row: SentRow, claim: recipientOf },
   { Row: ToUserRow, claim: (step) => hasTopic(step, "to_user"), speaks: true },
   { Row: NewsRow, claim: (step) => hasTopic(step, "news", "task") && "news" },
+  { Row: NewsRow, claim: (step) => hasTopic(step, "postponed") },
   { Row: UnansweredRow, claim: (step) => hasTopic(step, "unanswered", "asked_waits") },
   { Row: HandoffRow, claim: (step) => hasTopic(step, "handoff") },
   { Row: TeamRow, claim: (step) => isTeamChange(step) && "team" },

@@ -18,12 +18,20 @@ export function heldBy({ team: { holder }, lane }: Pick<Chat, "team" | "lane">):
   return `${holder.handed ? "Handed to" : "Started by"} ${holder.name}${lane ? ` · lane ${lane}` : ""}`;
 }
 
-/** Its agent has moved, and its own machine has been off since. */
-export function useNotMoved({ chat, state }: Chat): boolean {
-  return useSyncExternalStore(
-    sidebar.subscribe,
-    () => state === "unreachable" && sidebar.get().agents.some((agent) => agent.notMoved?.includes(chat)),
+/** If its agent has moved and its own machine has been off since: what to do about that. */
+export function useNotMoved({ chat, state, machine }: Chat): string | undefined {
+  const agent = useSyncExternalStore(sidebar.subscribe, () =>
+    state === "unreachable"
+      ? sidebar.get().agents.find((each) => each.notMoved?.includes(chat))?.name
+      : undefined,
   );
+  if (!agent) return undefined;
+  const command = `lookout handoff ${chat.slice(0, 8)} --to ${shellWord(agent)} --on ${shellWord(machine)}`;
+  return `It follows ${agent} when ${machine} is back. To hand it over again then: ${command}`;
+}
+
+function shellWord(word: string): string {
+  return /^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** The host puts what needs the user first. */

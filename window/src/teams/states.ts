@@ -26,6 +26,7 @@ const LOOKS: Record<string, Look> = {
   stopped: { icon: CircleStop, words: "stopped" },
   held: { icon: CirclePause, words: "held" },
   parked: { icon: CirclePause, words: "waiting for a model" },
+  not_resumed: { icon: CirclePause, words: "not resumed" },
   running: { icon: CircleDashed, words: "working" },
   background: { icon: CircleDashed, words: "working in the background" },
   queued: { icon: Circle, words: "waiting to start" },

@@ -166,8 +166,14 @@ function SteerStep({ call }: { call: CallItem }) {
   const chat = sent?.to.chat ?? textOf(result?.detail.chat);
   const verbs = sent?.kind === "direction" ? STEER.direction : verbsOf(STEER, given.action, STEER.send);
   const values = given.action === "cap" ? { "chats at once": given.most ?? "No cap" } : given;
+  const waitsFor = textOf(result?.detail.waitsFor);
   return (
-    <Line {...{ call, verbs, name }} icon={Send}>
+    <Line
+      {...{ call, name }}
+      icon={Send}
+      verbs={waitsFor ? [verbs[0], `Asked to ${verbs[2]}`, verbs[2]] : verbs}
+      aside={waitsFor ? `${waitsFor} was offline` : undefined}
+    >
       <Labelled values={values} except={["to", "action"]} />
       {chat && <OpenChat chat={chat} />}
     </Line>

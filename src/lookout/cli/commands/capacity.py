@@ -36,7 +36,10 @@ def capacity(
     without_asking: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=10_000, help="Chats and subagents that a turn may start unasked."
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="Chats and subagents that a turn may start unasked, on any machine.",
         ),
     ] = None,
 ) -> None:
@@ -56,7 +59,7 @@ def capacity(
     if cap:
         call("set_capacity", **cap, **given(project=found and found["project"]))
     if without_asking:
-        call("set_allowance", agentsWithoutAsking=without_asking, **there)
+        call("set_allowance", agentsWithoutAsking=without_asking)
     _print(found["project"] if found else None, there)
 
 
@@ -71,7 +74,7 @@ def _amount(flag: str, field: str, typed: str | None) -> Json:
 
 
 def _print(project: str | None, there: Json) -> None:
-    found, unasked = call("capacity", **there), call("team_controls", **there)["agentsWithoutAsking"]
+    found, unasked = call("capacity", **there), call("team_controls")["agentsWithoutAsking"]
     machine = next(each for each in call("machines")["machines"] if each["name"] == found["machine"])
     found["projects"] = [each for each in found["projects"] if project in (None, each["project"])]
     found |= {

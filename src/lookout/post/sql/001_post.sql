@@ -46,3 +46,9 @@ CREATE TABLE relayed_events ( -- scope: machine
     PRIMARY KEY (routine, id)
 );
 CREATE INDEX relayed_events_by_time ON relayed_events (at);
+
+-- What agents asked of this machine's chats while it was away, until it is done.
+CREATE TABLE postponed ( -- scope: machine
+    chat TEXT NOT NULL,
+    letter JSON TEXT NOT NULL
+);

@@ -12,11 +12,9 @@ from lookout.operations.definition import Commit, Input, operation
 from lookout.operations.router import Machine
 from lookout.projects.projects import Projects
 from lookout.store.database import Database
-from lookout.store.events import Events
-from lookout.store.settings import Settings
 from lookout.system.errors import Refusal
 from lookout.system.shapes import Shape
-from lookout.teams import allowance
+from lookout.teams.allowance import Allowance
 from lookout.teams.capacity import Capacity
 from lookout.teams.controls import Controls
 from lookout.teams.pausing import Pausing
@@ -71,18 +69,16 @@ class ControllingOperations:
     def __init__(
         self,
         db: Database,
-        settings: Settings,
-        events: Events,
         roster: Roster,
         controls: Controls,
+        allowance: Allowance,
         pausing: Pausing,
         volume: Volume,
     ) -> None:
         self._db = db
-        self._settings = settings
-        self._events = events
         self._roster = roster
         self._controls = controls
+        self._allowance = allowance
         self._pausing = pausing
         self._volume = volume
 
@@ -94,7 +90,7 @@ class ControllingOperations:
             all_paused=self._controls.why_all_paused(),
             paused=[row["agent"] for row in rows if row["paused"]],
             locked=[row["agent"] for row in rows if row["locked"]],
-            agents_without_asking=self._settings.get(allowance.SETTING, allowance.DEFAULT),
+            agents_without_asking=self._allowance.size,
         )
 
     @operation(YOU_AND_APPS, target="agent")
@@ -127,9 +123,8 @@ class ControllingOperations:
 
     @operation(ONLY_YOU)
     def set_allowance(self, caller: Caller, given: SetAllowance) -> TeamControls:
-        """Set how many chats and subagents one turn may start or steer before you are asked."""
-        self._settings.set(allowance.SETTING, given.agents_without_asking)
-        self._events.changed("team")
+        """Set how many chats and subagents one turn may start or steer before you are asked, on every machine."""
+        self._allowance.choose(given.agents_without_asking)
         return self.team_controls(caller, given)
 
     def guard_profile(self, caller: Caller, agent: Agent) -> None:

@@ -7,9 +7,13 @@ from lookout.operations.router import Router
 from lookout.system.shapes import Json
 
 
-async def call_once(router: Router, use: Use, operation: str, given: Json) -> Json:
+def once(use: Use, given: Json) -> Json:
     """The call's own id is the requestId, so that running it again after a restart changes nothing more."""
-    return await router.call(use.caller, operation, given | {"requestId": f"{use.turn}:{use.call}"})
+    return given | {"requestId": f"{use.turn}:{use.call}"}
+
+
+async def call_once(router: Router, use: Use, operation: str, given: Json) -> Json:
+    return await router.call(use.caller, operation, once(use, given))
 
 
 def compact(value: object) -> str:

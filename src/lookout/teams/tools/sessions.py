@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from lookout.chats.directory import Chats
+from lookout.chats.entries import MAIL
 from lookout.chats.log import Log
 from lookout.chats.records import FarChat
 from lookout.chats.tool import Arguments, Outcome, Tool, Use
@@ -36,9 +37,11 @@ class SessionsArguments(Arguments):
 
 
 def _line(row: ChatRow, where: str = "", *, quoted: bool = True) -> str:
-    if not quoted:
-        return f"{row.chat} {standing(row)}; it has read mail, so its words are not listed"
     notes = [where] if where else []
+    if not quoted:
+        return (
+            f"{row.chat} {', '.join([standing(row), *notes])}; it has read mail, so its words are not listed"
+        )
     if row.lane:
         notes.append(f"lane {row.lane}")
     if row.worktree:
@@ -91,7 +94,8 @@ def sessions_tool(
         )
         lines = [_line(views.row(chat), quoted=may_quote(log, chat.chat, use.chat)) for chat in mine]
         lines += [
-            _line(*far) for far in courier.elsewhere.in_charge_of(use.caller.agent or "")[:_MOST_LISTED]
+            _line(row, where, quoted=not row.holds_mail or MAIL in log.labels(use.chat))
+            for row, where in courier.elsewhere.in_charge_of(use.caller.agent or "")[:_MOST_LISTED]
         ]
         return Outcome("\n".join(lines) or "No chat is in your charge.")
 

@@ -5,15 +5,16 @@ from typing import Any, Literal
 from pydantic import Field
 
 from lookout.chats.directory import Chats
-from lookout.chats.records import Chat
+from lookout.chats.records import Chat, FarChat
 from lookout.chats.tool import Arguments, Outcome, Tool, Use
 from lookout.operations.router import Router
 from lookout.projects.projects import OnQuota
+from lookout.system.errors import Refusal
 from lookout.system.shapes import Json
 from lookout.teams.allowance import Allowance
 from lookout.teams.courier import Courier
 from lookout.teams.directing import Directing
-from lookout.teams.tools.calling import call_once, compact
+from lookout.teams.tools.calling import call_once, compact, once
 
 _DESCRIPTION = (
     "Send a message to a chat, an agent or the user (the default action). Or act on a chat: retry its last turn, "
@@ -99,7 +100,9 @@ class SteerTool:
                 {"project": given.to, "most": given.most, "machine": given.machine},
             )
             return Outcome(compact(capped), {"action": "cap"})
-        chat = self._courier.get(given.to)
+        return await self._act(given.action, self._courier.get(given.to), given, use)
+
+    async def _act(self, action: str, chat: Chat, given: SteerArguments, use: Use) -> Outcome:
         tuning = given.model_dump(include={"model", "effort", "on_quota", "fallbacks"}, exclude_none=True)
         calls: dict[str, tuple[str, Json]] = {
             "retry": ("retry", {"chat": chat.chat, "wait": bool(given.wait), **tuning}),
@@ -109,15 +112,31 @@ class SteerTool:
             "answer": ("answer", {"chat": chat.chat, "answer": given.message or ""}),
             "configure": ("configure", {"chat": chat.chat, **tuning}),
         }
-        if given.action == "retry":
+        if action == "retry":
             await self._allowance.make_room(use, chat.chat)
-        answer = await call_once(self._router, use, *calls[given.action])
-        if given.action == "configure":
+        try:
+            answer = await call_once(self._router, use, *calls[action])
+        except Refusal as refusal:
+            if refusal.code != "lookout_unreachable" or not isinstance(chat, FarChat):
+                raise
+            return self._postpone(chat, use, *calls[action])
+        if action == "configure":
             answer = {
                 name: answer.get(name)
                 for name in ("chat", "model", "effort", "onQuota", "fallbacks", "planSpent")
             }
         return Outcome(
             compact(answer),
-            {"action": given.action, "chat": chat.chat, "title": chat.title, "answer": answer},
+            {"action": action, "chat": chat.chat, "title": chat.title, "answer": answer},
+        )
+
+    def _postpone(self, chat: FarChat, use: Use, operation: str, given: Json) -> Outcome:
+        away = f"Its machine, {chat.machine_name}, is offline or updating"
+        if why := self._courier.elsewhere.postpone(use.caller, chat, operation, once(use, given)):
+            raise Refusal(
+                "nothing_to_do", f"{away}, and there is nothing to do: {why}.", "Leave it as it is."
+            )
+        return Outcome(
+            f"{away}, so this is not done yet. It waits until that is back, and you will be told how it went.",
+            {"chat": chat.chat, "title": chat.title, "waitsFor": chat.machine_name},
         )
