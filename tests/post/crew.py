@@ -1,9 +1,10 @@
 """Agents on several machines, each answered from a script of its own wherever it runs."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import count
 
+from lookout.plane.post import MOST_WAITING
 from tests.support.host import eventually
 from tests.support.model_server import call
 
@@ -101,6 +102,21 @@ class Crew:
                     host.call("delete_agent", agent=agent["agent"])
         self.hosts[0].call("resume")
         eventually(lambda: not any(map(_has_leftovers, self.hosts)))
+
+
+@contextmanager
+def full_of_mail(host, receiver):
+    """As if all the mail that may wait for a machine, to which some has been sent, did."""
+
+    def pile_up(size):
+        with closing(sqlite3.connect(host.home / "lookout.db", timeout=60)) as db, db:
+            db.execute("UPDATE post_numbers SET bytes = bytes + ? WHERE machine = ?", (size, receiver.id))
+
+    pile_up(MOST_WAITING)
+    try:
+        yield
+    finally:
+        pile_up(-MOST_WAITING)
 
 
 def _has_leftovers(host):

@@ -4,8 +4,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from lookout.plane.post import MOST_WAITING
-from tests.post.crew import Crew, ask, tell
+from tests.post.crew import Crew, ask, full_of_mail, tell
 from tests.support.host import eventually
 from tests.support.model_server import Hold, call, say
 
@@ -56,21 +55,14 @@ def test_an_ask_waits_for_a_machine_that_is_off_and_its_answer_comes_back(crew, 
 
 
 def test_a_machine_with_too_much_waiting_is_sent_nothing_new(crew, hub, server, laptop):
-    def pile_up(size):
-        with closing(sqlite3.connect(laptop.home / "lookout.db", timeout=60)) as db, db:
-            db.execute("UPDATE post_numbers SET bytes = bytes + ? WHERE machine = ?", (size, server.id))
-
     for host, name in ((laptop, "Ada"), (server, "Bo"), (hub, "Cy")):
         crew.add(host, name)
     crew.do(laptop, "Ada", tell("Bo", "First."))
     crew.heard("Bo", "First.")
-    pile_up(MOST_WAITING)
-    try:
+    with full_of_mail(laptop, server):
         assert "64 MB of mail already waits for server" in crew.do(laptop, "Ada", tell("Bo", "Too much."))
         crew.do(laptop, "Ada", tell("Cy", "Elsewhere."))
         crew.heard("Cy", "Elsewhere.")
-    finally:
-        pile_up(-MOST_WAITING)
 
     crew.do(laptop, "Ada", tell("Bo", "Last."))
     crew.heard("Bo", "Last.")

@@ -8,6 +8,7 @@ import httpx2
 import pytest
 from standardwebhooks import Webhook
 
+from tests.post.crew import full_of_mail
 from tests.support.host import eventually
 from tests.support.model_server import call
 
@@ -65,6 +66,10 @@ def test_events_wait_at_a_machine_that_is_on_with_the_same_answers(crew, client,
     assert hook.send(hub, "x", body="x" * 70_000) == 413
     assert client.post(f"{hub.url}/hooks/{hook.routine}", content="{}").status_code == 400
     assert client.post(f"{hub.url}/hooks/nothing", content="{}").status_code == 404
+    with full_of_mail(hub, laptop):
+        full = hook.post(hub, "x")
+        assert (full.status_code, full.headers["retry-after"]) == (429, "300")
+        assert hook.send(hub, "second") == 200
     hub.call("pause")
     paused = hook.post(hub, "x")
     assert (paused.status_code, paused.headers["retry-after"]) == (503, "300")

@@ -5618,7 +5618,7 @@ export type Operations = {
   sections: { input: Input; output: SectionList };
   /** Send a test now, and say how each channel took it. */
   send_test_notification: { input: SendTest; output: TestOutcomes };
-  /** Set how many chats and subagents one turn may start or steer before you are asked. */
+  /** Set how many chats and subagents one turn may start or steer before you are asked, on every machine. */
   set_allowance: { input: SetAllowance; output: TeamControls };
   /** Keep an agent to these models: its own chat, its subagents, and any chat that it starts. */
   set_allowed_models: { input: SetAllowedModels; output: AgentLimits };
