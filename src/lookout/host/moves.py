@@ -35,39 +35,67 @@ class MoveParts:
         usage: UsageParts,
         post: PostParts,
     ) -> None:
-        db, clock, timers, tasks = base.db, base.clock, base.timers, base.tasks
-        link, machine = base.link, base.machine
-        chats, turns, roster, projects = parts.chats, parts.turns, agents.roster, base.projects
+        self._moves = Moves(base.db, base.events, base.home)
+        self._owners, self._deposits = Owners(base.link), Deposits(base.db, base.vault, base.link)
+        self._wire_both_ends(base, parts, agents, notifications)
+        self._wire_transfers(base, parts, agents, machines)
+        self._add_operations(base, parts, agents, machines)
+        self.on_left, self.on_arrived = self._leaving.on_left, self._landing.on_arrived
+        self._hold_still(base, parts, agents, routines, usage)
+        self._follow_the_account(base, agents)
+        self._forward(base, parts, routines, post)
+
+    def _wire_both_ends(
+        self, base: Base, parts: ChatParts, agents: AgentParts, notifications: Notifications
+    ) -> None:
+        db, machine, chats, turns, roster = base.db, base.machine, parts.chats, parts.turns, agents.roster
+        moves, deposits = self._moves, self._deposits
         notices = Notices(base.redactor, chats, parts.log, turns)
-        self._moves = moves = Moves(db, base.events, base.home)
-        self._owners, self._deposits = owners, deposits = Owners(link), Deposits(db, base.vault, link)
         self._standstill = still = Standstill(
-            db, base.events, clock, timers, link, chats, turns, roster, moves
+            db, base.events, base.clock, base.timers, base.link, chats, turns, roster, moves
         )
-        packing = Packing(db, clock, machine, projects, roster, moves)
         self._leaving = leaving = Leaving(
             db, machine, chats, parts.runner, notices, notifications, roster, moves, deposits, still
         )
-        self._landing = landing = Landing(
-            db, base.home, machine, projects, chats, turns, notices, roster, moves, deposits, still, leaving
-        )
-        self.on_left, self.on_arrived = leaving.on_left, landing.on_arrived
-        sending = Sending(tasks, link, parts.seams, chats, roster, moves, still, packing, deposits, leaving)
-        receiving = Receiving(tasks, link, moves, landing)
-        self._custody = custody = Custody(
-            tasks,
+        self._landing = Landing(
+            db,
+            base.home,
             machine,
-            link,
-            machines.directory,
+            base.projects,
+            chats,
+            turns,
+            notices,
             roster,
             moves,
-            owners,
-            sending,
-            receiving,
-            landing,
+            deposits,
+            still,
             leaving,
         )
-        self.uploads = Uploads(clock, timers, moves)
+
+    def _wire_transfers(
+        self, base: Base, parts: ChatParts, agents: AgentParts, machines: MachineParts
+    ) -> None:
+        tasks, link, directory, roster = base.tasks, base.link, machines.directory, agents.roster
+        moves, owners, leaving, landing = self._moves, self._owners, self._leaving, self._landing
+        still, deposits = self._standstill, self._deposits
+        self._packing = packing = Packing(base.db, base.clock, base.machine, base.projects, roster, moves)
+        self._sending = sending = Sending(
+            tasks, link, parts.seams, parts.chats, roster, moves, still, packing, deposits, leaving
+        )
+        receiving = Receiving(tasks, link, moves, landing)
+        self._custody = custody = Custody(
+            tasks, base.machine, link, directory, roster, moves, owners, sending, receiving, landing, leaving
+        )
+        directory.owners = owners.machine_of
+        directory.on_changed.append(custody.directory_changed)
+        directory.on_left.append(lambda _: custody.look_again())
+
+    def _add_operations(
+        self, base: Base, parts: ChatParts, agents: AgentParts, machines: MachineParts
+    ) -> None:
+        db, link, machine, roster = base.db, base.link, base.machine, agents.roster
+        moves, packing, custody = self._moves, self._packing, self._custody
+        self.uploads = Uploads(base.clock, base.timers, moves)
         Doorkeeper(base.home, machine, link, base.models, roster)
         base.table.add(
             MoveOperations(
@@ -76,12 +104,12 @@ class MoveParts:
                 base.router,
                 link,
                 machines.directory,
-                projects,
-                chats,
+                base.projects,
+                parts.chats,
                 roster,
                 moves,
                 packing,
-                sending,
+                self._sending,
                 custody,
             ),
             FileOperations(
@@ -93,7 +121,7 @@ class MoveParts:
                 agents.rows,
                 moves,
                 packing,
-                landing,
+                self._landing,
                 custody,
                 self.uploads,
             ),
@@ -102,12 +130,6 @@ class MoveParts:
         machines.reach.wrappers["export_agent"] = lambda _, given, proceed: proceed(
             {"machine": machine.id} | given
         )
-        machines.directory.owners = owners.machine_of
-        machines.directory.on_changed.append(custody.directory_changed)
-        machines.directory.on_left.append(lambda _: custody.look_again())
-        self._hold_still(base, parts, agents, routines, usage)
-        self._follow_the_account(base, agents)
-        self._forward(base, parts, routines, post)
 
     def _forward(self, base: Base, parts: ChatParts, routines: RoutineParts, post: PostParts) -> None:
         forwarding = Forwarding(
