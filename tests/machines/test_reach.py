@@ -227,6 +227,9 @@ def test_the_cli_takes_on_and_finds_names_anywhere(desk, vps, tmp_path):
 
     lookout("agent", "new", "Purser", "--on", "vps")
     lookout("project", "add", make_repository(tmp_path / "ledger"), "--on", "vps")
+    (desk.user_home / "ledger").mkdir()  # With --on, the word is not this folder.
+    assert "ledger" in lookout("capacity", "-p", "ledger", "--on", "vps")
+    (desk.user_home / "ledger").rmdir()
     vps.model.script("All square.", "Counted.")
 
     assert "All square." in lookout("send", "Purser", "How do we stand?", "--wait")

@@ -96,6 +96,7 @@ def test_it_finishes_its_turn_and_takes_nothing_new_until_it_has_landed(account)
         ("steer", {"chat": chat, "message": "One more thing."}),
         ("set_secret", {"agent": id, "name": "LATE", "value": TOKEN}),
         ("delete_agent", {"agent": id}),
+        ("configure_routine", {"routine": "tick", "paused": True, "machine": laptop.name}),
         ("move_agent", {"agent": id, "to": "hub"}),
     ):
         assert laptop.refused(operation, **given)["code"] == "agent_moving"

@@ -173,8 +173,10 @@ def test_the_machine_with_the_most_room_and_a_cap_on_each(crew, app, server, lap
     laptop.call("set_capacity", most=1)
     laptop.delegate("app", "Busy.")
 
-    chat = chat_in(crew.do(laptop, "Ada", job(machine="auto")))
-    assert server.call("check", chat=chat)["machine"] == "server"
+    placed = crew.do(laptop, "Ada", job(machine="auto"))
+    assert (
+        server.call("check", chat=chat_in(placed))["machine"] == "server" and '"machine": "server"' in placed
+    )
     given = {"project": "app", "prompt": "Once.", "title": "Once", "machine": "auto", "requestId": "once"}
     first = laptop.call("delegate", **given)
     busy.release()

@@ -28,6 +28,7 @@ def test_a_routines_life_on_the_command_line(rig, host):
     assert "Started" in routine("run", "digest")
     [listed] = json.loads(routine("list", "--json"))["routines"]
     rig.rested(listed)
+    assert "› Routine Digest\nDone." in host.cli("show", "scout").stdout
     assert "by hand" in routine("show", "digest") and "Scout" in routine("list")
 
     assert (

@@ -48,10 +48,9 @@ def absolute(path: str) -> str:
 
 
 def project_named(named: str) -> str:
-    """A folder as a full path. Anything else is a project's name or id."""
-    return (
-        absolute(named) if named in (".", "..") or "/" in named or (named and Path(named).is_dir()) else named
-    )
+    """A folder as a full path. Anything else is a project's name or id, and so is any bare word with `--on`."""
+    is_folder = named and not client.is_aimed() and Path(named).is_dir()
+    return absolute(named) if named in (".", "..") or "/" in named or is_folder else named
 
 
 def _read(path: str, largest: int, next: str) -> bytes:

@@ -140,6 +140,9 @@ class Printer:
             self.screen.line(f"· {entry['title']}", "dim")
         elif heard := list(heard_lines(entry)):
             self.lines(heard)
+            if entry["topic"] == "routine_report":
+                self.screen.text(clean(entry["data"]["report"]))
+                self.screen.end_line()
         elif self._steps:
             self.screen.line(f"· {one_line(entry['title'])}", "dim")
             if detail := entry["data"].get("detail"):

@@ -15,7 +15,17 @@ _ACTIONS = {
     "answer": "Answered",
     "configure": "Changed the settings of",
 }
-_HEARD = ("news", "task", "unanswered", "asked_waits", "handoff", "postponed")
+_HEARD = (
+    "news",
+    "task",
+    "unanswered",
+    "asked_waits",
+    "handoff",
+    "postponed",
+    "moved",
+    "not_moved",
+    "routine_failed",
+)
 _QUOTED_LINES = 4
 _SHORT_ID = 8
 
@@ -54,11 +64,17 @@ def heard_lines(notice: Json) -> Iterator[Line]:
     topic, data = notice["topic"], notice["data"]
     if topic == "replied":
         yield f"→ {one_line(notice['title'])}", "cyan"
+    elif topic in ("routine", "routine_report"):
+        yield "", ""
+        yield f"› {one_line(notice['title'])}", "bold"
+    elif topic == "routine_quiet":
+        yield f"· {notice['title']}", "dim"
     elif topic in _HEARD:
         id = f" ({data['chat'][:_SHORT_ID]})" if data.get("chat") else ""
-        failed = topic == "unanswered" or data.get("state") in ("failed", "quota")
+        failed = topic in ("unanswered", "routine_failed") or data.get("state") in ("failed", "quota")
         yield f"← {one_line(notice['title'])}{id}", "red" if failed else "cyan"
-        yield from _quoted(notice["text"] if topic == "unanswered" else data.get("why") or data.get("reply"))
+        said = data.get("why") or data.get("reason") or data.get("reply")
+        yield from _quoted(notice["text"] if topic in ("unanswered", "not_moved") else said)
 
 
 def sent_lines(arguments: Json, result: Json) -> Iterator[Line]:

@@ -120,6 +120,7 @@ class TeamParts:
                 parts.questions,
                 allowance,
                 self._directing,
+                self.courier,
             ),
             sessions_tool(base.router, chats, self.courier, log, views),
         ]

@@ -32,6 +32,10 @@ _OWNERS = {
     "routine": "SELECT agent FROM routines WHERE routine = ?",
     "login": "SELECT agent FROM logins WHERE login = ?",
 }
+_OWNER_OF_NAMED_ROUTINE = (
+    "SELECT agent FROM routines LEFT JOIN agents USING (agent)"
+    " WHERE routines.name = ? COLLATE NOCASE ORDER BY agents.archived LIMIT 1"
+)
 _MOVING = Problem(code="moving", message="Paused while the agent moves.", next="It goes on by itself.")
 
 
@@ -110,7 +114,7 @@ class Standstill:
 
     def guard(self, operation: Operation, caller: Caller, given: Input) -> None:
         name = operation.name
-        for agent in self._concerned(given) if self._moves.any and name not in _HARMLESS else ():
+        for agent in self._concerned(caller, given) if self._moves.any and name not in _HARMLESS else ():
             if (runs_on := self._moves.runs_on(agent.agent)) and name != "delete_agent":
                 raise Refusal(
                     "read_only_copy",
@@ -141,9 +145,14 @@ class Standstill:
         how_far = "finishing its turn" if departure.phase == "finishing" else how_far
         return Standing(f"Moving to {departure.target_name} · {how_far}", "busy")
 
-    def _concerned(self, given: Input) -> Iterator[Agent]:
-        named = [(field, getattr(given, field, None)) for field in ("agent", *_OWNERS)]
-        for field, value in (*named, *(("chat", each) for each in getattr(given, "chats", None) or ())):
+    def _concerned(self, caller: Caller, given: Input) -> Iterator[Agent]:
+        named = {field: getattr(given, field, None) for field in ("agent", *_OWNERS)}
+        if named["routine"] and not (caller.is_model or named["agent"] or named["chat"]):
+            named["agent"] = self._db.value(_OWNER_OF_NAMED_ROUTINE, named["routine"])
+        for field, value in (
+            *named.items(),
+            *(("chat", each) for each in getattr(given, "chats", None) or ()),
+        ):
             if isinstance(value, str):
                 id = self._db.value(_OWNERS[field], value) if field in _OWNERS else value
                 if id and (agent := self._roster.find(id)):

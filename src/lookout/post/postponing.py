@@ -64,14 +64,12 @@ def nothing_to_do(operation: str, last: ChatRow | None, *, owed: bool) -> str | 
         return "it was not known to be asking anything" if operation == "answer" else None
     needless = {
         "stop": not (owed or last.shells or last.state in _AT_WORK),
-        "retry": not last.error and last.state != "stopped",
+        "retry": last.state in ("done", "background") and not owed,
         "archive": last.archived,
         "answer": not last.questions,
     }
     if operation == "merge_worktree" and not last.worktree:
         return "it has no worktree"
-    if operation == "retry" and last.state == "running":
-        return "its turn goes on by itself"
     return f"when last heard of, it {standing(last)}" if needless.get(operation) else None
 
 

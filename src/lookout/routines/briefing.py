@@ -40,7 +40,9 @@ def _occasion(routine: Routine, run: StoredRun, now: float) -> str:
     if run.origin == "hand":
         said.append("The user ran it by hand.")
     if run.late:
-        said.append(f"It is late: it was due on {table.say(run.due)}, while Lookout was off.")
+        said.append(
+            f"It is late: it was due on {table.say(run.due)}, while Lookout was off or you were moving."
+        )
     if run.attempt:
         said.append(f"Its run failed, and this is try {run.attempt + 1}: check what was already done.")
     if run.events:

@@ -29,7 +29,7 @@ State = Literal["sent", "waiting", "answered", "failed", "dropped"]
 
 _PREFACES: dict[Kind, str] = {
     "message": "This message is from {who}, not from the user. It needs no reply; if you have one, use Steer.",
-    "ask": "{who}, not the user, asks this and waits. Your reply at the end of the work goes back as the answer.",
+    "ask": "Here {who}, not the user, asks this and waits. Your reply at the end of the work goes back as the answer.",
     "reply": "This is the answer of {who} to what you asked. Don't thank it: go on with your work.",
 }
 

@@ -7,7 +7,7 @@ import typer
 
 from lookout.cli import output
 from lookout.cli.arguments import Agent, Effort, Model, Yes, confirm, given, settings
-from lookout.cli.client import call
+from lookout.cli.client import call, is_aimed
 from lookout.cli.inputs import project_named, text_file
 from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
@@ -80,12 +80,23 @@ def list_agents(
     ensure_host()
     found = call("agents", archived=archived)
     rows = [
-        (each["name"] + " •" * each["unread"], each["state"], each["model"] or "default", each["description"])
+        (
+            each["name"] + " •" * each["unread"],
+            _state_of(each),
+            each["model"] or "default",
+            each["description"],
+        )
         for each in found["agents"]
     ]
     empty = "No agent is archived." if archived else "No agents yet. Make one with `lookout agent new`."
     machines = [each["machine"] for each in found["agents"]]
     listing(found, *with_machines(("name", "state", "model", "description"), rows, machines), empty)
+    if not (output.wants_json() or is_aimed()) and (why := call("team_controls")["allPaused"]):
+        output.say(f"\n{why} `lookout resume` lets them go on.")
+
+
+def _state_of(agent: Json) -> str:
+    return f"moving to {agent['move']['to']}" if agent["move"] else str(agent["state"])
 
 
 def _print_profile(found: Json) -> None:

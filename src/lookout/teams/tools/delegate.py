@@ -17,6 +17,7 @@ from lookout.system.errors import Refusal
 from lookout.system.redactor import Redactor
 from lookout.system.shapes import Json
 from lookout.teams.allowance import Allowance
+from lookout.teams.courier import Courier
 from lookout.teams.credentials import attachable
 from lookout.teams.directing import Directing
 from lookout.teams.tools.calling import call_once, compact
@@ -59,6 +60,7 @@ def delegate_tool(
     questions: Questions,
     allowance: Allowance,
     directing: Directing,
+    courier: Courier,
 ) -> Tool[DelegateArguments]:
     async def start(use: Use, fields: Json) -> Json:
         """Only the user has a repository cloned onto another machine, so they are asked."""
@@ -94,6 +96,8 @@ def delegate_tool(
         fields = given.model_dump(exclude_none=True, exclude={"report_to"})
         fields |= {"project": project, "attachments": files, "reportToAgent": given.report_to == "agent"}
         started = await start(use, fields)
+        if far := courier.elsewhere.find(started["chat"]):
+            started["machine"] = far.machine_name
         hears = "the agent's chat" if given.report_to == "agent" else "you"
         return Outcome(
             f"{compact(started)}\nDon't poll: {hears} will be woken.",
