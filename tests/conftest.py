@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.host import Host, make_repository
 from tests.support.machines import several_machines
 from tests.support.model_server import ModelServer
+from tests.support.sharing import delete_routines, one_test_on, running_host
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -44,27 +45,20 @@ def _no_real_home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def _shared_host(tmp_path_factory):
-    with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("shared"), server, cold=True).start()
+    with running_host(tmp_path_factory, "shared", cold=True) as host:
         yield host
-        host.close()
 
 
 @pytest.fixture
 def host(_shared_host):
     """The shared host. A test that restarts a host, or changes it for every chat, takes `new_host`."""
-    host = _shared_host
-    host.model.reset()
-    logged = len(host.log())
-    yield host
-    for chat in host.call("fleet", limit=2000)["chats"]:
-        if chat["state"] not in ("done", "stopped", "failed", "quota") or chat["shells"]:
-            host.call("stop", chat=chat["chat"])
-    for routine in host.call("routines")["routines"]:  # Its next run would take another test's replies.
-        host.call("delete_routine", routine=routine["routine"])
-    host.call("recheck_plans")
-    assert host.model.violations == []
-    assert "Traceback" not in host.log()[logged:]
+    with one_test_on(_shared_host) as host:
+        yield host
+        for chat in host.call("fleet", limit=2000)["chats"]:
+            if chat["state"] not in ("done", "stopped", "failed", "quota") or chat["shells"]:
+                host.call("stop", chat=chat["chat"])
+        delete_routines(host)  # A next run would take another test's replies.
+        host.call("recheck_plans")
 
 
 @pytest.fixture

@@ -3,19 +3,14 @@ import itertools
 import pytest
 
 from tests.support.connector import Local, Remote
-from tests.support.host import Host
-from tests.support.model_server import ModelServer
+from tests.support.sharing import running_host
 
 
 @pytest.fixture(scope="package")
 def _shared_host(tmp_path_factory):
     """These tests leave broken connectors in their projects, which `doctor` would report to other tests."""
-    with ModelServer() as server:
-        host = Host(
-            tmp_path_factory.mktemp("connectors"), server, GITHUB_TOKEN="of-the-host", EDITOR="ed"
-        ).start()
+    with running_host(tmp_path_factory, "connectors", GITHUB_TOKEN="of-the-host", EDITOR="ed") as host:
         yield host
-        host.close()
 
 
 @pytest.fixture

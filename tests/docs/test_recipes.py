@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.host import PATIENCE, Host, eventually, git
-from tests.support.model_server import ModelServer, call, say
+from tests.support.host import PATIENCE, eventually, git
+from tests.support.model_server import call, say
+from tests.support.sharing import delete_agents, one_test_on, running_host
 
 PAGE = Path(__file__).parents[2] / "docs/recipes.md"
 GH = """#!/bin/sh
@@ -37,22 +38,17 @@ def _own_host(tmp_path_factory):
     (tools / "gh").write_text(GH)
     (tools / "gh").chmod(0o755)
     path = os.pathsep.join([str(tools), str(Path(sys.executable).parent), os.environ["PATH"]])
-    with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("recipes"), server, PATH=path).start()
+    with running_host(tmp_path_factory, "recipes", PATH=path) as host:
         host.pulls = tools / "pulls"
         yield host
-        host.close()
 
 
 @pytest.fixture
 def host(_own_host):
-    host = _own_host
-    host.model.reset()
-    host.pulls.write_text("")
-    yield host
-    for agent in host.call("agents")["agents"]:
-        host.call("delete_agent", agent=agent["agent"])
-    assert host.model.violations == [] and "Traceback" not in host.log()
+    with one_test_on(_own_host) as host:
+        host.pulls.write_text("")
+        yield host
+        delete_agents(host)
 
 
 def blocks(heading):

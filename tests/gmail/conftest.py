@@ -1,8 +1,7 @@
 import pytest
 
 from tests.support.google import Google
-from tests.support.host import Host
-from tests.support.model_server import ModelServer
+from tests.support.sharing import delete_agents, running_host
 
 
 @pytest.fixture(scope="session")
@@ -15,18 +14,15 @@ def _google():
 @pytest.fixture(scope="session")
 def _shared_host(tmp_path_factory, _google):
     """In place of the usual one: its Google is on loopback."""
-    with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("gmail"), server, LOOKOUT_GOOGLE_URL=_google.url).start()
+    with running_host(tmp_path_factory, "gmail", LOOKOUT_GOOGLE_URL=_google.url) as host:
         yield host
-        host.close()
 
 
 @pytest.fixture
 def google(_google, host):
     yield _google
     _google.failures.clear()
-    for agent in host.call("agents")["agents"]:
-        host.call("delete_agent", agent=agent["agent"])
+    delete_agents(host)
     for account in host.call("gmail")["accounts"]:
         host.call("unlink_gmail", account=account["id"])
     _google.mailboxes.clear()

@@ -2,6 +2,7 @@ import pytest
 
 from tests.notifications.rig import Program
 from tests.post.crew import Crew
+from tests.support.days import midday_zone
 from tests.support.machines import several_machines
 
 
@@ -10,8 +11,8 @@ def _trio(tmp_path_factory):
     with several_machines(tmp_path_factory) as machines:
         desktop = Program(tmp_path_factory.mktemp("desktop"), "notify-send")
         hosts = [
-            *machines.start("hub", "server"),
-            *machines.start("laptop", LOOKOUT_NOTIFIER=str(desktop.path)),
+            *machines.start("hub", "server", TZ=midday_zone()),
+            *machines.start("laptop", TZ=midday_zone(), LOOKOUT_NOTIFIER=str(desktop.path)),
         ]
         hosts[2].desktop = desktop
         machines.settle()

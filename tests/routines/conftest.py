@@ -3,31 +3,22 @@
 import pytest
 
 from tests.routines.rig import Rig
-from tests.support.host import Host
-from tests.support.model_server import ModelServer
+from tests.support.days import clear_of_midnight
+from tests.support.sharing import delete_agents, delete_routines, one_test_on, running_host
 
 
 @pytest.fixture(scope="package")
 def _clocked_host(tmp_path_factory):
-    with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("routines"), server).start()
+    with running_host(tmp_path_factory, "routines") as host:
         yield host
-        host.close()
 
 
 @pytest.fixture
 def host(_clocked_host):
-    host = _clocked_host
-    host.model.reset()
-    logged = len(host.log())
-    yield host
-    for archived in (False, True):
-        for agent in host.call("agents", archived=archived)["agents"]:
-            host.call("delete_agent", agent=agent["agent"])
-    for routine in host.call("routines")["routines"]:
-        host.call("delete_routine", routine=routine["routine"])
-    assert host.model.violations == []
-    assert "Traceback" not in host.log()[logged:]
+    with one_test_on(clear_of_midnight(_clocked_host)) as host:
+        yield host
+        delete_agents(host)
+        delete_routines(host)
 
 
 @pytest.fixture

@@ -1,21 +1,16 @@
 import pytest
 
-from tests.support.host import Host
-from tests.support.model_server import ModelServer
+from tests.support.sharing import one_test_on, running_host
 
 
 @pytest.fixture(scope="module")
 def _own_host(tmp_path_factory):
-    with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("skills"), server).start()
+    with running_host(tmp_path_factory, "skills") as host:
         yield host
-        host.close()
 
 
 @pytest.fixture
 def host(_own_host):
     """Skills that apply everywhere would reach other tests' chats."""
-    _own_host.model.reset()
-    yield _own_host
-    assert _own_host.model.violations == []
-    assert "Traceback" not in _own_host.log()
+    with one_test_on(_own_host) as host:
+        yield host

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.host import eventually
+from tests.support.sharing import delete_agents
 
 
 class Team:
@@ -56,7 +57,5 @@ def team_on():
 @pytest.fixture
 def team(host):
     yield Team(host)
-    for archived in (False, True):
-        for agent in host.call("agents", archived=archived)["agents"]:
-            host.call("delete_agent", agent=agent["agent"])
+    delete_agents(host)
     host.call("resume")

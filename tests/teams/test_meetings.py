@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.days import clear_of_midnight
 from tests.support.host import MODEL, Refused, eventually
 from tests.support.model_server import Hold, call, fail, say
 from tests.usage.scenes import HOUR, in_shell, new_provider
@@ -270,7 +271,7 @@ def test_neither_a_retry_nor_a_subagents_shell_gets_round_a_guard(team, repo):
 
 
 def test_a_handed_chats_turn_in_flight_is_its_new_agents_to_pay_for(team, repo):
-    host = team.host
+    host = clear_of_midnight(team.host)
     hazel = team.add("Hazel", call("Delegate", prompt="the task", title="Task"), "", projects=[str(repo)])
     team.add("Bud")
     host.call("set_limits", agent="Bud", dayTokens=1000)

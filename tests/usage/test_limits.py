@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from tests.support.days import clear_of_midnight
 from tests.support.host import MODEL, eventually
 from tests.support.model_server import Hold, call, fail, say
 from tests.usage.scenes import CLAUDE, GEMINI, GPT, HOUR, epoch, from_now, in_shell, new_agent, notices
@@ -161,7 +162,8 @@ def test_allowed_models_cover_the_chats_it_starts_and_only_the_user_changes_them
 
 
 def test_a_request_that_is_stopped_or_cut_off_mid_stream_counts_as_an_estimate(new_host):
-    host = new_host()  # On the shared one, another test may have shown the account to be a plan.
+    # On the shared host, another test may have shown the account to be a plan.
+    host = clear_of_midnight(new_host())
     host.add_provider("anthropic")
     agent = new_agent(host, CLAUDE, turnTokens=100)
     name, chat = agent["name"], agent["chat"]
@@ -181,7 +183,7 @@ def test_a_request_that_is_stopped_or_cut_off_mid_stream_counts_as_an_estimate(n
 
 
 def test_the_ledger_equals_what_the_server_counted(new_host, repo):
-    host = new_host()
+    host = clear_of_midnight(new_host())
     for api in ("anthropic", "responses"):
         host.add_provider(api)
     agent = new_agent(host, CLAUDE)

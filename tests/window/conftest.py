@@ -16,8 +16,7 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.host import Host
-from tests.support.model_server import ModelServer
+from tests.support.sharing import delete_agents, delete_projects, running_host
 from tests.window.browser import PHONE, WIDE, WINDOW, build_window, launch, sign_in_url
 
 PATIENCE_MS = 30_000
@@ -38,21 +37,16 @@ SERIOUS_RULES_ONLY = """axe.configure({rules: axe._audit.rules
 @pytest.fixture(scope="session")
 def _shared_host(tmp_path_factory):
     """In place of the usual one, whose clock other tests move away from the page's."""
-    with ModelServer() as server:
-        host = Host(tmp_path_factory.mktemp("window"), server).start()
+    with running_host(tmp_path_factory, "window") as host:
         yield host
-        host.close()
 
 
 @pytest.fixture
 def host(host):
     """Each test finds an empty sidebar, which is also quicker to draw and to check."""
     yield host
-    for archived in (False, True):
-        for agent in host.call("agents", archived=archived)["agents"]:
-            host.call("delete_agent", agent=agent["agent"])
-    for project in host.call("projects")["projects"]:
-        host.call("delete_project", project=project["project"])
+    delete_agents(host)
+    delete_projects(host)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.days import midday_zone
 from tests.support.host import eventually, git
 from tests.support.model_server import Hold, call, fail, say
 from tests.teams.conftest import team  # noqa: F401
@@ -21,6 +22,14 @@ def check(axe):
         axe(page)
 
     return run
+
+
+@pytest.fixture
+def midday(host):
+    """For a page that lists what happened today. The host, whose zone is chosen, won't take the page's."""
+    host.call("set_time_zone", zone="UTC")
+    yield {"timezone_id": midday_zone()}
+    host.call("set_time_zone", zone=None)
 
 
 def button(within, name):
@@ -180,7 +189,9 @@ def test_delegated_chats_come_back_as_one_row_and_lead_back_to_their_agent(
     expect(button(rows, "Was handed Fix smoke e2e").first).to_be_visible()
 
 
-def test_subagents_show_under_their_agent_in_their_step_and_in_search(host, model, team, open_window, check):
+def test_subagents_show_under_their_agent_in_their_step_and_in_search(
+    host, model, team, open_window, check, midday
+):
     jobs = [
         call("Task", prompt=f"job {name}", title=name) for name in ("Read logs", "Scan", "Sort", "Clean up")
     ]
@@ -191,7 +202,7 @@ def test_subagents_show_under_their_agent_in_their_step_and_in_search(host, mode
     model.script(call("Bash", command="touch cleaned"), "Cleaned.", when="job Clean up")
     host.call("configure", chat=scout, mode="ask")
     host.call("steer", chat=scout, message="Look into last night.")
-    page = open_window(host, f"/chat/{scout}")
+    page = open_window(host, f"/chat/{scout}", **midday)
 
     work = page.get_by_role("list", name="Scout's work").get_by_role("link")
     expect(work.first).to_have_text("Clean upNeeds you")
@@ -292,17 +303,17 @@ def test_caps_are_set_in_settings_and_a_turn_past_its_allowance_asks(new_host, r
     check(page)
 
 
-def test_a_held_conversation_is_settled_and_a_live_one_stopped(host, team, open_window, check):
+def test_a_held_conversation_is_settled_and_a_live_one_stopped(host, team, open_window, check, midday):
     ping = team.add("Ping", *relay("Pong"))
     team.add("Pong", *relay("Ping"))
     host.call("steer", chat=ping, message="Pass it on.")
     until_held(team)
-    page = open_window(host, f"/chat/{team.chats['Pong']}")
+    page = open_window(host, f"/chat/{team.chats['Pong']}", **midday)
     banner = page.get_by_role("region", name="Held with Ping")
     expect(banner).to_contain_text("back and forth")
     expect(page.get_by_role("list", name="Queued messages")).to_contain_text("From Ping: Pass it on.")
     check(page)
-    phone = open_window(host, f"/chat/{ping}", phone=True)
+    phone = open_window(host, f"/chat/{ping}", phone=True, **midday)
     expect(button(phone, "Messaged Pong").last).to_contain_text("held")
     check(phone)
     button(banner, "Resume").click()
