@@ -61,10 +61,11 @@ def test_an_agents_row_follows_it(host, model):
         sidebar = Mirror(watch)
         assert sidebar.until(id)["status"] == "" and chat not in sidebar.rows
         host.call("steer", chat=chat, message="Go.")
+        sidebar.until(id, status="Editing files")
         assert writing.reached.wait(60)
         row = sidebar.until(id, instructionsVersion=host.call("agent", agent=id)["instructionsVersion"])
         assert row["instructionsVersion"] != agent["instructionsVersion"] and row["mood"] == "busy"
-        assert row["status"] == host.call("check", chat=chat)["doing"] == "Editing files"
+        assert sidebar.until(id, status="Thinking")["status"] == host.call("check", chat=chat)["doing"]
         writing.release()
         assert sidebar.until(id, status="Waiting for you")["needsYou"]
         host.call("steer", chat=chat, message="main")
@@ -82,8 +83,11 @@ def test_an_agents_row_follows_it(host, model):
 def test_a_chat_names_the_agent_that_it_is_messaging(host, model):
     chat, _ = (host.call("create_agent", name=name)["chat"] for name in ("Caller", "Callee"))
     model.script(call("Steer", to="callee", message="Hello."), held := Hold(), when="Greet")
-    host.call("steer", chat=chat, message="Greet them.")
-    assert host.until(chat, lambda now: now["doing"] == "Messaging Callee")["state"] == "running"
+    with host.watch("watch_chat", chat=chat, limit=0) as watch:
+        watch.next()
+        host.call("steer", chat=chat, message="Greet them.")
+        watch.until(lambda update: update["chat"] and update["chat"]["doing"] == "Messaging Callee")
+    assert held.reached.wait(60)
     held.release()
     assert host.settled(chat)["doing"] is None
     for name in ("Caller", "Callee"):

@@ -24,7 +24,7 @@ def test_plans_accounts_and_limits(new_host, repo):
     ]
 
     added = host.cli("provider", "add", "anthropic", "--account", "work", "--key-stdin", stdin=f"{KEY}-work")
-    assert "the account work of anthropic" in added.stdout and "work" in ok(host, "provider", "list")
+    assert "the account work of Anthropic" in added.stdout and "work" in ok(host, "provider", "list")
     assert "spent" not in ok(host, "models")
     ok(host, "provider", "remove", "anthropic", "--account", "work")
     assert "spent" in ok(host, "models") and "It resets at" not in ok(host, "usage", "--recheck")

@@ -103,7 +103,7 @@ def test_a_routine_for_once_tries_four_more_times_and_notifies_of_each_failure(r
     assert waits == [5, 15, 30, 60] and rig.states(routine) == ["failed"] * 5
     assert [each["title"] for each in rig.notified()] == ['Routine "Watch" failed'] * 5
     assert read["trouble"].startswith("Last run failed") and read["fires"] == []
-    assert "Kind of failure: sign in, reported by openai" in model.requests[1].last
+    assert "Kind of failure: sign in, reported by OpenAI" in model.requests[1].last
 
 
 def test_a_daily_routine_that_fails_on_monday_tries_once_more_notifies_once_and_runs_on_tuesday(

@@ -107,6 +107,16 @@ def test_show_work_keeps_the_newest_steps_then_folds_them(new_host, open_window,
     expect(log(page).locator(".stretch .step")).to_have_count(0)
     expect(line).to_be_in_viewport()
 
+    # With more below it, the list's end no longer brings the line back by itself.
+    model.script("\n\n".join(["More."] * 40))
+    line.click()
+    host.say(agent["chat"], "Go on.")
+    button(page, re.compile(r"^Looked for \*\.30 ")).evaluate("(step) => step.scrollIntoView()")
+    expect(button(page, "1 new")).to_be_visible()
+    line.click()
+    expect(line).to_have_attribute("aria-expanded", "false")
+    expect(line).to_be_in_viewport()
+
 
 def test_the_new_line_marks_what_came_while_you_were_away(host, model, open_window):
     agent = new_agent(host)

@@ -92,6 +92,27 @@ def test_attachments_come_three_ways_and_a_refused_message_stays(host, repo, ope
     expect(chips).to_have_count(0)
 
 
+def test_a_dropped_folder_is_offered_as_a_project(host, tmp_path, open_window):
+    (folder := tmp_path / "my shop").mkdir()
+    page = open_window(host, f"/agent/{new_agent(host)['agent']}")
+    devtools, dialog = page.context.new_cdp_session(page), page.get_by_role("dialog", name="Add a project")
+
+    def drop():
+        data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+        for event in ("dragEnter", "dragOver", "drop"):
+            devtools.send("Input.dispatchDragEvent", {"type": event, "x": 1000, "y": 100, "data": data})
+
+    drop()
+    expect(dialog).to_contain_text("Your browser doesn't say where “my shop” is")
+    # Chromium never gives the address, as some other browsers do.
+    page.evaluate("(uri) => { DataTransfer.prototype.getData = () => uri }", folder.as_uri())
+    drop()
+    expect(dialog.get_by_label("Folder", exact=True).and_(page.locator("input"))).to_have_value(str(folder))
+    button(dialog, "Add “my shop”").click()
+    expect(dialog).to_have_count(0)
+    assert [each["name"] for each in host.call("projects")["projects"]] == ["my shop"]
+
+
 def test_two_windows_keep_in_step_and_typing_is_never_overwritten(host, repo, open_window):
     chat = host.run(repo)["chat"]
     desk, phone = open_window(host, f"/chat/{chat}"), open_window(host, f"/chat/{chat}", phone=True)

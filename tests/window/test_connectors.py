@@ -303,8 +303,9 @@ def test_an_agents_own_connectors_in_its_profile_and_its_plus_menu(host, server,
     button(page, "Model, mode and more").click()
     page.get_by_role("menuitem", name="Connectors").click()
     page.get_by_role("menuitemcheckbox", name="ops").click()
-    expect(page.get_by_role("button", name="Connectors 1")).to_be_visible()
-    page.get_by_role("link", name="ops", exact=True).click()
+    expect(page.get_by_role("button", name="Connectors 1 on")).to_be_visible()
+    page.get_by_role("button", name="ops", exact=True).click()
+    expect(page.get_by_role("complementary", name="Side panel")).to_contain_text("Caller identity")
     page.get_by_role("switch", name="deploy").click()
     expect(page.get_by_role("switch", name="deploy")).not_to_be_checked()
     assert host.call("connectors", chat=hazel["chat"])["running"] == 0

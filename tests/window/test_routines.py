@@ -21,7 +21,9 @@ def test_routines_are_made_tried_switched_and_read_in_the_window(new_host, open_
     page.get_by_role("button", name="New routine").click()
     dialog.get_by_label("Name").fill("Morning summary")
     dialog.get_by_label("Prompt", exact=True).fill("Read my messages.")
-    expect(dialog.get_by_role("status", name="Next fires")).to_contain_text("Every day at 09:00 (Asia/Tokyo)")
+    expect(dialog.get_by_role("status", name="Next fires")).to_contain_text(
+        "Every day at 9:00 AM (Asia/Tokyo)"
+    )
     dialog.get_by_label("Runs", exact=True).select_option("cron")
     dialog.get_by_label("Cron line").fill("*/5 * * * *")
     expect(dialog).to_contain_text("15 minutes is the least here")
@@ -45,7 +47,11 @@ def test_routines_are_made_tried_switched_and_read_in_the_window(new_host, open_
     page.get_by_role("menuitem", name="Run now").click()
     expect(page.get_by_text("Last run failed")).to_be_visible()
     page.get_by_role("switch", name="Morning summary").click()
-    expect(page.get_by_role("button", name="Routines None on")).to_be_visible()
+    line = page.get_by_role("button", name="Morning summary Weekdays 9:00 AM paused")
+    assert line.bounding_box()["height"] < 32
+    page.get_by_role("button", name="Profile", exact=True).click()
+    expect(page.get_by_role("button", name="Routines None on")).to_be_focused()
+    page.keyboard.press("Enter")
     assert rig.read(routine)["paused"]
 
     page.get_by_role("button", name="More for Morning summary").click()
@@ -100,7 +106,7 @@ def test_a_workflow_is_scheduled_run_followed_and_resumed(host, model, repo, ope
     page.get_by_role("button", name="More for review").click()
     page.get_by_role("menuitem", name="Schedule…").click()
     page.get_by_role("dialog").get_by_role("button", name="Save").click()
-    expect(page.get_by_role("region", name="Workflows")).to_contain_text("Every day at 09:00, next")
+    expect(page.get_by_role("region", name="Workflows")).to_contain_text("Every day at 9:00 AM, next")
     axe(page)
     host.call("schedule_workflow", project=project, workflow="review", schedule=None)
     page.get_by_role("button", name="Run review").click()

@@ -35,7 +35,7 @@ def test_the_ways_on_from_a_spent_plan(new_host, repo, open_window, axe):
     button(page, "Continue on scripted").click()
     host.until(chat, lambda row: row["state"] == "failed")
     page.get_by_role("region", name="The turn stopped").get_by_role("button", name="Retry").click()
-    button(page, re.compile("^Stopped: openai refused")).click()
+    button(page, re.compile("^Stopped: OpenAI refused")).click()
     expect(page.get_by_text("2 times")).to_be_visible()
     page.get_by_role("region", name="The turn stopped").get_by_role("button", name="Retry").click()
     expect(page.get_by_role("article", name="Reply").get_by_text("Finished.")).to_be_visible()

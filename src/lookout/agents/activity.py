@@ -1,5 +1,6 @@
 """What a running chat is doing, in a few plain words."""
 
+import asyncio
 import time
 from collections.abc import Callable
 
@@ -22,6 +23,8 @@ class Activity:
         self._roster = roster
         self._chats = chats
         self._doing: dict[str, str] = {}
+        self._calls: dict[str, list[str]] = {}
+        """Of each chat, the words of the calls that run or have only just ended."""
         self.words: dict[str, str | Callable[[BaseModel], str]] = {
             **dict.fromkeys(("Read", "Grep", "Glob"), "Looking through files"),
             **dict.fromkeys(("Write", "Edit"), "Editing files"),
@@ -47,14 +50,21 @@ class Activity:
         found = self.words.get(pending.tool.name) or _guess(pending.tool.name)
         words = found if isinstance(found, str) else found(pending.given)
         self._show(chat, words)
+        calls = self._calls.setdefault(chat, [])
+        calls.append(words)
         try:
             return await proceed()
         finally:
-            if time.monotonic() - began > _GLANCE and self._doing.get(chat) == words:
-                self._show(chat, THINKING)
+            asyncio.get_running_loop().call_later(began + _GLANCE - time.monotonic(), self._over, chat, calls)
+
+    def _over(self, chat: str, calls: list[str]) -> None:
+        calls.pop()
+        if not calls and self._calls.get(chat) is calls:
+            self._show(chat, THINKING)
 
     def settled(self, chat: Chat, turn: Turn) -> None:
         self._doing.pop(chat.chat, None)
+        self._calls.pop(chat.chat, None)
 
     def _messaging(self, given: BaseModel) -> str:
         to = getattr(given, "to", "")

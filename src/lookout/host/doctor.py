@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import Field
 
 from lookout.host.base import Base
+from lookout.models.titles import provider_title
 from lookout.operations.caller import ANYONE, Caller
 from lookout.operations.checkup import Finding
 from lookout.operations.definition import Input, operation
@@ -59,7 +60,7 @@ class Doctor:
 
     async def _models(self, caller: Caller) -> AsyncIterator[Finding]:
         for provider in (await self._base.router.call(caller, "models", {}))["providers"]:
-            name, error = provider["name"], provider["error"]
+            name, error = provider_title(provider["name"]), provider["error"]
             if error:
                 yield Finding(name=name, state="problem", message=error["message"], next=error["next"])
             else:

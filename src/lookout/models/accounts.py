@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lookout.models.endpoint import Api
+from lookout.models.titles import provider_title
 from lookout.system.errors import Refusal
 
 FIRST_LABEL = "default"
@@ -26,6 +27,10 @@ class Account:
     @property
     def name(self) -> str:
         return self.provider if self.label == FIRST_LABEL else f"{self.provider} ({self.label})"
+
+    @property
+    def title(self) -> str:
+        return provider_title(self.provider, None if self.label == FIRST_LABEL else self.label)
 
 
 def checked_label(label: str) -> str:

@@ -16,6 +16,7 @@ import psutil
 from lookout.models.endpoint import Endpoint
 from lookout.models.loose import count, parsed, record, records, string
 from lookout.models.model import FailureKind, ModelFailure
+from lookout.models.titles import provider_title
 from lookout.models.waits import reset_wait, stated_wait
 from lookout.system.shapes import Json
 
@@ -81,10 +82,10 @@ def failure(
     kind: FailureKind, endpoint: Endpoint, words: str = "", headers: dict[str, str] | None = None
 ) -> ModelFailure:
     name, label = endpoint.provider, endpoint.account
-    cause = _TOLD[kind][0].format(name=f"{name} ({label})" if label else name, url=endpoint.base_url)
+    cause = _TOLD[kind][0].format(name=provider_title(name, label), url=endpoint.base_url)
     move = _TOLD[kind][1].format(name=f"{name} --account {label}" if label else name)
     if kind == "sign_in" and not endpoint.key:
-        cause = f"{endpoint.provider} wants a key, and has been given none"
+        cause = f"{provider_title(name)} wants a key, and has been given none"
     if kind == "sign_in" and endpoint.key_variable:
         move = f"{move[:-1]}; or correct {endpoint.key_variable} and restart the host."
     if endpoint.key and len(endpoint.key) > 3:
@@ -113,7 +114,9 @@ def answered(endpoint: Endpoint, status: int, body: bytes | Json, headers: dict[
         kind = advice.get(headers.get("x-should-retry", ""), kind)
     found = failure(kind, endpoint, words or (f"HTTP {status}" if status else ""), headers)
     if status == 404 or 300 <= status < 400:
-        found.message = f"{endpoint.provider} has no such model, or {endpoint.base_url} is not its API."
+        found.message = (
+            f"{provider_title(endpoint.provider)} has no such model, or {endpoint.base_url} is not its API."
+        )
         found.next = (
             "Check the model's name and the provider's address, in Settings or with `lookout models`."
         )

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 
 from pydantic import Field
 
+from lookout.models.titles import provider_title
 from lookout.operations.caller import YOU_AND_APPS, Caller
 from lookout.operations.checkup import Finding
 from lookout.operations.definition import Input, operation
@@ -17,7 +18,6 @@ VARIABLE = "LOOKOUT_LOCAL_SERVERS"
 _USUAL = (
     "ollama=http://127.0.0.1:11434/v1,lmstudio=http://127.0.0.1:1234/v1,llamacpp=http://127.0.0.1:8080/v1"
 )
-_TITLES = {"ollama": "Ollama", "lmstudio": "LM Studio", "llamacpp": "llama.cpp"}
 _PATIENCE = 2
 _LARGEST_LIST = 1 << 20
 
@@ -62,7 +62,7 @@ class LocalOperations:
         return [
             LocalServer(
                 name=name,
-                title=_TITLES.get(name, name),
+                title=provider_title(name),
                 base_url=url,
                 models=models,
                 added=_same_place(url) in in_use,

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from lookout.models.accounts import FIRST_LABEL, Account, checked_label
 from lookout.models.endpoint import Api, Endpoint, checked_key, checked_url, trimmed_key
+from lookout.models.titles import provider_title
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
 from lookout.system.ids import new_id
@@ -159,7 +160,9 @@ class Providers:
         account = next((each for each in accounts if account_id in (None, each.id)), None)
         if account is None:
             raise Refusal(
-                "unknown_account", f"That account of {name} was just changed or removed.", "Try again."
+                "unknown_account",
+                f"That account of {provider_title(name)} was just changed or removed.",
+                "Try again.",
             )
         label = None if account.label == FIRST_LABEL else account.label
         endpoint = Endpoint(name, provider.api, provider.base_url, account=label)
@@ -171,7 +174,7 @@ class Providers:
         if (key := self._vault.get(_slot(name, account.label))) is None:
             raise Refusal(
                 "key_lost",
-                f"The key of {account.name} can't be read from the vault.",
+                f"The key of {account.title} can't be read from the vault.",
                 f"Enter it again in Settings or with `lookout provider add {name}{f' --account {label}' if label else ''}`.",
             )
         return replace(endpoint, key=key)
@@ -211,13 +214,13 @@ class Providers:
         elif Provider(name, api, base_url, "added", False).service:
             raise Refusal(
                 "key_needed",
-                f"{name} needs an API key.",
+                f"{provider_title(name)} needs an API key.",
                 f"Give one, as in `lookout provider add {name} --key-stdin`.",
             )
         if label is not None and earlier and (api, base_url) != (earlier.api, earlier.base_url):
             raise Refusal(
                 "address_differs",
-                f"Every account of {name} uses the provider's own address and wire format.",
+                f"Every account of {provider_title(name)} uses the provider's own address and wire format.",
                 "Leave those out, or add the other server as a provider with a name of its own.",
             )
         return Endpoint(name, api, base_url, key, account=None if label is None else checked_label(label))
@@ -246,13 +249,13 @@ class Providers:
         if label is not None and account is None:
             raise Refusal(
                 "unknown_account",
-                f"{name} has no account called {label[:60]!r}.",
+                f"{provider_title(name)} has no account called {label[:60]!r}.",
                 f"Its accounts are: {', '.join(each.label for each in accounts)}.",
             )
         if (account or provider).source == "environment":
             raise Refusal(
                 "from_environment",
-                f"{name} comes from the host's environment.",
+                f"{provider_title(name)} comes from the host's environment.",
                 f"Unset {' and '.join(VARIABLES[name])}, then restart the host.",
             )
         if account and len(accounts) > 1:

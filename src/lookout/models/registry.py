@@ -13,6 +13,7 @@ from lookout.models.providers import HOW_TO_ADD, PRESETS, Provider, Providers
 from lookout.models.report import Report
 from lookout.models.served import ServedModel
 from lookout.models.source import Source
+from lookout.models.titles import provider_title
 from lookout.models.training import Training
 from lookout.models.workshop import Workshop
 from lookout.store.database import Database
@@ -192,7 +193,7 @@ class Models:
             raise refusal_for(report.failure)
         raise Refusal(
             "no_model",
-            f"{name} lists no model to use by default.",
+            f"{provider_title(name)} lists no model to use by default.",
             f"Load one there, or name it with `lookout models --default {name}/MODEL`.",
         )
 

@@ -2,6 +2,7 @@
 
 from lookout.chats.entries import NoticeEntry
 from lookout.chats.records import Problem
+from lookout.models.titles import provider_title
 from lookout.routines.backlog import Event
 from lookout.routines.records import Routine, StoredRun
 from lookout.system.prompts import prompt
@@ -90,7 +91,11 @@ def lost_times(routine: Routine, runs: list[StoredRun]) -> list[NoticeEntry]:
 def failure(routine: Routine, problem: Problem | None, again: float | None) -> NoticeEntry:
     """The provider's own words are left out: they are text from outside, and the run's chat has them."""
     kind = problem.code.replace("_", " ") if problem else "unknown"
-    provider = f", reported by {problem.model.partition('/')[0]}" if problem and problem.model else ""
+    provider = (
+        f", reported by {provider_title(problem.model.partition('/')[0])}"
+        if problem and problem.model
+        else ""
+    )
     then = f"It tries again on {routine.timetable.say(again)}." if again else "It is not tried again."
     text = f'A run of your routine "{routine.name}" failed. Kind of failure: {kind}{provider}. {then}'
     return NoticeEntry(topic=HEARD, title=f"Told that {routine.name} failed", text=text, data=routine.tag)

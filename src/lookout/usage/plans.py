@@ -118,7 +118,7 @@ class Plans:
             if window.used >= 100 and (window.resets_at or 0) > now + LONGEST_RATE_LIMIT:
                 problem = Problem(
                     code="spent",
-                    message=f"The plan at {account.name} is used up.",
+                    message=f"The plan at {account.title} is used up.",
                     next="Wait for it to reset, or choose another model.",
                     model=model,
                     resets_at=window.resets_at,

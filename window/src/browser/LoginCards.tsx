@@ -43,6 +43,8 @@ function LoginCard({ card }: { card: Card }) {
               <Input
                 name="username"
                 autoComplete="username"
+                autoCapitalize="off"
+                spellCheck={false}
                 value={username}
                 onChange={(e) => setUsername(e.target.value)}
               />
@@ -53,11 +55,19 @@ function LoginCard({ card }: { card: Card }) {
               {...(card.kind === "code"
                 ? { name: "code", autoComplete: "one-time-code" }
                 : { name: "password", autoComplete: "current-password", type: "password" })}
+              autoCapitalize="off"
+              spellCheck={false}
               value={password}
               onChange={(event) => setPassword(event.target.value)}
             />
           </Field>
         </div>
+      )}
+      {card.kind === "save" && (
+        <p className="field-hint">
+          It is typed only into {card.origin}. Your password manager sees Lookout's address here, so search it
+          for that site.
+        </p>
       )}
       <div className="login-moves">
         {(saves || card.kind === "fill") && (

@@ -4,6 +4,7 @@ import { ChevronRight, ClipboardPaste, Plus } from "lucide-react";
 import type { RowProps } from "../agents/profile/props";
 import type { ConnectorRow } from "../api/operations.gen";
 import { attempt, Button, Callout, Card, Dialog, Loaded, openDialog, useStore, Words } from "../kit";
+import { showPanel } from "../panel/state";
 import { openAddForm } from "./AddDialog";
 import { trust } from "./actions";
 import { Exactly } from "./Exactly";
@@ -19,7 +20,7 @@ export function ConnectorsValue({ agent }: RowProps) {
   if (!found) return null;
   const waiting =
     found.attention > 0 && `${found.attention} ${found.attention === 1 ? "needs" : "need"} a look`;
-  return [found.running, waiting].filter(Boolean).join(" · ") || "None";
+  return [found.running && `${found.running} on`, waiting].filter(Boolean).join(" · ") || "None";
 }
 
 export function AgentConnectors({ agent }: RowProps) {
@@ -50,7 +51,14 @@ export function AgentConnectors({ agent }: RowProps) {
             {connectors.length ? (
               <Card>
                 {connectors.map(shown).map((row) => (
-                  <Line key={row.key} {...{ row, owner }} chat={agent.chat} brief signsIn>
+                  <Line
+                    key={row.key}
+                    {...{ row, owner }}
+                    chat={agent.chat}
+                    brief
+                    signsIn
+                    onOpen={() => showPanel("profile", `connectors/${row.key}`)}
+                  >
                     <Needs {...{ row, owner }} name={agent.name} machine={agent.machine} />
                     <ChevronRight className="row-icon" size={14} aria-hidden />
                   </Line>

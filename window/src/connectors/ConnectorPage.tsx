@@ -2,6 +2,7 @@
 
 import { Link2, LogIn, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
+import type { ViewProps } from "../agents/profile/props";
 import { call, useAction, useCall } from "../api";
 import type { ConnectorDetail } from "../api/operations.gen";
 import {
@@ -46,23 +47,39 @@ interface Props {
 }
 
 export function ConnectorPage({ named, scope: { owner } }: { named: string; scope: Scope }) {
+  const onRemoved = () => navigate(connectorsPath(owner), { replace: true });
   return (
-    <Loaded answer={useConnector(named, owner)}>{(connector) => <Page {...{ connector, owner }} />}</Loaded>
+    <Loaded answer={useConnector(named, owner)}>
+      {(connector) => <Page {...{ connector, owner, onRemoved }} />}
+    </Loaded>
   );
 }
 
-function Page({ connector, owner }: Props) {
+/** The same page in an agent's profile. */
+export function AgentConnector({ agent, item, back }: ViewProps) {
+  const owner = { agent: agent.agent };
+  return (
+    <Loaded answer={useConnector(item, owner)}>
+      {(connector) => <Page {...{ connector, owner }} onRemoved={back} />}
+    </Loaded>
+  );
+}
+
+function Page({ connector, owner, onRemoved }: Props & { onRemoved(): void }) {
   const both = { connector, owner };
   const usable = !isUntrusted(connector) && connector.state !== "invalid";
   const server = usable && connector.transport !== "built_in";
   const credentials = useCall("connector_credentials", server ? about(connector, owner) : null, {
     refreshOn: ["connectors", "connector_sign_ins"],
   }).data;
+  // The path of an agent's folder says nothing that a person can read.
+  const file = connector.origin === "agent" ? "From .lookout/mcp.json in the agent's folder" : connector.file;
+  const source = file ?? (connector.source && `From ${connector.source}`);
   return (
     <SettingsPage
       title={connector.name}
-      description={connector.file ?? (connector.source && `From ${connector.source}`)}
-      actions={<Actions {...both} />}
+      description={source}
+      actions={<Actions {...both} onRemoved={onRemoved} />}
     >
       {isUntrusted(connector) ? <Trust {...both} /> : <Attention {...both} />}
       {usable && <Connection {...both} />}
@@ -75,7 +92,7 @@ function Page({ connector, owner }: Props) {
   );
 }
 
-function Actions({ connector, owner }: Props) {
+function Actions({ connector, owner, onRemoved }: Props & { onRemoved(): void }) {
   const one = about(connector, owner);
   async function remove() {
     const file = connector.file ? " Its entry leaves .lookout/mcp.json." : "";
@@ -83,7 +100,7 @@ function Actions({ connector, owner }: Props) {
     if (!(await confirm({ title: `Remove ${connector.name}?`, body, action: "Remove", danger: true })))
       return;
     await call("remove_connector", one);
-    navigate(connectorsPath(owner), { replace: true });
+    onRemoved();
   }
   async function copyLink() {
     if (await copy((await call("connector_link", one)).link))

@@ -19,6 +19,8 @@ interface Props {
   brief?: boolean;
   /** Its end has Sign in already. */
   signsIn?: boolean;
+  /** Opens it somewhere other than Settings. */
+  onOpen?(): void;
   children?: ReactNode;
 }
 
@@ -27,7 +29,7 @@ const ICONS = { http: Globe, stdio: SquareTerminal, built_in: Plug };
 export const takesBrowser = (row: ConnectorRow) =>
   row.state === "needs_sign_in" && row.signIn === "browser" && row.transport === "http";
 
-export function Line({ row, owner, chat, brief, signsIn, children }: Props) {
+export function Line({ row, owner, chat, brief, signsIn, onOpen, children }: Props) {
   const official = OFFICIAL.find(({ name }) => name === officialOf(row));
   const tools = row.state === "ready" && `${row.toolCount} ${row.toolCount === 1 ? "tool" : "tools"}`;
   const usual = [tools, !brief && row.address].filter(Boolean).join(" · ");
@@ -38,7 +40,13 @@ export function Line({ row, owner, chat, brief, signsIn, children }: Props) {
         icon={brief ? undefined : (official?.icon ?? ICONS[row.transport])}
         title={
           <>
-            <Link href={pathOf(row, owner)}>{row.name}</Link>
+            {onOpen ? (
+              <button type="button" onClick={onOpen}>
+                {row.name}
+              </button>
+            ) : (
+              <Link href={pathOf(row, owner)}>{row.name}</Link>
+            )}
             <StateBadge row={row} />
           </>
         }

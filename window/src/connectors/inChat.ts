@@ -5,6 +5,7 @@ import { call } from "../api";
 import type { ChatDetail, ConnectorRow } from "../api/operations.gen";
 import type { Open } from "../chats/context";
 import { createStore, type MenuItem } from "../kit";
+import { showPanel } from "../panel/state";
 import { navigate } from "../shell/routes";
 import { about, connectorsPath, type Owner } from "./reading";
 
@@ -25,8 +26,10 @@ export function connectorsItem(owner: Owner): MenuItem {
 
 export function connectorsMenu({ chat, agent }: Open): MenuItem[] {
   const known = ofChat.get();
-  const rows = agent && known?.chat === chat.chat ? known.rows.filter((row) => row.state !== "not_here") : [];
-  if (!rows.length) return [connectorsItem(ownerOf(chat))];
+  const rows = known?.chat === chat.chat ? known.rows.filter((row) => row.state !== "not_here") : [];
+  if (!agent) return [connectorsItem(ownerOf(chat))];
+  const manage = () => showPanel("profile", "connectors");
+  if (!rows.length) return [{ label: "Connectors", icon: Plug, hint: "None", onSelect: manage }];
   const items: MenuItem[] = [
     ...rows.map((row) => ({
       label: row.name,
@@ -36,7 +39,7 @@ export function connectorsMenu({ chat, agent }: Open): MenuItem[] {
       onSelect: () => switchIn(chat.chat, row, !row.onInChat),
     })),
     "separator",
-    { label: "Manage in Settings", onSelect: () => navigate(connectorsPath(ownerOf(chat))) },
+    { label: "Manage in its profile", onSelect: manage },
   ];
   return [{ label: "Connectors", icon: Plug, hint: `${rows.filter((row) => row.runs).length} on`, items }];
 }

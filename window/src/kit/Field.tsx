@@ -1,7 +1,17 @@
 /** Form controls. Inside a `Field` or a `Row`, a control takes that label as its name. */
 
 import { ChevronsUpDown } from "lucide-react";
-import { type ComponentProps, createContext, type ReactNode, use, useEffect, useId, useState } from "react";
+import {
+  type ComponentProps,
+  createContext,
+  type ReactNode,
+  use,
+  useCallback,
+  useEffect,
+  useId,
+  useRef,
+  useState,
+} from "react";
 import "./field.css";
 
 export const Labelled = createContext<{
@@ -163,6 +173,18 @@ export function Slider<Value extends string>({ value, options, onChange, ...rest
   useEffect(() => setMoved(null), [value]);
   const at = moved ?? Math.max(0, options.map((option) => option.value).indexOf(value));
   const settle = () => options[at] && options[at].value !== value && onChange(options[at].value);
+  // Arrow keys reach a far stop in several presses, and only the last one counts.
+  const keyed = useRef<{ timer: ReturnType<typeof setTimeout>; settle(): void }>(undefined);
+  function settleSoon() {
+    clearTimeout(keyed.current?.timer);
+    keyed.current = { timer: setTimeout(settleKeyed, 600), settle };
+  }
+  const settleKeyed = useCallback(() => {
+    clearTimeout(keyed.current?.timer);
+    keyed.current?.settle();
+    keyed.current = undefined;
+  }, []);
+  useEffect(() => settleKeyed, [settleKeyed]);
   return (
     <div className="slider">
       <input
@@ -172,7 +194,8 @@ export function Slider<Value extends string>({ value, options, onChange, ...rest
         aria-valuetext={options[at]?.label}
         onChange={(event) => setMoved(event.target.valueAsNumber)}
         onPointerUp={settle}
-        onKeyUp={settle}
+        onKeyUp={settleSoon}
+        onBlur={settleKeyed}
         {...use(Labelled)}
         {...rest}
       />

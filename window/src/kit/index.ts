@@ -27,6 +27,6 @@ export { createStore, deviceStore, type Store, useStore } from "./store";
 export { Tabs } from "./Tabs";
 export { Toasts } from "./Toasts";
 export { Kbd, Tooltip, TooltipProvider } from "./Tooltip";
-export { age, moment, useMinute } from "./time";
+export { age, fromNow, moment, onOwnClock, timeOfDay, useMinute } from "./time";
 export { attempt, toast, toastError } from "./toast";
 export { matches, useListbox } from "./useListbox";

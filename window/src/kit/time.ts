@@ -22,10 +22,29 @@ export function age(time: string | number): string {
   return new Date(time).toLocaleDateString([], { month: "short", day: "numeric" });
 }
 
+/** "in 5m", "in 3h", "in 2d". */
+export function fromNow(time: string): string {
+  const minutes = Math.ceil((new Date(time).getTime() - Date.now()) / MINUTE);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `in ${minutes}m`;
+  return minutes < 1440 ? `in ${Math.round(minutes / 60)}h` : `in ${Math.round(minutes / 1440)}d`;
+}
+
+/** Every time of day in the window is on the device's clock: "14:05" or "2:05 PM". */
+export function timeOfDay(time: string | number, timeZone?: string): string {
+  return new Date(time).toLocaleTimeString([], { timeStyle: "short", timeZone });
+}
+
 /** "14:05" today, else "Mar 3, 14:05". */
 export function moment(time: string | number): string {
   const date = new Date(time);
-  const day =
-    date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
-  return date.toLocaleString([], { ...day, hour: "numeric", minute: "2-digit" });
+  if (date.toDateString() === new Date().toDateString()) return timeOfDay(time);
+  return `${date.toLocaleDateString([], { month: "short", day: "numeric" })}, ${timeOfDay(time)}`;
+}
+
+/** The host's words about a schedule or a wait, whose times are on a 24-hour clock. */
+export function onOwnClock(words: string): string {
+  return words.replace(/(?<= )([01]\d|2[0-3]):([0-5]\d)(?![:\d])/g, (_, hour, minute) =>
+    timeOfDay(Date.UTC(2001, 0, 1, Number(hour), Number(minute)), "UTC"),
+  );
 }

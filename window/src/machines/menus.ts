@@ -22,7 +22,8 @@ export function newAgentOn(given: { section?: string } = {}): MenuItem[] {
 
 /** In an agent's + menu: where it runs. */
 export function machineMenu({ agent }: Open): MenuItem[] {
-  if (!agent || sidebar.get().machines.length < 2) return [];
+  if (!agent) return [];
+  const label = sidebar.get().machines.length > 1 ? "Machines" : "Add a machine to move it to";
   return [
     {
       label: "Machine",
@@ -32,7 +33,7 @@ export function machineMenu({ agent }: Open): MenuItem[] {
         { heading: `Runs on ${agent.machine}` },
         ...moveItems(agent),
         "separator",
-        { label: "Machines", icon: Settings2, onSelect: () => navigate(paths.settings("machines")) },
+        { label, icon: Settings2, onSelect: () => navigate(paths.settings("machines")) },
       ],
     },
   ];

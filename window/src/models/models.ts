@@ -67,8 +67,9 @@ const PROVIDERS: Record<string, string> = {
   "gemini-cli": "Gemini CLI",
 };
 
+/** Also of an account: "openai (work)" is shown as "OpenAI (work)". */
 export function providerName(provider: string): string {
-  return PROVIDERS[provider] ?? provider;
+  return provider.replace(/^\S+/, (name) => PROVIDERS[name] ?? name);
 }
 
 export function effortName(effort: string): string {

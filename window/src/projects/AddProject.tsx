@@ -1,10 +1,11 @@
 import { Folder, GitBranch, NotebookPen } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { call, useAction, useSidebar } from "../api";
-import { Dialog, Empty, Field, Input, Tabs } from "../kit";
+import { Callout, Dialog, Empty, Field, Input, Tabs, useStore } from "../kit";
 import { MachineSelect } from "../machines/MachineSelect";
 import { navigate, paths } from "../shell/routes";
 import { arrived } from "../sidebar/actions";
+import { dropped } from "./adding";
 import { FolderPicker } from "./FolderPicker";
 
 const WAYS = [
@@ -28,6 +29,15 @@ export function AddProject({ close }: { close(): void }) {
   const [folders, setFolders] = useState(new Map<string | null, string>());
   const folder = folders.get(machine) ?? "";
   const setFolder = (path: string) => setFolders((old) => new Map(old).set(machine, path));
+  const drop = useStore(dropped);
+  useEffect(() => {
+    if (!drop) return;
+    setWay("folder");
+    const { path } = drop;
+    if (!path) return;
+    setMachine(null);
+    setFolders((old) => new Map(old).set(null, path));
+  }, [drop]);
   const [address, setAddress] = useState("");
   const [into, setInto] = useState("");
   const several = useSidebar().machines.length > 1;
@@ -61,6 +71,12 @@ export function AddProject({ close }: { close(): void }) {
       disabled={!plan.ready}
       onClose={close}
     >
+      {drop && !drop.path && (
+        <Callout>
+          Your browser doesn't say where “{drop.name}” is. Find it below, or paste its path. To attach what is
+          in it to a message, drop the files themselves.
+        </Callout>
+      )}
       {several && (
         <Field label="Machine">
           <MachineSelect value={machine} onChange={setMachine} />

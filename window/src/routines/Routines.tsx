@@ -11,6 +11,7 @@ import {
   Plus,
   Trash2,
 } from "lucide-react";
+import type { RowProps } from "../agents/profile/props";
 import { call } from "../api";
 import type { RoutineRow } from "../api/operations.gen";
 import { count } from "../chats/words";
@@ -21,19 +22,23 @@ import {
   copy,
   Dialog,
   Empty,
+  fromNow,
   Loaded,
   type MenuItem,
   MoreMenu,
+  moment,
   openDialog,
+  SettingsPage,
   Spinner,
   Switch,
   toast,
+  useMinute,
 } from "../kit";
 import { navigate, paths } from "../shell/routes";
 import { type Owner, useRoutines } from "./owner";
 import { RoutineDialog } from "./RoutineDialog";
 import { RunHistory } from "./RunHistory";
-import { plainly, shortly } from "./schedule";
+import { briefly, plainly } from "./schedule";
 import { showWebhook } from "./Webhook";
 import "./routines.css";
 
@@ -43,26 +48,27 @@ interface Props {
   onLeave?(): void;
 }
 
-export function Routines({ owner, onLeave }: Props) {
-  const add = (
+function NewRoutine({ owner }: Props) {
+  return (
     <Button size="sm" icon={Plus} onClick={() => edit(owner)}>
       New routine
     </Button>
   );
+}
+
+function Routines({ owner, onLeave }: Props) {
+  useMinute();
   return (
     <Loaded answer={useRoutines(owner)} rows={2}>
       {({ routines }) =>
         routines.length ? (
-          <>
-            <div>{add}</div>
-            <ul className="routines">
-              {routines.map((routine) => (
-                <Line key={routine.routine} routine={routine} owner={owner} onLeave={onLeave} />
-              ))}
-            </ul>
-          </>
+          <ul className="routines">
+            {routines.map((routine) => (
+              <Line key={routine.routine} routine={routine} owner={owner} onLeave={onLeave} />
+            ))}
+          </ul>
         ) : (
-          <Empty icon={CalendarClock} title="No routines yet" action={add}>
+          <Empty icon={CalendarClock} title="No routines yet">
             A routine is a prompt that runs on a schedule. Ask for one in the chat, or add it here.
           </Empty>
         )
@@ -71,9 +77,18 @@ export function Routines({ owner, onLeave }: Props) {
   );
 }
 
+export function AgentRoutines({ agent }: RowProps) {
+  const owner = { agent: agent.agent };
+  return (
+    <SettingsPage title="Routines" actions={<NewRoutine owner={owner} />}>
+      <Routines owner={owner} />
+    </SettingsPage>
+  );
+}
+
 export function RoutinesDialog({ owner, onClose }: { owner: Owner; onClose(): void }) {
   return (
-    <Dialog title="Routines" onClose={onClose}>
+    <Dialog title="Routines" onClose={onClose} footer={<NewRoutine owner={owner} />}>
       <Routines owner={owner} onLeave={onClose} />
     </Dialog>
   );
@@ -84,10 +99,15 @@ function Line({ routine, owner, onLeave }: Props & { routine: RoutineRow }) {
     attempt(call("configure_routine", { routine: routine.routine, paused: !on }));
   return (
     <li className="routine">
-      <button type="button" className="routine-words" onClick={() => showHistory(routine, onLeave)}>
-        <span className="row-title">{routine.name}</span>{" "}
-        <span className="row-description">{standing(routine)}</span>
-        {routine.trouble && <span className="routine-trouble">{routine.trouble}</span>}
+      <button
+        type="button"
+        className="routine-words"
+        title={inFull(routine)}
+        onClick={() => showHistory(routine, onLeave)}
+      >
+        <span className="row-title truncate">{routine.name}</span>{" "}
+        <span className="row-description truncate">{scheduleOf(routine)}</span>{" "}
+        <span className="routine-next">{nextOf(routine)}</span>
       </button>
       {routine.running && (
         <span role="img" aria-label="Running" className="inline muted">
@@ -98,16 +118,32 @@ function Line({ routine, owner, onLeave }: Props & { routine: RoutineRow }) {
         <Switch aria-label={routine.name} checked={!routine.paused} onChange={pause} />
       )}
       <MoreMenu of={routine.name} items={() => menuOf(routine, owner, onLeave)} />
+      {routine.trouble && (
+        <p className="routine-trouble truncate" title={routine.trouble}>
+          {routine.trouble}
+        </p>
+      )}
     </li>
   );
 }
 
-function standing({ words, webhook, paused, fires }: RoutineRow): string {
-  const [next] = fires;
+function scheduleOf({ words, webhook, schedule }: RoutineRow): string {
+  if (webhook) return webhook.lastEvent ? `Last event ${moment(webhook.lastEvent)}` : "Webhook";
+  return schedule.at ? `Once, ${moment(schedule.at)}` : briefly(words);
+}
+
+function nextOf({ webhook, paused, fires: [next] }: RoutineRow): string {
+  if (!webhook && !next) return "over";
+  if (paused) return "paused";
+  if (next) return fromNow(next);
+  return webhook?.lastEvent ? `${webhook.eventsToday} today` : "no event yet";
+}
+
+/** A narrow line cuts some of it. */
+function inFull({ name, words, webhook, paused, fires: [next] }: RoutineRow): string {
   const events =
-    webhook?.lastEvent && `last ${shortly(webhook.lastEvent)}, ${count(webhook.eventsToday, "event")} today`;
-  const when = webhook ? events || "no event yet" : next ? `next ${shortly(next)}` : "over";
-  return `${plainly(words)} · ${paused && when !== "over" ? "paused" : when}`;
+    webhook?.lastEvent && `Last ${moment(webhook.lastEvent)}, ${count(webhook.eventsToday, "event")} today`;
+  return [name, plainly(words), next && !paused && `Next ${moment(next)}`, events].filter(Boolean).join("\n");
 }
 
 function menuOf(routine: RoutineRow, owner: Owner, onLeave?: () => void): MenuItem[] {

@@ -3,7 +3,7 @@
 import { CalendarClock } from "lucide-react";
 import { useId } from "react";
 import { useCall } from "../api";
-import { Callout, Field, Input, type Option, Select, Words } from "../kit";
+import { Callout, Field, Input, type Option, onOwnClock, Select, Words } from "../kit";
 import { type Kind, type ScheduleDraft, scheduleOf, timeIn } from "./schedule";
 import "./routines.css";
 
@@ -137,7 +137,7 @@ function Preview({ draft, runsIn }: Pick<Props, "draft" | "runsIn">) {
         </Callout>
       ) : (
         <Callout icon={CalendarClock}>
-          <p>{data?.words ?? "Its next times show here."}</p>
+          <p>{data ? onOwnClock(data.words) : "Its next times show here."}</p>
           <ul className="muted">
             {fires.map((fire) => (
               <li key={fire}>{timeIn(fire, data?.zone)}</li>

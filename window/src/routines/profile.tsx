@@ -1,11 +1,11 @@
 /** Routines, as a row of an agent's profile. */
 
 import type { RowProps } from "../agents/profile/props";
+import { moment } from "../kit";
 import { later } from "../shell/later";
 import { useRoutines } from "./owner";
-import { shortly } from "./schedule";
 
-const Routines = later(() => import("./Routines"), "Routines");
+export const AgentRoutines = later(() => import("./Routines"), "AgentRoutines");
 
 export function RoutinesValue({ agent }: RowProps) {
   const routines = useRoutines({ agent: agent.agent }).data?.routines;
@@ -13,9 +13,5 @@ export function RoutinesValue({ agent }: RowProps) {
   const on = routines.filter((each) => !each.paused && (each.webhook || each.fires.length));
   const next = on.flatMap((each) => each.fires).sort()[0];
   if (!on.length) return routines.length ? "None on" : "None";
-  return `${on.length} on${next ? `, next ${shortly(next)}` : ""}`;
-}
-
-export function AgentRoutines({ agent }: RowProps) {
-  return <Routines owner={{ agent: agent.agent }} />;
+  return `${on.length} on${next ? `, next ${moment(next)}` : ""}`;
 }

@@ -1,6 +1,7 @@
 /** A schedule as the form holds it. The common cron lines have plain controls; any other stays a line. */
 
 import type { Schedule } from "../api/operations.gen";
+import { onOwnClock, timeOfDay } from "../kit";
 
 export type Kind = "daily" | "weekdays" | "weekly" | "every" | "once" | "cron" | "webhook";
 
@@ -87,18 +88,19 @@ export function timeIn(time: string, timeZone?: string): string {
   const date = new Date(time);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   const day = { weekday: "short", month: "short", day: "numeric", year } as const;
-  return date.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZone });
-}
-
-/** "09:00" today, else "Mar 3, 09:00": on a 24-hour clock, as schedules are said. */
-export function shortly(time: string): string {
-  const date = new Date(time);
-  const day =
-    date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
-  return date.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  return `${date.toLocaleDateString([], { ...day, timeZone })}, ${timeOfDay(time, timeZone)}`;
 }
 
 /** The zone is worth saying only to someone who is elsewhere. */
 export function plainly(words: string): string {
-  return words.replace(` (${Intl.DateTimeFormat().resolvedOptions().timeZone})`, "");
+  return onOwnClock(words).replace(` (${Intl.DateTimeFormat().resolvedOptions().timeZone})`, "");
+}
+
+/** For a list's line: "Weekdays 09:00". */
+export function briefly(words: string): string {
+  return plainly(words)
+    .replace(/^Every day at/, "Daily")
+    .replace(/^Every Saturday and Sunday at/, "Weekends")
+    .replace(/^Every weekday at/, "Weekdays")
+    .replace(/^Every (\w+day) at/, "$1s");
 }

@@ -9,6 +9,7 @@ import { Dialogs, Failed, Loading, type Problem, Toasts, TooltipProvider, useSto
 import { AddLinks } from "../machines/account/AddLinks";
 import { lendZone } from "../usage/zone";
 import { Boundary } from "./Boundary";
+import { useDrops } from "./dropping";
 import { Frame } from "./Frame";
 import { LinkNotice } from "./LinkNotice";
 import { Lobby } from "./Lobby";
@@ -38,6 +39,7 @@ function SignedIn() {
     // If it fails, the next window tries again.
     if (loaded) lendZone().catch(() => undefined);
   }, [loaded]);
+  useDrops();
   const request = /^\/connect\/([\w-]+)$/.exec(address)?.[1];
   if (request) {
     return (

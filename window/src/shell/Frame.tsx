@@ -10,6 +10,7 @@ import { Rail } from "../sidebar/Rail";
 import { Sidebar } from "../sidebar/Sidebar";
 import { needsYou } from "../sidebar/status";
 import { Boundary } from "./Boundary";
+
 import { drawerOpen, SIDEBAR, sidebarNarrow, sidebarWidth } from "./looks";
 import { newChatHere, stepThroughSidebar } from "./moves";
 import { navigate, paths } from "./routes";
@@ -20,6 +21,7 @@ import { useShortcut } from "./shortcuts";
 export function Frame() {
   const [address] = useLocation();
   const screen = useRef<HTMLElement>(null);
+
   useShortcut("search", openPalette);
   useShortcut("newChat", newChatHere);
   useShortcut("newAgent", () => attempt(newAgent()));

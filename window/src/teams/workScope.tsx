@@ -4,6 +4,7 @@ import { History } from "lucide-react";
 import { call, sidebar } from "../api";
 import type { TaskRow } from "../api/operations.gen";
 import { label } from "../chats/words";
+import { timeOfDay } from "../kit";
 import type { Result, Scope } from "../search/scope";
 import { navigate, paths } from "../shell/routes";
 import { lookOf } from "./states";
@@ -40,14 +41,10 @@ function resultOf(task: TaskRow): Result {
     group: dayOf(new Date(task.created)),
     label: task.title,
     detail: owner,
-    hint: task.state === "done" ? timeOf(task.created) : label(words),
+    hint: task.state === "done" ? timeOfDay(task.created) : label(words),
     icon,
     onSelect: () => navigate(paths.chat(task.task)),
   };
-}
-
-function timeOf(time: string): string {
-  return new Date(time).toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
 }
 
 function dayOf(date: Date): string {

@@ -40,7 +40,7 @@ export function History() {
         <Loaded answer={usage}>
           {(data) =>
             data.total.requests ? (
-              <Report usage={data} measure={measure} />
+              <Report by={by} usage={data} measure={measure} />
             ) : (
               <Empty icon={ChartColumn} title={`Nothing used in the last ${days} days`}>
                 Every request that a chat or an agent sends is counted here.
@@ -69,8 +69,11 @@ function barsOf(usage: LocalUsage, groups: UsageGroup[], measure: Measure): Bar[
   return bars;
 }
 
-function Report({ usage, measure }: { usage: LocalUsage; measure: Measure }) {
-  const groups = usage.groups.toSorted((one, other) => other[measure] - one[measure]);
+function Report({ usage, measure, by }: { usage: LocalUsage; measure: Measure; by: By }) {
+  const ofProviders = by === "provider" || by === "account";
+  const groups = usage.groups
+    .map((group) => (ofProviders ? { ...group, name: providerName(group.name) } : group))
+    .toSorted((one, other) => other[measure] - one[measure]);
   const series = [...groups.slice(0, COLOURED).map((group) => group.name), "Others"].slice(0, groups.length);
   const { total } = usage;
   const figures = { Tokens: amount(total.tokens), Cost: cost(total), Turns: amount(total.turns) };

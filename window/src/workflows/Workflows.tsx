@@ -15,13 +15,14 @@ import {
   Group,
   Loaded,
   MoreMenu,
+  moment,
   openDialog,
   Row,
   Textarea,
   Words,
 } from "../kit";
 import { ScheduleFields } from "../routines/ScheduleFields";
-import { draftOf, plainly, scheduleOf, shortly } from "../routines/schedule";
+import { draftOf, plainly, scheduleOf } from "../routines/schedule";
 import { navigate, paths } from "../shell/routes";
 import { RUN_STATES } from "./RunProgress";
 
@@ -59,7 +60,7 @@ function Line({ project, row }: Props) {
   const [words, tone] = latest ? RUN_STATES[latest.state] : [];
   const about = [
     row.description || count(row.steps.length, "step"),
-    row.words && next && `${plainly(row.words)}, next ${shortly(next)}`,
+    row.words && next && `${plainly(row.words)}, next ${moment(next)}`,
     latest?.reason,
   ];
   const start = (scheduling: boolean) => () =>

@@ -15,6 +15,7 @@ from lookout.cli.output import Json
 from lookout.cli.providing import unread_keys, variable
 from lookout.cli.tables import listing
 from lookout.cli.wording import counted
+from lookout.models.titles import provider_title
 from lookout.system.errors import Refusal
 
 provider = typer.Typer(help="Add, list and remove model providers.")
@@ -78,7 +79,8 @@ def add(
 
 
 def _named(provider: str, account: str | None) -> str:
-    return f"the account {account} of {provider}" if account else provider
+    title = provider_title(provider)
+    return f"the account {account} of {title}" if account else title
 
 
 def _from_environment(provider: str, ending: str) -> str | None:
@@ -91,7 +93,9 @@ def _from_environment(provider: str, ending: str) -> str | None:
 def _typed_key(provider: str) -> str:
     import getpass
 
-    return getpass.getpass(output.clean(f"Key for {provider} (hidden; Enter for none): ")).strip()
+    return getpass.getpass(
+        output.clean(f"Key for {provider_title(provider)} (hidden; Enter for none): ")
+    ).strip()
 
 
 def _tell_problems(providers: list[Json]) -> None:

@@ -11,6 +11,7 @@ from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.cli.tables import listing
 from lookout.cli.wording import local_time
+from lookout.models.titles import provider_title
 
 _BILLING = {"per_token": "billed per token", "unmetered": "no key", "plan": "a plan"}
 
@@ -82,7 +83,7 @@ def _closed(closed: Json) -> str:
 
 
 def _forecast(provider: str, forecast: Json) -> str:
-    pace = f"At {forecast['ratePerHour']:.1f}% of its {forecast['window']} window an hour, {provider}"
+    pace = f"At {forecast['ratePerHour']:.1f}% of its {forecast['window']} window an hour, {provider_title(provider)}"
     if not forecast["emptyAt"]:
         return f"{pace} does not run out."
     again = f", and opens again at {local_time(forecast['reopensAt'])}" if forecast["reopensAt"] else ""

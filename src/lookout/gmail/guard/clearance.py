@@ -10,6 +10,7 @@ from lookout.chats.records import Chat, Halt, Problem
 from lookout.chats.seams import Passage
 from lookout.models.accounts import Account
 from lookout.models.registry import Models
+from lookout.models.titles import provider_title
 from lookout.store.database import Database
 from lookout.system.errors import Refusal
 
@@ -54,7 +55,7 @@ class Clearance:
             return None
         return Refusal(
             RUNTIME,
-            f"{provider} is an external runtime, which gets no mail until the user allows it for an agent.",
+            f"{provider_title(provider)} is an external runtime, which gets no mail until the user allows it for an agent.",
             "Use another model. Or the user can allow it under the agent's Secrets, or with "
             "`lookout training runtimes AGENT on`."
             if chat.agent or chat.payer

@@ -12,6 +12,7 @@ from lookout.chats.log import Log
 from lookout.gmail.guard.clearance import Clearance
 from lookout.models.accounts import Account
 from lookout.models.registry import Models
+from lookout.models.titles import provider_title
 from lookout.models.training import Basis
 from lookout.operations.caller import ONLY_YOU, YOU_AND_APPS, Caller
 from lookout.operations.definition import Input, operation
@@ -105,7 +106,9 @@ class GuardOperations:
                 "has several accounts" if named else f"has no account called {(given.account or '')[:60]!r}"
             )
             labels = ", ".join(each.label for each in accounts)
-            raise Refusal("unknown_account", f"{given.provider} {cause}.", f"Name one of: {labels}.")
+            raise Refusal(
+                "unknown_account", f"{provider_title(given.provider)} {cause}.", f"Name one of: {labels}."
+            )
         self._models.training.say(named[0], given.off)
         self._changed()
         return self._shown(named[0])

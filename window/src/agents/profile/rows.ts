@@ -1,14 +1,14 @@
-/** The settings in an agent's profile, a card at a time. Each is one line that says its value, and opens to a body. */
+/** The settings in an agent's profile, a card at a time. Each is one line that says its value, and opens to a body or a view. */
 
 import type { ComponentType } from "react";
 import { MemorySwitches, MemoryValue } from "../../memory/Switches";
 import { AgentRoutines, RoutinesValue } from "../../routines/profile";
-import { laterInPlace } from "../../shell/later";
+import { later, laterInPlace } from "../../shell/later";
 import { LimitsAndAccess } from "../../teams/Access";
 import { Allowed, AllowedValue, Fallbacks, FallbacksValue } from "../../usage/AgentModels";
 import { LimitsValue } from "../../usage/Limits";
 import { Instructions, InstructionsValue } from "./Instructions";
-import type { RowProps } from "./props";
+import type { RowProps, ViewProps } from "./props";
 import {
   Conversation,
   ConversationValue,
@@ -24,6 +24,8 @@ export interface ProfileRow {
   /** Words; or, in a row with no body, a control such as a switch. */
   Value: ComponentType<RowProps>;
   Body?: ComponentType<RowProps>;
+  /** A `SettingsPage` in the profile's place. Beside a body, it is for one of the body's items. */
+  View?: ComponentType<ViewProps>;
 }
 
 const connectors = () => import("../../connectors/AgentConnectors");
@@ -34,7 +36,7 @@ const sandbox = () => import("../../sandbox/Sandbox");
 export const profileCards: Record<string, ProfileRow[]> = {
   role: [
     { title: "Instructions", Value: InstructionsValue, Body: Instructions },
-    { title: "Routines", Value: RoutinesValue, Body: AgentRoutines },
+    { title: "Routines", Value: RoutinesValue, View: AgentRoutines },
     { title: "Projects", Value: ProjectsValue, Body: Projects },
     { title: "Memory", Value: MemoryValue, Body: MemorySwitches },
   ],
@@ -48,6 +50,7 @@ export const profileCards: Record<string, ProfileRow[]> = {
       title: "Connectors",
       Value: laterInPlace(connectors, "ConnectorsValue"),
       Body: laterInPlace(connectors, "AgentConnectors"),
+      View: later(() => import("../../connectors/ConnectorPage"), "AgentConnector"),
     },
     {
       title: "Secrets",

@@ -4,13 +4,13 @@ import { ArrowUp, FileText, Mic, Square, X } from "lucide-react";
 import { type ReactNode, type RefObject, useRef, useState } from "react";
 import type { Upload } from "../../api/operations.gen";
 import { attempt, Callout, IconButton, problemOf, Words } from "../../kit";
+import { useDroppedFiles } from "../../shell/dropping";
 import { size } from "../words";
 import type { FolderOf, SlashCommand } from "./suggestions";
 import { TextArea } from "./TextArea";
 import { type Attached, LIMITS, newId, readFiles } from "./uploads";
 import { useDictation } from "./useDictation";
 import type { SetText } from "./useDraft";
-import { useDrop } from "./useDrop";
 import "./box.css";
 
 export interface Outgoing {
@@ -51,7 +51,7 @@ export function MessageBox({
   const [busy, setBusy] = useState(false);
   const unanswered = useRef<{ content: string; requestId: string } | null>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const dropping = useDrop(attach);
+  const dropping = useDroppedFiles(attach);
   const dictation = useDictation(
     (words) => setText((now) => now + (/\S$/.test(now) ? " " : "") + words),
     setFault,

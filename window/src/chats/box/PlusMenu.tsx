@@ -42,8 +42,6 @@ export function PlusMenu({ settings, tune, more, commands = [], attach, onClosed
   };
 
   const items = (): MenuItem[] => [
-    { label: "Attach files", icon: Paperclip, hint: "Up to 10, of 20 MB each", onSelect: attach },
-    "separator",
     {
       label: "Model",
       icon: Cpu,
@@ -82,6 +80,8 @@ export function PlusMenu({ settings, tune, more, commands = [], attach, onClosed
       })),
     },
     ...commands.map(({ label, icon, name, run }) => ({ label, icon, hint: `/${name}`, onSelect: run })),
+    "separator",
+    { label: "Attach files", icon: Paperclip, hint: "Up to 10, of 20 MB each", onSelect: attach },
   ];
 
   return (

@@ -3,7 +3,7 @@
 import { ChevronRight, CircleAlert, X } from "lucide-react";
 import { useState } from "react";
 import type { ChatsProblem } from "../../api/operations.gen";
-import { IconButton, Words } from "../../kit";
+import { IconButton, onOwnClock, Words } from "../../kit";
 import { laterInPlace } from "../../shell/later";
 import { useChat } from "../context";
 import { Labelled } from "../steps/Labelled";
@@ -37,7 +37,7 @@ function Stopped({ problem }: { problem: ChatsProblem }) {
         <IconButton icon={X} label="Close" size="sm" onClick={() => closeStopPanel(chat)} />
       </div>
       <p className="muted" role="alert">
-        <Words text={problem.next} />
+        <Words text={onOwnClock(problem.next)} />
       </p>
       {open && <Labelled values={details} />}
       <Moves problem={problem} />

@@ -3,7 +3,7 @@
 import { Clock } from "lucide-react";
 import { call } from "../../api";
 import type { ChatsProblem } from "../../api/operations.gen";
-import { attempt, Button, moment, Words } from "../../kit";
+import { attempt, Button, moment, onOwnClock, Words } from "../../kit";
 import { useChat } from "../context";
 import { isGoing } from "../log/stream";
 import { useNow } from "../useNow";
@@ -27,7 +27,7 @@ function Waiting({ problem }: { problem: ChatsProblem }) {
         <Clock />
         <p className="over-words">
           <Words text={problem.message} />{" "}
-          <span className="muted">{when ?? <Words text={problem.next} />}</span>
+          <span className="muted">{when ?? <Words text={onOwnClock(problem.next)} />}</span>
         </p>
 
         <Button size="sm" onClick={() => attempt(call("retry", { chat }))}>

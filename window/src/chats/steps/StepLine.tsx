@@ -1,5 +1,5 @@
 import { ChevronRight, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { useOpened } from "./opened";
 import "./steps.css";
 
@@ -30,6 +30,12 @@ export function StepLine({
   children,
 }: Props) {
   const [open, setOpen] = useOpened(id, openAtFirst);
+  const whole = useRef<HTMLDivElement>(null);
+  function toggle() {
+    setOpen(!open);
+    // Near the end of the chat, a short body would open out of sight. The list takes a moment to measure it.
+    if (!open) setTimeout(() => reveal(whole.current), 80);
+  }
   const line = (
     <>
       <Icon size={14} />
@@ -39,9 +45,9 @@ export function StepLine({
     </>
   );
   return (
-    <div className="step" data-tone={tone}>
+    <div ref={whole} className="step" data-tone={tone}>
       {children ? (
-        <button type="button" className="step-line" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <button type="button" className="step-line" aria-expanded={open} onClick={toggle}>
           {line}
           <ChevronRight size={13} className="chevron" />
         </button>
@@ -51,4 +57,8 @@ export function StepLine({
       {open && children ? <div className="step-body">{children}</div> : glimpse}
     </div>
   );
+}
+
+function reveal(step: HTMLElement | null): void {
+  if (step && step.offsetHeight < innerHeight / 2) step.scrollIntoView({ block: "nearest" });
 }

@@ -12,6 +12,10 @@ import { count, duration } from "../words";
 /** Set on the stretches of a turn whose Worked button is on: their lines show, open or not. */
 const listed = (key: string) => `listed:${key}`;
 
+const topOf = (element: Element | null) => element?.getBoundingClientRect().top ?? 0;
+/** Pixels that a line is below the top of its stretch once it sticks. */
+const STUCK = 8;
+
 export function StretchView({ stretch }: { stretch: Stretch }) {
   const { state, set } = useContext(OpenedContext);
   const showWork = useAgent()?.showWork;
@@ -21,7 +25,8 @@ export function StretchView({ stretch }: { stretch: Stretch }) {
 
   const close = () => {
     // A line that was sticking to the top would otherwise leave the reader far past its place.
-    line.current?.parentElement?.scrollIntoView({ block: "nearest" });
+    const whole = line.current?.parentElement;
+    if (whole && topOf(line.current) > topOf(whole) + STUCK) whole.scrollIntoView({ block: "start" });
     const stays = showWork || state.get(listed(stretch.key));
     (stays ? line.current : line.current?.closest<HTMLElement>(".transcript-scroll"))?.focus({
       preventScroll: true,
