@@ -64,6 +64,17 @@ def test_the_profile_saves_in_place(host, repo, open_window, axe):
     expect(photo).to_have_count(0)
 
 
+def test_in_a_narrow_window_the_sidebar_makes_room_for_a_chat_and_its_panel(host, open_window):
+    at = f"/agent/{new_agent(host)['agent']}?panel=profile"
+    page = open_window(host, at, viewport={"width": 721, "height": 700})
+    expect(panel(page)).to_be_visible()
+    expect(button(page, "Widen the sidebar")).to_be_visible()
+    assert page.locator(".message-box").bounding_box()["width"] > 300
+    button(page, "Widen the sidebar").click()
+    expect(panel(page)).to_have_count(0)
+    expect(button(page, "Narrow the sidebar")).to_be_visible()
+
+
 def test_instructions_merge_with_the_agents_own_changes(host, open_window, axe):
     agent = new_agent(host, instructions="one\ntwo\nthree\nfour\nfive\n")
     kept = Path(agent["home"]) / "AGENTS.md"

@@ -2,7 +2,7 @@
 
 import { createStore, deviceStore, type Store, usePhone, useStore } from "../kit";
 
-const beside = deviceStore("panel-open", false);
+export const panelBeside = deviceStore("panel-open", false);
 const sheet = createStore(false);
 /** Empty until a tab is chosen. A chat that lacks the chosen tab shows its first. */
 export const panelTab = deviceStore("panel-tab", "");
@@ -10,11 +10,11 @@ export const panelTab = deviceStore("panel-tab", "");
 export const panelAsked = createStore<string | null>(null);
 
 function opening(): Store<boolean> {
-  return matchMedia("(max-width: 720px)").matches ? sheet : beside;
+  return matchMedia("(max-width: 720px)").matches ? sheet : panelBeside;
 }
 
 export function usePanelOpen(): boolean {
-  return useStore(usePhone() ? sheet : beside);
+  return useStore(usePhone() ? sheet : panelBeside);
 }
 
 export function showPanel(tab?: string, asked: string | null = null): void {

@@ -50,7 +50,7 @@ interface Props {
 
 function NewRoutine({ owner }: Props) {
   return (
-    <Button size="sm" icon={Plus} onClick={() => edit(owner)}>
+    <Button size={"agent" in owner ? "sm" : "md"} icon={Plus} onClick={() => edit(owner)}>
       New routine
     </Button>
   );

@@ -4,12 +4,12 @@ import { CalendarClock, CalendarX, CircleSlash, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall } from "../api";
 import type { Attachment, NoticeEntry } from "../api/operations.gen";
-import { useAgent, useChat } from "../chats/context";
+import { useChat } from "../chats/context";
 import { textOf } from "../chats/log/turns";
 import type { NoticeKind } from "../chats/steps/noticeKind";
 import { count } from "../chats/words";
 import { KeptImages, Markdown } from "../markdown/Markdown";
-import { showPanel } from "../panel/state";
+
 import { navigate, paths } from "../shell/routes";
 import { openRoutines } from "./open";
 import { ownerOf } from "./owner";
@@ -28,11 +28,10 @@ interface LineProps extends Props {
 
 /** Leads to the chat that the notice came from, or else to the routines. */
 function Line({ notice, verb = "Routine", aside, failed, children }: LineProps) {
-  const [chat, agent] = [useChat(), useAgent()];
+  const chat = useChat();
   const from = textOf(notice.data.chat);
   function open() {
     if (from) navigate(paths.chat(from));
-    else if (agent) showPanel("profile", "routines");
     else openRoutines(ownerOf(chat));
   }
   return (

@@ -102,5 +102,6 @@ export function briefly(words: string): string {
     .replace(/^Every day at/, "Daily")
     .replace(/^Every Saturday and Sunday at/, "Weekends")
     .replace(/^Every weekday at/, "Weekdays")
-    .replace(/^Every (\w+day) at/, "$1s");
+    .replace(/^Every (\w+day) at/, "$1s")
+    .replace(/\(.+\/(.+)\)$/, (_, city) => `(${city.replaceAll("_", " ")})`);
 }

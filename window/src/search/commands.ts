@@ -17,8 +17,9 @@ import { type MenuAction, type MenuItem, matches } from "../kit";
 import { importItem } from "../moves/menus";
 import { addProject } from "../projects/adding";
 import { SETTINGS_PAGES } from "../settings/pages";
-import { sidebarNarrow, theme } from "../shell/looks";
+import { theme } from "../shell/looks";
 import { newChatHere } from "../shell/moves";
+import { isRail, setRail } from "../shell/room";
 import { navigate, paths } from "../shell/routes";
 import { showShortcuts } from "../shell/ShortcutSheet";
 import { SHORTCUTS } from "../shell/shortcuts";
@@ -59,10 +60,10 @@ function anywhere(): Command[] {
     { label: "Dark theme", icon: Moon, onSelect: () => theme.set("dark") },
     { label: "System theme", icon: Monitor, onSelect: () => theme.set("system") },
     {
-      label: sidebarNarrow.get() ? "Widen the sidebar" : "Narrow the sidebar",
+      label: isRail() ? "Widen the sidebar" : "Narrow the sidebar",
       icon: PanelLeft,
       keys: SHORTCUTS.sidebar.keys,
-      onSelect: () => sidebarNarrow.set(!sidebarNarrow.get()),
+      onSelect: () => setRail(!isRail()),
     },
     {
       label: "Keyboard shortcuts",

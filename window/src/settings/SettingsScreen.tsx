@@ -51,7 +51,7 @@ function Pages({ open }: { open?: string }) {
   const list = useRef<HTMLElement>(null);
   useEffect(() => {
     if (open)
-      list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+      list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [open]);
   // The links carry the machine on screen.
   useStore(machineOnScreen);

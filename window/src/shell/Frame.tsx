@@ -11,8 +11,9 @@ import { Sidebar } from "../sidebar/Sidebar";
 import { needsYou } from "../sidebar/status";
 import { Boundary } from "./Boundary";
 
-import { drawerOpen, SIDEBAR, sidebarNarrow, sidebarWidth } from "./looks";
+import { drawerOpen, SIDEBAR, sidebarWidth } from "./looks";
 import { newChatHere, stepThroughSidebar } from "./moves";
+import { isRail, setRail, useRail, wideSidebar } from "./room";
 import { navigate, paths } from "./routes";
 import { showShortcuts } from "./ShortcutSheet";
 import { Screens } from "./screens";
@@ -27,7 +28,7 @@ export function Frame() {
   useShortcut("newAgent", () => attempt(newAgent()));
   useShortcut("previous", () => stepThroughSidebar(-1));
   useShortcut("next", () => stepThroughSidebar(1));
-  useShortcut("sidebar", () => sidebarNarrow.set(!sidebarNarrow.get()));
+  useShortcut("sidebar", () => setRail(!isRail()));
   useShortcut("settings", () => navigate(paths.settings()));
   useShortcut("shortcuts", showShortcuts);
   return (
@@ -49,15 +50,14 @@ export function Frame() {
 }
 
 function Column() {
-  const narrow = useStore(sidebarNarrow);
-  const wide = Math.min(SIDEBAR.most, Math.max(SIDEBAR.least, useStore(sidebarWidth)));
-  const width = narrow ? SIDEBAR.rail : wide;
+  const narrow = useRail();
+  const width = narrow ? SIDEBAR.rail : wideSidebar();
   // Nothing lies between the rail and the least width. A key's step crosses that gap in one go.
   const gap = SIDEBAR.least - SIDEBAR.rail;
   function resize(to: number) {
     const toRail = to < SIDEBAR.rail + gap / 2;
-    sidebarNarrow.set(toRail);
     if (!toRail) sidebarWidth.set(Math.max(SIDEBAR.least, to));
+    setRail(toRail);
   }
   return (
     <div className="side-column" style={{ width }}>

@@ -6,7 +6,7 @@ import { attempt, IconButton, Menu, type MenuItem, Tooltip } from "../kit";
 import { projectLabel } from "../machines/place";
 import { projectMenu } from "../projects/menu";
 import { openPalette } from "../search/Palette";
-import { sidebarNarrow } from "../shell/looks";
+import { setRail } from "../shell/room";
 import { navigate, paths } from "../shell/routes";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { newAgent } from "./actions";
@@ -66,7 +66,7 @@ export function Rail() {
           icon={PanelLeftOpen}
           label="Widen the sidebar"
           keys={SHORTCUTS.sidebar.keys}
-          onClick={() => sidebarNarrow.set(false)}
+          onClick={() => setRail(false)}
         />
       </div>
     </nav>

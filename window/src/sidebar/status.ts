@@ -41,7 +41,7 @@ export function agentStatus(agent: Agent): string {
   if (agent.archived) return "Archived";
   const quiet = GROUP_OF[agent.state] === "Done" && agent.mood === "idle" && !agent.unread && !agent.needsYou;
   if (quiet && elsewhere(agent.machine)) return [agent.machine, agent.status].filter(Boolean).join(" · ");
-  return until(agent.status, agent.until) || agent.description || "No messages yet";
+  return until(agent.status, agent.until) || agent.description || "No messages for you yet";
 }
 
 export function chatStatus(chat: Chat): string {

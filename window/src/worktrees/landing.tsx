@@ -68,10 +68,17 @@ export function MergeDialog({ chat, status: { branch, project }, close }: Landin
 export function PullRequestDialog({ chat, status, close }: LandingProps) {
   const [title, setTitle] = useState(chat.title);
   const [body, setBody] = useState("");
+  const [base, setBase] = useState("");
   const [draft, setDraft] = useState(false);
   const [link, setLink] = useState<Proposed>();
   const open = useAction(async () => {
-    const answer = await call("open_pull_request", { chat: chat.chat, title, body: body || null, draft });
+    const answer = await call("open_pull_request", {
+      chat: chat.chat,
+      title,
+      body: body || null,
+      base: base.trim() || null,
+      draft,
+    });
     announce(["checkout"]);
     if (!answer.pullRequest) return setLink(answer);
     toast(`Opened pull request #${answer.pullRequest.number}`);
@@ -112,6 +119,15 @@ export function PullRequestDialog({ chat, status, close }: LandingProps) {
         <Textarea rows={4} value={body} onChange={(event) => setBody(event.target.value)} />
       </Field>
       <Card>
+        <Row title="Base branch">
+          <Input
+            placeholder="The one it started from"
+            autoCapitalize="off"
+            spellCheck={false}
+            value={base}
+            onChange={(event) => setBase(event.target.value)}
+          />
+        </Row>
         <Row title="Draft">
           <Switch checked={draft} onChange={setDraft} />
         </Row>
