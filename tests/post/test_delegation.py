@@ -153,7 +153,7 @@ def test_a_restart_is_news_only_of_a_chat_that_has_not_resumed(crew, app, server
     for host in crew.hosts:
         host.advance(120)
 
-    assert stuck in crew.heard("Ada", "has not resumed two minutes later").last
+    assert stuck in crew.heard("Ada", "has still not resumed").last
     assert laptop.settled(crew.chats["Ada"])["team"]["waitingOn"] == 2
     server.call("retry", chat=stuck)
     crew.heard("Ada", "At last.")

@@ -26,6 +26,7 @@ from lookout.system.text import opening_words
 
 GRACE = 5.0
 QUIET = 300.0
+WAIT_FOR_SLOT = 10.0
 KEPT_FOR = 90 * 86400
 LONGEST_TITLE, LONGEST_BODY = 120, 400
 _RELEASE = "notify"
@@ -189,7 +190,7 @@ class Notifications:
             conversation, partial(self._answered, conversation)
         ):
             self._asked.add(conversation)
-            self._timers.set(_RELEASE, conversation, self._clock.now() + GRACE)
+            self._timers.set(_RELEASE, conversation, self._clock.now() + WAIT_FOR_SLOT)
         else:
             self._asked.discard(conversation)
             self._release(conversation)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lookout.machines.directory import Directory
+from lookout.notifications.record import WAIT_FOR_SLOT
 from lookout.plane.link import Link
 from lookout.system.clock import Clock
 from lookout.system.errors import Refusal
@@ -16,7 +17,6 @@ from lookout.system.tasks import Tasks
 
 _TOPIC = "slot"
 _HELD_FOR = 30
-_PATIENCE = 3
 
 
 class Slots:
@@ -36,7 +36,7 @@ class Slots:
     async def _ask(self, others: list[str], conversation: bytes, answered: Callable[[bool], None]) -> None:
         here = holder = self._link.membership.machine.id
         with suppress(Refusal, TimeoutError):
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(WAIT_FOR_SLOT):
                 first = min(here, *others)
                 asked = (
                     self._give(here, conversation)

@@ -140,7 +140,7 @@ class News:
             topic="news",
             title=f"{name} has not resumed",
             text=f"The chat {title_for(self._log, chat, waiter.chat)} ({chat.chat}) was paused by a restart, and "
-            f"has not resumed two minutes later. {why} You will still hear when it ends.",
+            f"has still not resumed. {why} You will still hear when it ends.",
             data={"chat": chat.chat, "title": name, "state": NOT_RESUMED, "reply": "", "why": why},
         )
         cause = turn.cause.model_copy(update={"payer": waiter.agent or waiter.payer})

@@ -3,7 +3,6 @@
 from lookout.chats.directory import Chats
 from lookout.chats.entries import PauseEntry, ReplyEntry
 from lookout.chats.log import Log
-from lookout.chats.records import Turn
 from lookout.chats.runner import Runner
 from lookout.store.database import Database
 from lookout.store.timers import Timers
@@ -35,16 +34,27 @@ class Resuming:
     def start(self) -> None:
         with self._db.transaction():
             for (chat,) in self._db.all(_CUT_OFF):
-                self._timers.set(_TIMER, chat, self._clock.now() + PATIENCE, chat=chat)
+                self._look_later(chat)
+
+    def _look_later(self, id: str) -> None:
+        self._timers.set(_TIMER, id, self._clock.now() + PATIENCE, chat=id)
 
     def _look(self, id: str) -> None:
         """A turn that ended or asked something meanwhile has brought its own news."""
-        turn = self._chats.open_turn(id)
-        if turn and turn.started < self._back and turn.state != "question" and not self._goes_on(turn):
+        turn, reply = self._chats.open_turn(id), self._log.last(id, ReplyEntry)
+        if (
+            not turn
+            or turn.started > self._back
+            or turn.state == "question"
+            or (reply and reply.at > self._back)
+        ):
+            return
+        if self._first_request_is_out(id):
+            self._look_later(id)
+        else:
             self._news.not_resumed(self._chats.get(id), turn.problem)
 
-    def _goes_on(self, turn: Turn) -> bool:
-        """The model has answered since, or its first request is still out."""
-        reply, pause = self._log.last(turn.chat, ReplyEntry), self._log.last(turn.chat, PauseEntry)
+    def _first_request_is_out(self, id: str) -> bool:
+        pause = self._log.last(id, PauseEntry)
         failed = pause and pause.at > self._back and pause.problem.code != "restart"
-        return bool(reply and reply.at > self._back) or (turn.chat in self._runner.live and not failed)
+        return id in self._runner.live and not failed

@@ -92,7 +92,7 @@ def list_agents(
     machines = [each["machine"] for each in found["agents"]]
     listing(found, *with_machines(("name", "state", "model", "description"), rows, machines), empty)
     if not (output.wants_json() or is_aimed()) and (why := call("team_controls")["allPaused"]):
-        output.say(f"\n{why} `lookout resume` lets them go on.")
+        output.say(f"\n{why} Only your own messages run until `lookout resume`.")
 
 
 def _state_of(agent: Json) -> str:
