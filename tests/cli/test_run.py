@@ -179,9 +179,12 @@ def test_bad_input_is_refused_and_starts_no_chat(host, repo):
     assert len(host.call("fleet", limit=2000)["chats"]) == before
 
 
-def test_it_loads_nothing_heavy(host, repo):
+@pytest.mark.parametrize(
+    "command", [["run", "Go.", *TITLE], ["ls"], ["search", "two", "words"]], ids=["run", "ls", "search"]
+)
+def test_it_loads_nothing_heavy(host, repo, command):
     env = host.env | {"PYTHONPROFILEIMPORTTIME": "1"}
-    ran = subprocess.run([LOOKOUT, "run", "Go.", *TITLE], env=env, cwd=repo, capture_output=True, text=True)
+    ran = subprocess.run([LOOKOUT, *command], env=env, cwd=repo, capture_output=True, text=True)
     loaded = set(re.findall(r"\| +(\w+)", ran.stderr))
     assert ran.returncode == 0 and "typer" in loaded
     assert not loaded & {"pydantic", "asyncio", "rich", "prompt_toolkit", "psutil", "sqlite3"}

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, get_origin
 
 import typer
 from typer.core import TyperGroup
@@ -84,14 +84,25 @@ def _lent(lender: Any) -> list[Any]:
     return typer.main.get_command(holder).params
 
 
-def _pass_text_through(parameter: Any) -> None:
-    """Typer loads pydantic to check any value, which doubles the time to start. Text needs no check."""
+def _pass_plain_values(parameter: Any) -> None:
+    """Typer loads pydantic to check any value, which doubles the time to start. Text needs no check, and nor
+    does a default that is a number or one of the choices."""
     checked = parameter.process_value
-    is_text = getattr(getattr(parameter, "type_descriptor", None), "annotation", None) is str
+    kind = getattr(getattr(parameter, "type_descriptor", None), "annotation", None)
 
-    def process(context: Any, value: object) -> object:
-        plain = not parameter.required if value is None else is_text and isinstance(value, str)
-        return value if plain and not parameter.callback else checked(context, value)
+    def is_plain(value: object) -> bool:
+        if value is None:
+            return not parameter.required
+        if kind is str:
+            return isinstance(value, str)
+        if kind == list[str]:
+            return isinstance(value, list | tuple) and bool(value)
+        return value is parameter.default and (kind is int or get_origin(kind) is Literal)
+
+    def process(context: Any, value: Any) -> object:
+        if parameter.callback or not is_plain(value):
+            return checked(context, value)
+        return list(value) if isinstance(value, tuple) else value
 
     parameter.process_value = process
 
@@ -100,7 +111,7 @@ def _finished(command: Any, *, anywhere: bool = False) -> Any:
     for each in getattr(command, "commands", {}).values():
         _finished(each, anywhere=anywhere)
     for parameter in command.params:
-        _pass_text_through(parameter)
+        _pass_plain_values(parameter)
     # Left as None, it too would be checked.
     command.get_help_option(typer.Context(command, help_option_names=_HELP)).default = False
     if anywhere and not any("--on" in parameter.opts for parameter in command.params):
