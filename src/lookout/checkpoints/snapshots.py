@@ -88,14 +88,12 @@ class Snapshots:
     async def _attempt(self, also: Collection[str]) -> str:
         last, began = await asyncio.to_thread(self._load), time.time()
         listings, differing = await asyncio.gather(
-            self._listings(last.nested), self._git(last, "diff-files", "--name-only", "-z")
+            self._listings(last.nested), self._of_index(last, "diff-files", "--name-only")
         )
-        if _digest(listings) == last.listing and not (
-            differing.out or last.fresh or also or last.notes.left_out
-        ):
+        if _digest(listings) == last.listing and not (differing or last.fresh or also or last.notes.left_out):
             return last.snapshot
-        indexed = set((await self._git(last, "ls-files", "-z")).names)
-        suspects, last.fresh = {*differing.names, *last.fresh}, []
+        indexed = set(await self._of_index(last, "ls-files"))
+        suspects, last.fresh = {*differing, *last.fresh}, []
         last.notes.left_out = []
         found, wanted = _Sorted(), await asyncio.to_thread(self._paths, listings) | set(also)
         unseen = (wanted - indexed) | (wanted & suspects)
@@ -178,6 +176,10 @@ class Snapshots:
     def _paths(self, listings: dict[str, bytes]) -> set[str]:
         paths = {path for prefix, listing in listings.items() for path in paths_in(listing, prefix)}
         return {path for path in paths if not path.startswith(self._own)} if self._own else paths
+
+    async def _of_index(self, last: _Last, *arguments: str) -> list[str]:
+        """Before the first snapshot there is no index to ask about."""
+        return (await self._git(last, *arguments, "-z")).names if last.snapshot else []
 
     async def _git(self, last: _Last, *arguments: str, stdin: bytes = b"") -> Ran:
         env = self.store.env_for(self.folder, self.state / last.index)
