@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,8 +10,10 @@ from hypothesis import HealthCheck, settings
 from tests.support.host import Host, make_repository
 from tests.support.machines import several_machines
 from tests.support.model_server import ModelServer
+from tests.support.nursery import open_nursery
 from tests.support.sharing import delete_routines, one_test_on, running_host
 
+gc.set_threshold(50_000)  # Most of what a worker makes is imports, which it keeps.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -19,12 +22,21 @@ Host.may_fork = True
 # A shell starts a background job deaf to Ctrl-C, and every command that the tests run would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-SLOWEST = ("endurance", "moves", "plane", "post", "sync", "machines", "window")
+SLOWEST = (
+    *("upkeep", "browser", "endurance", "window", "machines", "post", "acp", "models", "sync", "connectors"),
+    *("moves", "cli", "mcp_server", "gmail", "worktrees", "plane", "routines", "chats", "teams", "host"),
+)
+
+
+def pytest_xdist_setupnodes():
+    if sys.platform == "linux":
+        open_nursery()
 
 
 def pytest_collection_modifyitems(items):
-    """The slow packages go first, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name not in SLOWEST)
+    """The packages with the longest files go first, so that the workers finish together."""
+    places = {name: place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: places.get(item.nodeid.removeprefix("tests/").partition("/")[0], len(places)))
 
 
 def pytest_collection_finish():

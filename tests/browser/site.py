@@ -2,10 +2,10 @@
 
 import html
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs
 
+from tests.support.loopback import Loopback
 from tests.support.model_server import call
 
 FORM = """<title>Sign in</title><form method=post action=/session>
@@ -59,9 +59,9 @@ class Site:
                     f"<p>Hello, you sent {html.escape(str(form))}", Set_Cookie="signed=in; Max-Age=9999"
                 )
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = Loopback(Handler)
         self.url = f"http://localhost:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self._server.start()
 
     def __enter__(self):
         return self

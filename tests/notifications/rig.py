@@ -4,13 +4,14 @@ import base64
 import json
 import os
 import sys
-import threading
 from collections import deque
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import http_ece
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from tests.support.loopback import Loopback
 
 GRACE = 6
 
@@ -29,14 +30,14 @@ class Program:
         return [json.loads(line) for line in self._noted.read_text().split("\n")[:-1]]
 
 
-class Service(ThreadingHTTPServer):
+class Service(Loopback):
     """Keeps each POST, and answers with the next of `statuses`, or 200."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Exchange)
+        super().__init__(_Exchange)
         self.posts, self.statuses = [], deque()
         self.address = f"127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        self.start()
 
     def __exit__(self, *error):
         self.shutdown()

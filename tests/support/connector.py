@@ -8,7 +8,6 @@ import json
 import os
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 
@@ -102,7 +101,9 @@ class Remote:
     """`wants` are the headers without which it answers 401. `sse_only` makes it speak the older transport."""
 
     def __init__(self, wants=None, *, sse_only=False):
-        from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+        from http.server import BaseHTTPRequestHandler
+
+        from tests.support.loopback import Loopback
 
         self.wants, self.requests, self.session = wants or {}, [], "first"
         remote = self
@@ -140,9 +141,9 @@ class Remote:
                     else self.reply(202)
                 )
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Exchange)
+        self._server = Loopback(Exchange)
         self.url = f"http://127.0.0.1:{self._server.server_port}/mcp"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
 
     @property
     def calls(self):

@@ -10,11 +10,13 @@ import threading
 import urllib.request
 from email import message_from_bytes, policy
 from email.message import EmailMessage
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import count
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
+
+from tests.support.loopback import Loopback
 
 DISCOVERY = json.loads(Path(__file__).with_name("gmail_discovery.json").read_text())
 CLIENT_ID, CLIENT_SECRET = "1234-abcd.apps.googleusercontent.com", "client-secret-0123456789"
@@ -188,10 +190,10 @@ class Google:
         self.failures = {}
         """By a method's name, `token` or `revoke`: what its next calls meet. None drops the connection."""
         self._lock = threading.Lock()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Exchange)
+        self._http = Loopback(_Exchange)
         self._http.google = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        self._http.start()
 
     def close(self):
         self._http.shutdown()

@@ -4,11 +4,12 @@ import base64
 import hashlib
 import json
 import secrets
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
+
+from tests.support.loopback import Loopback
 
 TOOLS = [
     {"name": "status", "description": "Says how the fleet is.", "annotations": {"readOnlyHint": True}},
@@ -39,11 +40,11 @@ class GuardedServer:
         self.audit = []
         self.asked = []
         self.grants = []
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = Loopback(_Handler)
         self._http.owner = self
         self.origin = f"http://127.0.0.1:{self._http.server_port}"
         self.url = f"{self.origin}/mcp"
-        threading.Thread(target=self._http.serve_forever, args=[0.02], daemon=True).start()
+        self._http.start()
 
     def __enter__(self):
         return self

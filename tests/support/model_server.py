@@ -14,10 +14,11 @@ import threading
 import uuid
 from collections import deque
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote
 
 from tests.support import wire_anthropic, wire_chat, wire_gemini, wire_responses
+from tests.support.loopback import Loopback
 from tests.support.wire import Fail, Hold, Item, Raw, ScriptedCall, Seen, call, fail, raw, raw_call, say
 
 __all__ = ["APIS", "Hold", "Item", "ModelServer", "Seen", "call", "fail", "raw", "raw_call", "say"]
@@ -42,7 +43,7 @@ class ModelServer:
         self.reset()
         self._http = _Listener(self)
         self.url = f"http://127.0.0.1:{self._http.server_port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        self._http.start()
 
     def __enter__(self):
         return self
@@ -126,11 +127,11 @@ def _place(seen, text):
     return max(((at, words.rfind(text), len(text)) for at, words in said if text in words), default=())
 
 
-class _Listener(ThreadingHTTPServer):
+class _Listener(Loopback):
     request_queue_size = 512
 
     def __init__(self, owner):
-        super().__init__(("127.0.0.1", 0), _Exchange)
+        super().__init__(_Exchange)
         self.owner = owner
         self.connections = set()
 

@@ -1,21 +1,22 @@
 """Starts hosts without paying for their imports each time, which is most of what a start costs.
 
-One process imports the host's modules, and forks for each start. The fork takes its own environment and
-session and calls the daemon's `main`, so from there on it is a host like any other.
+One process, for all of a run's workers, imports the host's modules and forks for each start. The fork takes
+its own environment and session and calls the daemon's `main`, so from there on it is a host like any other.
 """
 
 import gc
 import json
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
-from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,18 +24,33 @@ from pathlib import Path
 IMPORTED = (
     "lookout.daemon.__main__",
     "lookout.daemon.serving",
+    "acp.connection",
     "anyio._backends._asyncio",
+    "cryptography.x509",
+    "jwt",
     "keyring",
+    "lookout.connectors.auth.own_client",
     "lookout.connectors.wire.session",
     "lookout.models.catalogue",
     "lookout.models.chat.adapter",
+    "lookout.models.listing",
+    "lookout.models.sdk.adapter",
     "lookout.models.sdk.anthropic",
+    "lookout.models.sdk.gemini",
     "lookout.models.sdk.responses",
     "lookout.plane.client",
     "lookout.web.api",
-    "uvicorn",
+    "markdown_it",
+    "nkeys",
+    "openai.resources.responses",
+    "pathspec",
+    "segno",
+    "tzlocal",
+    "uvicorn.protocols.http.auto",
+    "uvicorn.protocols.websockets.websockets_sansio_impl",
 )
-_asking = threading.Lock()
+_ADDRESS = "TESTS_NURSERY"
+_opening = threading.Lock()
 
 
 class Forked:
@@ -42,9 +58,10 @@ class Forked:
 
     def __init__(self, arguments, env, ready_fd):
         news, tell = os.pipe()
-        with _asking:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as line:
+            line.connect(open_nursery())
             request = json.dumps([arguments, env, str(Path.cwd())]).encode()
-            socket.send_fds(_nursery(), [request], [ready_fd, tell, 2])
+            socket.send_fds(line, [request], [ready_fd, tell, 2])
         os.close(tell)
         self._news = os.fdopen(news, "rb", buffering=0)
         self._waiting = threading.Lock()
@@ -69,17 +86,25 @@ class Forked:
                 os.kill(self.pid, signal.SIGKILL)
 
 
-@cache
-def _nursery():
-    """The line to the nursery, which ends when the line closes."""
-    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with theirs:
-        env = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": os.devnull}
-        process = subprocess.Popen(
-            [sys.executable, "-P", __file__], env=env, stdin=theirs, start_new_session=True
-        )
-    threading.Thread(target=process.wait, daemon=True).start()
-    return ours
+def open_nursery():
+    """Its address. It ends with this process, and those that this one starts from now on share it."""
+    with _opening:
+        if _ADDRESS not in os.environ:
+            address = f"{tempfile.mkdtemp(prefix='nursery-', dir='/tmp')}/door"
+            with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as door:
+                door.bind(address)
+                door.listen()
+                process = subprocess.Popen(
+                    [sys.executable, "-P", __file__, str(door.fileno())],
+                    env={"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": os.devnull},
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    pass_fds=[door.fileno()],
+                    start_new_session=True,
+                )
+            threading.Thread(target=process.wait, daemon=True).start()
+            os.environ[_ADDRESS] = address
+        return os.environ[_ADDRESS]
 
 
 def import_ahead():
@@ -87,27 +112,34 @@ def import_ahead():
         import_module(module)
 
 
-def _serve(line):
+def _serve(door):
     gc.disable()  # The daemon turns it on once it is up.
     import_ahead()
     for chore in import_module("lookout.host.warming").chores():
         chore()
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while (asked := socket.recv_fds(line, 1 << 17, 3))[0]:
-        request, descriptors = asked[:2]
-        if os.fork() == 0:
+    while sys.stdin not in select.select([door, sys.stdin], [], [])[0]:
+        with door.accept()[0] as line:
+            request, descriptors = socket.recv_fds(line, 1 << 17, 3)[:2]
+        if request and os.fork() == 0:
+            door.close()
             _watch_over(*json.loads(request), *descriptors)
         for each in descriptors:
             os.close(each)
+    shutil.rmtree(Path(door.getsockname()).parent)
+    os._exit(0)
 
 
 def _watch_over(arguments, env, folder, ready, tell, errors):
     """Tells the daemon's pid, and later how it ended: only a parent can learn that."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (errors, 2)):
+        os.dup2(source, target)
+        os.close(source)
     if (daemon := os.fork()) == 0:
         os.close(tell)
-        _become_daemon([f"--ready-fd={ready}", *arguments], env, folder, errors)
+        _become_daemon([f"--ready-fd={ready}", *arguments], env, folder)
     os.close(ready)
     with suppress(BrokenPipeError):
         os.write(tell, b"%d\n" % daemon)
@@ -115,12 +147,9 @@ def _watch_over(arguments, env, folder, ready, tell, errors):
     os._exit(0)
 
 
-def _become_daemon(arguments, env, folder, errors):
+def _become_daemon(arguments, env, folder):
     os.setsid()
     os.chdir(folder)
-    for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (errors, 2)):
-        os.dup2(source, target)
-        os.close(source)
     os.environ.clear()
     os.environ.update(env)
     time.tzset()
@@ -135,4 +164,4 @@ def _become_daemon(arguments, env, folder, errors):
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=0))
+    _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -1,7 +1,6 @@
 import gzip
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx2
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from lookout.system.redactor import Redactor
 from lookout.tools import download
 from lookout.tools.fetch import fetch_tool
+from tests.support.loopback import Loopback
 from tests.support.tool_calls import ToolCalls, picture
 
 KEY = "sk-0123456789abcdefghij"
@@ -55,8 +55,8 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def site():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with Loopback(Handler) as server:
+        server.start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
 

@@ -25,12 +25,12 @@ def build_window():
             assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
-def launch(playwright, whole=False):
+def launch(playwright, whole=False, flags=()):
     """LOOKOUT_CHROMIUM, else one on PATH, else Playwright's own. The headless shell comes first: it opens a
     page at a sixth of the cost. Only the `whole` browser shows notifications."""
     names = ["chromium-headless-shell"] * (not whole) + ["chromium", "chromium-browser", "google-chrome"]
     program = os.environ.get("LOOKOUT_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(executable_path=program, args=QUIET, env=dict(os.environ))
+    return playwright.chromium.launch(executable_path=program, args=[*QUIET, *flags], env=dict(os.environ))
 
 
 def sign_in_url(host, path="/"):

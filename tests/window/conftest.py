@@ -28,6 +28,8 @@ HANDLED = re.compile(
     r"status of 4\d\d|WebSocket connection to"
     r"|net::ERR_(CONNECTION|EMPTY|INTERNET|SOCKET_NOT_CONNECTED|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED)"
 )
+# A test's page is closed before optimised code has repaid its compiling.
+UNOPTIMISED = "--js-flags=--no-opt --no-maglev"
 REPORT_BREACHES = """addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`))"""
 SERIOUS_RULES_ONLY = """axe.configure({rules: axe._audit.rules
@@ -61,7 +63,7 @@ def _chromium():
     loop = asyncio.get_running_loop()
     try:
         asyncio._set_running_loop(None)
-        yield cache(lambda whole: launch(playwright, whole)), loop
+        yield cache(lambda whole: launch(playwright, whole, [UNOPTIMISED])), loop
     finally:
         asyncio._set_running_loop(loop)
         playwright.stop()

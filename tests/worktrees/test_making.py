@@ -2,12 +2,12 @@
 
 import json
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from tests.support.host import KEY, eventually, git
+from tests.support.loopback import Loopback
 from tests.support.model_server import call
 from tests.support.repositories import (
     add_remote,
@@ -75,8 +75,8 @@ def test_a_remote_that_asks_for_a_password_is_passed_over(host, repo):
             self.send_header("WWW-Authenticate", 'Basic realm="git"')
             self.end_headers()
 
-    with HTTPServer(("127.0.0.1", 0), Asks) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with Loopback(Asks) as server:
+        server.start()
         git(repo, "remote", "add", "origin", f"http://me:hunter2@127.0.0.1:{server.server_port}/x.git")
         chat, _, _ = in_worktree(host, repo)
         refusal = host.refused("push_worktree", chat=chat)
