@@ -85,7 +85,7 @@ def test_gmail_is_off_for_the_model_until_the_user_says_training_is_off(host, mo
     [row] = host.call("connectors", chat=chat)["connectors"]
     assert row["status"] == "Off for this model" and row["status"] in model.requests[-1].system
 
-    assert host.cli("training", "off", "gemini").stdout == "gemini gets mail.\n"
+    assert host.cli("training", "off", "gemini").stdout == "Gemini gets mail.\n"
     host.run(tmp_path, model=trainer)
     assert "mcp__gmail_me__search" in model.requests[-1].tools
     host.call("add_provider", name="gemini", key=f"{KEY}-new", test=False)

@@ -25,7 +25,7 @@ export function useDrops(): void {
   useEffect(() => {
     const done = new AbortController();
     const on = (
-      name: "dragover" | "dragleave" | "drop",
+      name: "dragenter" | "dragover" | "dragleave" | "drop",
       act: (event: DragEvent, data: DataTransfer) => void,
     ) => {
       const listener = (event: DragEvent) => {
@@ -36,7 +36,8 @@ export function useDrops(): void {
       };
       window.addEventListener(name, listener, { signal: done.signal });
     };
-    on("dragover", () => held.set(true));
+    on("dragenter", () => held.set(true));
+ on("dragover", () => held.set(true));
     on("dragleave", (event) => held.set(event.relatedTarget !== null));
     on("drop", (_, data) => {
       held.set(false);

@@ -13,6 +13,7 @@ from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 from lookout.cli.returning import see_through
 from lookout.cli.tables import listing
+from lookout.models.titles import provider_title
 
 gmail = typer.Typer(help="Link Gmail accounts.", no_args_is_help=True, rich_markup_mode=None)
 training = typer.Typer(
@@ -116,7 +117,8 @@ def _gets(account: Json) -> str:
 def _say(provider: str, account: str | None, off: bool | None) -> None:
     ensure_host()
     now = client.call("set_training", provider=provider, account=account, off=off)
-    output.result(now, f"{now['name']} gets {'no mail' if now['mayTrain'] else 'mail'}.")
+    title = now["name"].replace(now["provider"], provider_title(now["provider"]), 1)
+    output.result(now, f"{title} gets {'no mail' if now['mayTrain'] else 'mail'}.")
 
 
 @training.command()
