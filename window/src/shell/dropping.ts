@@ -37,12 +37,14 @@ export function useDrops(): void {
       window.addEventListener(name, listener, { signal: done.signal });
     };
     on("dragenter", () => held.set(true));
- on("dragover", () => held.set(true));
+    on("dragover", () => held.set(true));
     on("dragleave", (event) => held.set(event.relatedTarget !== null));
     on("drop", (_, data) => {
       held.set(false);
       take(data);
     });
+    // A drag that is called off may end with no event of its own. The pointer is silent until then.
+    window.addEventListener("pointermove", () => held.get() && held.set(false), { signal: done.signal });
     return () => done.abort();
   }, []);
 }
