@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -29,6 +30,8 @@ class Exchange:
 
 
 exchange: ContextVar[Exchange] = ContextVar("exchange")
+_trust = cache(httpx2.create_ssl_context)
+"""The system's certificates take a while to read, so all connections share them."""
 
 
 class Http(httpx2.AsyncClient):
@@ -36,6 +39,7 @@ class Http(httpx2.AsyncClient):
         super().__init__(
             headers={"User-Agent": f"lookout/{lookout.__version__}", **headers},
             auth=auth,
+            verify=_trust(),
             timeout=httpx2.Timeout(30, read=None),
             limits=httpx2.Limits(max_connections=None),
         )
