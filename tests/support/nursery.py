@@ -31,6 +31,7 @@ IMPORTED = (
     "keyring",
     "lookout.connectors.auth.own_client",
     "lookout.connectors.wire.session",
+    "lookout.mcp_server.protocol",
     "lookout.models.catalogue",
     "lookout.models.chat.adapter",
     "lookout.models.listing",

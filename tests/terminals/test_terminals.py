@@ -42,7 +42,8 @@ def test_a_terminal_is_the_users_own_shell(host, model, repo):
     enter(host, chat, "\x03echo free$((1+2))", "free3")
     enter(host, chat, f"{Path(sys.executable).with_name('lookout')} token", r"lookout_[\w-]{40}")
 
-    with open_socket(host, {"Cookie": sign_in(host)}) as socket:
+    # Its answers go unread, and a client whose queue is full waits ten seconds to close.
+    with open_socket(host, {"Cookie": sign_in(host)}, max_queue=None) as socket:
         for id, key in enumerate("echo abcdefghijklmnopqrstuvwxyz | tr a-z A-Z\r"):
             ask(socket, id, "type_in_terminal", chat=chat, text=key)
         shown(host, chat, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
