@@ -12,9 +12,10 @@ import time
 from types import SimpleNamespace
 from urllib.request import urlopen
 
-from tests.support import wire_anthropic, wire_chat
+from tests.support import wire_anthropic, wire_chat, wire_gemini, wire_responses
 
 USAGE = (100, 0, 0, 10)
+ROUTES = {"/messages": wire_anthropic, "/responses": wire_responses, "generatecontent": wire_gemini}
 
 
 class InstantModel:
@@ -27,7 +28,7 @@ class InstantModel:
         listening.close()
 
     def environment(self, api: str) -> dict[str, str]:
-        vendor, url = ("OPENAI", f"{self.url}/v1") if api == "chat" else ("ANTHROPIC", self.url)
+        vendor, url = ("ANTHROPIC", self.url) if api == "anthropic" else ("OPENAI", f"{self.url}/v1")
         return {
             f"{vendor}_BASE_URL": url,
             f"{vendor}_API_KEY": "instant",
@@ -76,7 +77,7 @@ class _Server:
 
     async def _reply(self, head: str, body: bytes, writer: asyncio.StreamWriter) -> None:
         arrived = time.monotonic()
-        wire = wire_anthropic if "/messages" in head else wire_chat
+        wire = next((each for route, each in ROUTES.items() if route in head), wire_chat)
         seen = SimpleNamespace(model="instant", body={"stream_options": {"include_usage": True}})
         stream, is_step, step = wire.Stream(seen), b'"tools"' in body, body.count(b"-200\\n")
 
@@ -99,7 +100,7 @@ class _Server:
             out += chunk(stream.call(f"call_{time.monotonic_ns()}", "Bash", command))
         else:
             out += chunk(stream.text("Done."))
-        out += chunk(stream.end("end", USAGE)) + b"0\r\n\r\n"
+        out += chunk(stream.end(None, USAGE)) + b"0\r\n\r\n"
         if is_step:
             self._requests.append({"arrived": arrived, "answered": time.monotonic(), "size": len(body)})
         writer.write(out)

@@ -16,6 +16,8 @@ from tests.support.host import Host, make_repository
 CASES = {
     "Chat Completions, host up": ("chat", "openai/instant", True),
     "Anthropic Messages, host up": ("anthropic", "anthropic/instant", True),
+    "OpenAI Responses, host up": ("responses", "responses/instant", True),
+    "Gemini, host up": ("gemini", "gemini/instant", True),
     "Chat Completions, from cold": ("chat", "openai/instant", False),
 }
 COLUMNS = ("Start ms", "Step ms", "First 20 steps", "Last 20 steps", "First request KB", "Peak MB")
@@ -37,7 +39,12 @@ def run_once(steps: int, api: str, model: str, warm: bool) -> tuple[float, ...]:
         command = [Path(sys.executable).with_name("lookout"), "run", "--model", model, "Go."]
         try:
             if warm:
-                at_rest(host.start())
+                host.start()
+                if api in ("responses", "gemini"):  # No variable points these at another server.
+                    host.call("add_provider", name=api, api=api, baseUrl=instant.url, key="k", test=False)
+                    host.kill()
+                    host.start()
+                at_rest(host)
             launched, peak = time.monotonic(), 0.0
             with (printed := Path(folder, "printed")).open("w") as out:
                 cli = subprocess.Popen(

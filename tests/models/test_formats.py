@@ -9,6 +9,7 @@ import pytest
 from lookout.models.messages import Call, CallResult, Image, Message, Text, Thinking
 from lookout.models.model import ModelFailure
 from lookout.models.sdk.splicing import Splice
+from lookout.models.sdk.vendors import vendor_for
 from tests.models.rig import KEY, Talk
 from tests.support.model_server import APIS, Hold, call, fail, raw, raw_call, say
 
@@ -221,9 +222,13 @@ async def test_anthropic_caching_thinking_and_the_fast_variant(rig, server):
     assert caught.value.kind == "overflow"
 
 
-async def test_a_spliced_history_is_what_the_library_would_make_of_the_whole(rig, server):
-    talk = await rig.talk("anthropic")
-    reads = [say(f"Step {n} 🙂", call("Read", path=str(n)), thinking=f"Why {n}") for n in range(4)]
+@pytest.mark.parametrize("api", ["anthropic", "responses", "gemini"])
+async def test_a_spliced_history_is_what_the_library_would_make_of_the_whole(rig, server, api):
+    talk = await rig.talk(api)
+    reads = [
+        say(f"Step {n} 🙂" * (n % 2), call("Read", path=str(n)), thinking=f"Why {n}" * (n < 2))
+        for n in range(4)
+    ]
     server.script(reads[0], reads[1], "Read.", reads[2], reads[3], "Read again.")
     for steps in (2, 1):
         await talk.ask("Look", PNG, cache_key="chat-1")
@@ -231,12 +236,13 @@ async def test_a_spliced_history_is_what_the_library_would_make_of_the_whole(rig
             await talk.answer("A result", images=(PNG,), cache_key="chat-1")
     talk.messages.append(Message("tool", (CallResult(talk.messages[-1].parts[-1].id, "Read", "Last"),)))
     await talk.ask("And this", cache_key="chat-1")
-    assert len(Splice(talk.messages, "claude-opus-5-5").tail) == 5
+    assert len(Splice(talk.messages, vendor_for(api), server.requests[-1].model).tail) == 5
 
     talk.messages = [Message(each.role, each.parts) for each in talk.messages[:-1]]
     await talk.step(cache_key="chat-1")
     spliced, whole = (seen.body for seen in server.requests[-2:])
-    assert spliced == whole and json.dumps(whole["messages"]).count("cache_control") == 1
+    assert spliced == whole and server.violations == []
+    assert json.dumps(whole.get("messages")).count("cache_control") == (api == "anthropic")
 
 
 async def test_responses_stores_nothing_and_names_its_cache(rig, server):

@@ -38,19 +38,16 @@ class SdkAdapter:
 
     def __init__(self, transport: Transport, api: Api, base_url: str, model: str) -> None:
         self._name = model
-        self._splices = api == "anthropic"
         self._vendor = vendor_for(api)
         client = httpx2.AsyncClient(transport=Relay(transport), timeout=3600)
         self._model = self._vendor.build(model, base_url, client)
 
     async def respond(self, endpoint: Endpoint, request: Request, on_delta: OnDelta) -> Reply:
-        splice = Splice(request.messages, self._name) if self._splices else None
+        splice = Splice(request.messages, self._vendor, self._name)
         exchange = Exchange(endpoint, self._vendor.ending, splice)
         token = EXCHANGE.set(exchange)
         try:
-            response = await self._stream(
-                replace(request, messages=splice.tail) if splice else request, on_delta
-            )
+            response = await self._stream(replace(request, messages=splice.tail), on_delta)
         except Exception as error:
             if exchange.failure is None and exchange.ending not in FAILED_ENDINGS:
                 logger.warning("The SDK failed on a request to %s", endpoint.provider, exc_info=True)

@@ -19,6 +19,8 @@ from lookout.models.messages import Request
 from lookout.models.sdk.vendors import NO_KEY
 from lookout.system.shapes import Json
 
+HISTORY = "messages"
+
 
 class _Client(AsyncAnthropic):
     async def post(self, path: str, **given: Any) -> Any:
@@ -71,6 +73,10 @@ def settings(name: str, request: Request) -> AnthropicModelSettings:
     if request.variant == "fast":
         chosen["anthropic_speed"] = "fast"
     return chosen
+
+
+def is_the_models(item: Json) -> bool:
+    return item.get("role") == "assistant"
 
 
 def ending(event: Json) -> str | None:

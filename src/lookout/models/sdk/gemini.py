@@ -11,6 +11,8 @@ from lookout.models.messages import Request
 from lookout.models.sdk.vendors import NO_KEY
 from lookout.system.shapes import Json
 
+HISTORY = "contents"
+
 
 def build(name: str, base_url: str, client: httpx2.AsyncClient) -> GoogleModel:
     return GoogleModel(name, provider=GoogleProvider(api_key=NO_KEY, base_url=base_url, http_client=client))
@@ -29,6 +31,10 @@ def settings(name: str, request: Request) -> GoogleModelSettings:
     return (
         GoogleModelSettings(service_tier="priority") if request.variant == "fast" else GoogleModelSettings()
     )
+
+
+def is_the_models(item: Json) -> bool:
+    return item.get("role") == "model"
 
 
 def ending(event: Json) -> str | None:

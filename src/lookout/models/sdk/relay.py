@@ -28,7 +28,7 @@ class Exchange(httpx2.AsyncByteStream):
 
     endpoint: Endpoint
     ending_of: Callable[[Json], str | None]
-    splice: Splice | None = None
+    splice: Splice
     answer: Answer | None = None
     failure: ModelFailure | None = None
     ending: str | None = None
@@ -77,10 +77,9 @@ class Relay(httpx2.AsyncBaseTransport):
         exchange = EXCHANGE.get()
         await exchange.aclose()
         exchange.failure = exchange.ending = None
-        if exchange.splice:
-            del request.headers["content-length"]
-            whole = exchange.splice.whole(await request.aread())
-            request = httpx2.Request(request.method, request.url, headers=request.headers, content=whole)
+        del request.headers["content-length"]
+        whole = exchange.splice.whole(await request.aread())
+        request = httpx2.Request(request.method, request.url, headers=request.headers, content=whole)
         try:
             answer = exchange.answer = await self._transport.send(exchange.endpoint, request)
             headers = {name: value for name, value in answer.headers.items() if name not in _FRAMING}

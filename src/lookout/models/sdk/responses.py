@@ -14,6 +14,7 @@ from lookout.models.messages import Request
 from lookout.models.sdk.vendors import NO_KEY
 from lookout.system.shapes import Json
 
+HISTORY = "input"
 _NEVER_REASONS = re.compile(r"(ft:)?(gpt-[34]|chatgpt)|.*-chat")
 
 
@@ -48,6 +49,10 @@ def settings(name: str, request: Request) -> OpenAIResponsesModelSettings:
     if request.variant == "fast":
         chosen["service_tier"] = "priority"
     return chosen
+
+
+def is_the_models(item: Json) -> bool:
+    return item.get("role") == "assistant" or item.get("type") in ("reasoning", "function_call")
 
 
 def ending(event: Json) -> str | None:

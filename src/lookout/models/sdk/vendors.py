@@ -16,6 +16,12 @@ NO_KEY = "set-by-the-transport"
 
 
 class Vendor(Protocol):
+    HISTORY: str
+    """The field of a request that lists the conversation."""
+
+    def is_the_models(self, item: Json) -> bool:
+        """Whether an item of that list is part of a reply."""
+
     def build(self, name: str, base_url: str, client: httpx2.AsyncClient) -> Model: ...
 
     def efforts(self, name: str) -> list[str]: ...
