@@ -284,7 +284,7 @@ def test_an_external_runtime_is_offered_skills_and_reads_one(host, repo, tmp_pat
 
 def test_writing_a_skill(host, repo):
     path = Path(
-        host.cli("skill", "new", "audit", "Use when: asked", "--steps", "-", stdin="1. Look.").stdout.strip()
+        host.cli("skill", "new", "audit", "Use when: asked", "--body", "-", stdin="1. Look.").stdout.strip()
     )
     text = '---\nname: audit\ndescription: "Use when: asked"\n---\n\n# audit\n\n1. Look.'
     assert path == host.home / "skills/audit/SKILL.md" and path.read_text() == text

@@ -47,7 +47,7 @@ def test_a_restart_waits_for_each_step_and_cuts_nothing_off(new_host, repo):
     model.script(stuck := Hold("never"), "Resumed.", when="stuck")
     chat = host.delegate(repo, "stuck")
     stuck.reached.wait()
-    assert json.loads(host.cli("restart", "--wait", 0, "--json").stdout)["cutOff"] == 1
+    assert json.loads(host.cli("restart", "--grace", 0, "--json").stdout)["cutOff"] == 1
     assert host.settled(chat)["reply"] == "Resumed."
 
 

@@ -93,8 +93,8 @@ def test_phone_offers_tailscale_without_replacing_what_it_serves(new_host, tmp_p
         *) echo "$*" > {tmp_path}/ran;;
     esac"""
     put_program(tools, "tailscale", script)
-    assert "--yes" in host.cli("phone", "--no-check").stderr and not (tmp_path / "ran").exists()
-    answer = json.loads(host.cli("phone", "--no-check", "--yes", "--json").stdout)
+    assert "--yes" in host.cli("phone", "--no-test").stderr and not (tmp_path / "ran").exists()
+    answer = json.loads(host.cli("phone", "--no-test", "--yes", "--json").stdout)
     assert answer["address"] == "https://box.tailnet.example:8443"
     assert (tmp_path / "ran").read_text() == f"serve --bg --https=8443 {host.url}\n"
     with visitor(host, Host="box.tailnet.example:8443", Origin=answer["address"]) as client:

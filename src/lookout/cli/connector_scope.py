@@ -11,7 +11,9 @@ from lookout.cli.launch import ensure_host
 from lookout.cli.output import Json
 
 Id = Annotated[str, typer.Argument(help="The connector's ID, or its key.")]
-OfAgent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Among an agent's connectors.")]
+OfAgent = Annotated[
+    str | None, typer.Option("--agent", "-a", metavar="AGENT", help="Among an agent's connectors.")
+]
 
 
 def scope_of(project: str | None, agent: str | None, chat: str | None = None) -> Json:

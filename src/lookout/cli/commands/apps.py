@@ -44,10 +44,14 @@ def _access(app: Json) -> str:
 @apps.command()
 def configure(
     app: Named,
-    off: Annotated[list[str] | None, typer.Option(metavar="TOOL", help="Turn a tool off.")] = None,
-    on: Annotated[list[str] | None, typer.Option(metavar="TOOL", help="Turn a tool on again.")] = None,
+    off: Annotated[
+        list[str] | None, typer.Option("--tool-off", metavar="TOOL", help="Turn a tool off.")
+    ] = None,
+    on: Annotated[
+        list[str] | None, typer.Option("--tool-on", metavar="TOOL", help="Turn a tool on again.")
+    ] = None,
     add_projects: Annotated[bool | None, typer.Option(help="Let it add folders as projects.")] = None,
-    restore: Annotated[bool, typer.Option("--restore", help="Let a revoked stdio app in again.")] = False,
+    restore: Annotated[bool, typer.Option("--allow-again", help="Let a revoked stdio app in again.")] = False,
 ) -> None:
     """Change what an app may do."""
     ensure_host()
@@ -72,7 +76,7 @@ def revoke(app: Named) -> None:
 @apps.command()
 def log(
     name: Annotated[str | None, typer.Argument(help="Only this app.")] = None,
-    limit: Annotated[int, typer.Option(help="How many.")] = 50,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="How many.")] = 50,
 ) -> None:
     """Show what apps have changed, newest first."""
     ensure_host()

@@ -106,7 +106,7 @@ def rewind(
     chat: Chat,
     turn: Annotated[int, typer.Argument(help="The first turn to take back.")],
     message: Annotated[str | None, typer.Argument(help="What to send instead; `-` reads stdin.")] = None,
-    files: Annotated[bool, typer.Option("--restore", help="Put the files back too.")] = False,
+    files: Annotated[bool, typer.Option("--restore-files", help="Put the files back too.")] = False,
     wait: Annotated[bool, typer.Option("--wait", "-w", help="Stream the turn, as `run` does.")] = False,
 ) -> None:
     """Take a chat back to an earlier message, and send it again or another in its place."""

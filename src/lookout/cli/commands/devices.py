@@ -41,7 +41,7 @@ def revoke(device: Annotated[str, typer.Argument(help="Its id, or the start of i
 
 def phone(
     url: Annotated[str | None, typer.Argument(help="The HTTPS address that forwards to this host.")] = None,
-    check: Annotated[bool, typer.Option(help="See that the address reaches this host.")] = True,
+    no_test: Annotated[bool, typer.Option("--no-test", help="Store it without trying it.")] = False,
     off: Annotated[bool, typer.Option("--off", help="Stop answering to the public address.")] = False,
     yes: Yes = False,
 ) -> None:
@@ -52,13 +52,13 @@ def phone(
         return output.result(call("set_public_address", address=None), words)
     known = call("public_address")
     address = url or known["address"] or _from_tailscale(known["local"], yes)
-    if check and not output.wants_json():
+    if not (no_test or output.wants_json()):
         output.note(f"Checking that {address} reaches this host…", "dim")
     try:
-        address = call("set_public_address", address=address, check=check)["address"]
+        address = call("set_public_address", address=address, check=not no_test)["address"]
     except Refusal as refusal:
         if refusal.code == "address_unreachable":
-            refusal.next += " If only this machine can't reach that address, add --no-check."
+            refusal.next += " If only this machine can't reach that address, add --no-test."
         raise
     link = call("sign_in_link", address="public")
     if not output.wants_json():

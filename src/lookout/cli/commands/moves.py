@@ -66,13 +66,13 @@ def move(
         bool,
         typer.Option("--clone", help="Clone the projects that the machine lacks, and give it them there."),
     ] = False,
-    wait: Annotated[bool, typer.Option(help="Follow the move until it has landed.")] = True,
+    detach: Annotated[bool, typer.Option("--detach", "-d", help="Don't wait for it.")] = False,
     yes: Yes = False,
 ) -> None:
     """Move an agent to another machine. Says how much moves, then asks."""
     ensure_host()
-    if clone and not wait:
-        raise Refusal("invalid_input", "--clone needs the move to land.", "Leave out --no-wait.")
+    if clone and detach:
+        raise Refusal("invalid_input", "--clone needs the move to land.", "Leave out --detach.")
     plan = call("plan_move", agent=name, to=to)
     if not output.wants_json():
         output.note(_summary(plan))
@@ -84,7 +84,7 @@ def move(
         if clone and (each["there"] or each["remote"])
     ]
     plan = call("move_agent", agent=plan["agent"], to=to)
-    if not wait:
+    if detach:
         output.result(plan, f"{plan['name']} is moving to {plan['to']}.")
         return
     state = _follow(plan)

@@ -17,7 +17,7 @@ skill = typer.Typer(
 
 Name = Annotated[str, typer.Argument(help="The skill's name.")]
 OfAgent = Annotated[
-    str | None, typer.Option("--agent", metavar="NAME", help="An agent, in place of a project.")
+    str | None, typer.Option("--agent", "-a", metavar="AGENT", help="An agent, in place of a project.")
 ]
 _SOURCES = {"everywhere": "Everywhere", "project": "Project", "agent": "Agent", "built_in": "Built in"}
 
@@ -68,7 +68,7 @@ def show_skill(name: Name, project: Project = None, agent: OfAgent = None) -> No
 def new(
     name: Name,
     when: Annotated[str, typer.Argument(help="When to use it: the line that the model decides by.")],
-    steps: Annotated[str, typer.Option(metavar="TEXT", help="Its steps, or - for stdin.")] = "",
+    steps: Annotated[str, typer.Option("--body", metavar="TEXT", help="Its steps, or - for stdin.")] = "",
     project: Project = None,
     agent: OfAgent = None,
 ) -> None:

@@ -79,7 +79,9 @@ def retry(
     chat: Chat,
     model: Model = None,
     effort: Effort = None,
-    wait: Annotated[bool, typer.Option("--wait", help="If its plan is spent, wait for the reset.")] = False,
+    wait: Annotated[
+        bool, typer.Option("--wait-for-reset", help="If its plan is spent, go on once that resets.")
+    ] = False,
     on_quota: OnQuota = None,
     fallback: Fallback = None,
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Don't wait for it.")] = False,

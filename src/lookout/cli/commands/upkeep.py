@@ -22,7 +22,7 @@ from lookout.cli.wording import counted
 from lookout.system.errors import Refusal
 from lookout.system.home import find_home
 
-Wait = Annotated[
+Grace = Annotated[
     int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for turns to finish their step.")
 ]
 
@@ -32,14 +32,14 @@ def _only_the_user(what: str) -> None:
         raise Refusal("not_allowed", f"Only the user can {what}.", "Ask them to.")
 
 
-def restart(wait: Wait = 600) -> None:
+def restart(grace: Grace = 600) -> None:
     """Restart the host once each turn has finished its step. Turns go on by themselves."""
     cut_off = 0
     if not ensure_host() or is_aimed():
         before = call("status")
         if before["chats"].get("running") and not output.wants_json():
             output.note("Waiting for a safe point…", "dim")
-        cut_off = call("restart", wait=wait)["cutOff"]
+        cut_off = call("restart", wait=grace)["cutOff"]
         _see_it_go(before["started"])
     found = call("status")
     note = (
@@ -68,7 +68,7 @@ def upgrade(
         str | None,
         typer.Option("--from", help="A wheel, a folder or a git+ URL. Where it came from by default."),
     ] = None,
-    wait: Wait = 600,
+    grace: Grace = 600,
 ) -> None:
     """Install the latest Lookout at a safe point. If the new one won't start, the old one is put back."""
     _only_the_user("upgrade Lookout")
@@ -90,7 +90,7 @@ def upgrade(
     detached = was_up and not call("status")["service"]
     for number in (signal.SIGHUP, signal.SIGTERM):  # A dropped connection must not leave the host down.
         signal.signal(number, signal.default_int_handler)
-    stop_host(wait)
+    stop_host(grace)
     try:
         installation.save()
     except (OSError, KeyboardInterrupt):
@@ -111,7 +111,7 @@ def upgrade(
         raise Refusal("upgrade_failed", cause, f"Lookout {lookout.__version__} is back as it was.") from None
     installation.forget()
     if not was_up:
-        stop_host(wait)
+        stop_host(grace)
     output.result(
         {"from": lookout.__version__, "to": version},
         f"Upgraded from {lookout.__version__} to {version}.",
