@@ -46,6 +46,10 @@ def service_files(host):
     return [*host.user_home.rglob("*.service"), *host.user_home.rglob("*.plist")]
 
 
+def link_handlers(host):
+    return list(host.user_home.rglob("*.desktop"))
+
+
 @pytest.mark.parametrize("kind", ["systemd", "launchd"])
 def test_up_registers_a_service_that_has_the_keys_and_down_removes_it(new_host, repo, kind):
     host = managed(new_host, kind)
@@ -63,6 +67,14 @@ def test_up_registers_a_service_that_has_the_keys_and_down_removes_it(new_host, 
         assert (
             "enable-linger" in (host.user_home / "calls").read_text() and "Restart=always" in file.read_text()
         )
+        [entry] = link_handlers(host)
+        fields = dict(line.split("=", 1) for line in entry.read_text().splitlines()[1:])
+        assert fields["MimeType"] == "x-scheme-handler/lookout;"
+        clicked = shlex.split(fields["Exec"].replace("%u", "lookout://mcp/install?id=a&command=b"))
+        opened = subprocess.run(
+            clicked, env={"PATH": host.env["PATH"], "HOME": "/nonexistent"}, capture_output=True, text=True
+        )
+        assert opened.stdout.startswith(f"{host.call('status')['url']}/mcp/install?link="), opened.stderr
     if kind == "systemd" and shutil.which("systemd-analyze"):
         verified = subprocess.run(["systemd-analyze", "verify", file], capture_output=True, text=True)
         assert verified.returncode == 0 and file.name not in verified.stderr, verified.stderr
@@ -70,12 +82,13 @@ def test_up_registers_a_service_that_has_the_keys_and_down_removes_it(new_host, 
     host.close()
     assert host.cli("ls").returncode == 0 and host.call("status")["service"]
     assert "service is removed" in host.cli("down").stdout
-    assert service_files(host) == [] and host.cli("status").returncode == 1
+    assert service_files(host) == link_handlers(host) == [] and host.cli("status").returncode == 1
 
 
 def test_with_no_service_or_none_to_be_had_the_host_runs_detached(new_host):
     host = managed(new_host, "systemd")
     assert host.cli("up", "--no-service").returncode == 0 and not (host.user_home / "calls").exists()
+    assert link_handlers(host) == []
 
     (host.user_home / "bin" / "systemctl").write_text("#!/bin/sh\nexit 1\n")
     again = host.cli("up")

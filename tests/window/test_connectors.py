@@ -143,8 +143,10 @@ def test_a_paste_is_reviewed_and_a_link_adds_nothing_until_add(host, open_window
 
     config = {"command": "npx", "args": ["-y", "some-mcp"], "env": {"API_TOKEN": "tok-0123456789"}}
     query = f"name=linked&config={quote(base64.b64encode(json.dumps(config).encode()))}"
-    for path in (query, "link=" + quote(f"web+lookout://mcp/install?{query}", safe="")):
-        page.goto(f"{host.url}/mcp/install?{path}")
+    opened = host.cli("open", f"lookout://mcp/install?{query}").stdout.strip()
+    handed = "link=" + quote(f"web+lookout://mcp/install?{query}", safe="")
+    for address in (f"{host.url}/mcp/install?{query}", f"{host.url}/mcp/install?{handed}", opened):
+        page.goto(address)
         expect(page.get_by_label("Arguments")).to_have_value("-y\nsome-mcp")
         expect(page.get_by_text(re.compile("left out", re.I))).to_be_visible()
         assert "config" not in page.url

@@ -35,6 +35,7 @@ COMMANDS = {
     "plugins": "plugin",
     "gmail": "gmail training",
     "connectors": "connector",
+    "links": "open",
     "projects": "project",
     "models": "provider models",
     "runtimes": "runtime",
@@ -58,7 +59,7 @@ given `--json`, which `output.result` honours, and `--on`, which `client.Request
 
 _ONLY_HERE = {
     *("up", "down", "upgrade", "restore-backup", "logs", "completion"),
-    *("mcp", "apps", "token", "phone", "plane", "machines"),
+    *("mcp", "apps", "token", "phone", "plane", "machines", "open"),
 }
 """The commands without `--on`."""
 

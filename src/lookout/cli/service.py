@@ -10,6 +10,7 @@ import zlib
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from lookout.cli.link_handler import LinkHandler
 from lookout.system.errors import Refusal
 from lookout.system.home import AS_SERVICE, MARK, find_home
 
@@ -92,6 +93,7 @@ class Systemd(Service):
         self._unit = f"lookout{_suffix()}.service"
         config = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser()
         self.path = config / "systemd" / "user" / self._unit
+        self._links = LinkHandler(f"lookout{_suffix()}")
 
     def works(self) -> bool:
         return bool(shutil.which("systemctl")) and _run(
@@ -126,6 +128,7 @@ class Systemd(Service):
     def enable(self) -> str | None:
         _run("systemctl", "--user", "daemon-reload")
         _run("systemctl", "--user", "enable", self._unit)
+        self._links.register()
         if _run("loginctl", "--no-ask-password", "enable-linger", check=False):
             return None
         return f"It stops when you log out, until you run `sudo loginctl enable-linger {getpass.getuser()}`."
@@ -138,6 +141,7 @@ class Systemd(Service):
 
     def disable(self) -> None:
         _run("systemctl", "--user", "disable", self._unit, check=False)
+        self._links.remove()
 
 
 class Launchd(Service):

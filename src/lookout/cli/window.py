@@ -11,11 +11,11 @@ from lookout.system.desktop import launch, opener
 _PATIENCE = 1
 
 
-def open_window() -> None:
+def open_window(path: str = "/", query: str = "") -> None:
     ensure_host()
-    opened = _open_browser()
+    opened = _open_browser(path, query)
     # A link works once, so the one that is printed is not the one that was opened.
-    link = call("sign_in_link", address="local" if opened else None)
+    link = _link("local" if opened else None, path, query)
     if not output.wants_json():
         lead = (
             "Lookout is open in your browser. If it isn't, open"
@@ -32,8 +32,13 @@ def open_window() -> None:
         )
 
 
-def _open_browser() -> bool:
+def _link(address: str | None, path: str, query: str) -> output.Json:
+    link = call("sign_in_link", address=address, path=path)
+    return link | {"url": link["url"].replace("#", f"{query}#", 1)}
+
+
+def _open_browser(path: str, query: str) -> bool:
     someone_elses_screen = sys.platform == "darwin" and "SSH_CONNECTION" in os.environ
     if someone_elses_screen or not (program := opener(os.environ)):
         return False
-    return launch([program, call("sign_in_link", address="local")["url"]], os.environ, _PATIENCE) == 0
+    return launch([program, _link("local", path, query)["url"]], os.environ, _PATIENCE) == 0
