@@ -1,6 +1,7 @@
 """A chat's work in the window: from the Worktree switch to the remote, and back again."""
 
 import json
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -123,3 +124,29 @@ def test_a_checkout_of_your_own_is_opened_in_its_project(host, repo, open_window
 
     checked = host.call("check", chat=page.url.rpartition("/")[2])
     assert (checked["project"], checked["folder"]) == (project, str(clone))
+
+
+def test_a_failed_setup_leaves_the_message_in_the_box(host, model, repo, open_window):
+    project = host.call("create_project", folder=str(repo))["project"]
+    host.call("configure_project", project=project, setup="echo No registry.; exit 3")
+    files = [{"name": name, "data": b64encode(name.encode()).decode()} for name in ("keep.txt", "drop.txt")]
+    chat = host.run(repo, "Count the items.", worktree=True, attachments=files)["chat"]
+
+    page = open_window(host, f"/chat/{chat}")
+    box = page.get_by_placeholder("Message")
+    expect(box).to_have_value("Count the items.")
+    expect(page.get_by_text("Not sent. The worktree's setup command")).to_be_visible()
+    expect(log(page).get_by_text("Count the items.")).to_have_count(0)
+    expect(button(page, "Retry")).to_have_count(0)
+
+    host.call("configure_project", project=project, setup="true")
+    model.script("Counted.")
+    button(page, "Remove drop.txt").click()
+    box.fill("Count the items twice.")
+    box.press("Enter")
+    expect(log(page).get_by_text("Counted.")).to_be_visible()
+    expect(box).to_have_value("")
+    sent = host.entries(chat, "message")[-1]
+    assert [each["name"] for each in sent["attachments"]] == ["keep.txt"]
+    asked = json.dumps(model.requests[-1].body)
+    assert asked.count("Count the items") == 1 and "twice" in asked and "took back" not in asked

@@ -41,12 +41,16 @@ async def checked_message(redactor: Redactor, text: str, uploads: list[Upload]) 
             "Put the long part in a file, and attach it or name its path.",
         )
     if len(uploads) > MOST_ATTACHMENTS:
-        raise Refusal(
-            "too_many_attachments",
-            f"A message takes at most {MOST_ATTACHMENTS} attachments, and this has {len(uploads)}.",
-            "Send the rest in another message.",
-        )
+        raise too_many_attachments(len(uploads))
     return [await asyncio.to_thread(_decoded, redactor, upload) for upload in uploads]
+
+
+def too_many_attachments(count: int) -> Refusal:
+    return Refusal(
+        "too_many_attachments",
+        f"A message takes at most {MOST_ATTACHMENTS} attachments, and this has {count}.",
+        "Send the rest in another message.",
+    )
 
 
 def _decoded(redactor: Redactor, upload: Upload) -> File:

@@ -1,11 +1,12 @@
 """Going back: a chat's files to a checkpoint, and its conversation to an earlier message."""
 
 import asyncio
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from pydantic import Field
 
-from lookout.chats.attachments import File, checked_message
+from lookout.chats.attachments import MOST_ATTACHMENTS, File, Upload, checked_message, too_many_attachments
 from lookout.chats.directory import Chats
 from lookout.chats.entries import MessageEntry, NoticeEntry, RewindEntry
 from lookout.chats.log import Log
@@ -57,6 +58,10 @@ class Rewind(OneChat):
         None, description="What to send in its place. Left out, the same message again."
     )
     restore: bool = Field(False, description="Also put the files back as they were before that turn.")
+    attachments: list[Upload] = Field(default_factory=list, description="More files to go with it.")
+    without: list[str] = Field(
+        default_factory=list, description="The `blob` of each old attachment to leave out."
+    )
 
 
 class Rewound(Shape):
@@ -141,8 +146,12 @@ class UndoingOperations:
         chat = self._chats.get(given.chat)
         self._refuse_busy(self._chats.family(chat))
         old = self._message(chat, given.turn, given.seq)
-        if given.message is not None and (given.message.strip() or not old.attachments):
-            await checked_message(self._redactor, given.message, [])
+        text = old.text if given.message is None else given.message
+        kept = [each for each in old.attachments if each.blob not in given.without]
+        if len(kept) + len(given.attachments) > MOST_ATTACHMENTS:
+            raise too_many_attachments(len(kept) + len(given.attachments))
+        is_new = text.strip() or given.attachments or not kept
+        added = await checked_message(self._redactor, text, given.attachments) if is_new else []
         restored = (
             await self.restore(caller, Restore(chat=chat.chat, turn=given.turn)) if given.restore else None
         )
@@ -150,19 +159,28 @@ class UndoingOperations:
         def commit() -> Rewound:
             now = self._chats.get(chat.chat)
             self._refuse_busy(self._chats.family(now))
+            unread = self._was_never_read(now, old)
             self._log.append(chat.chat, now.turn, RewindEntry(to=old.seq))
             undo = {"undo": restored.undo} if restored and restored.written + restored.deleted else {}
             title = f"Rewound to turn {given.turn}{', files too' if restored else ''}"
             notice = NoticeEntry(
                 topic="rewind", title=title, text=_FILES_RESTORED if restored else _FILES_KEPT, data=undo
             )
-            self._notices.post(chat.chat, notice)
-            files = [File(each.name, *self._log.blob(chat.chat, each.blob)) for each in old.attachments]
-            text = old.text if given.message is None else given.message
+            if restored or not unread:
+                self._notices.post(chat.chat, notice)
+            files = [File(each.name, *self._log.blob(chat.chat, each.blob)) for each in kept] + added
             delivered = self._messaging.send(caller, now, text, files, {})
             return Rewound(chat=chat.chat, turn=now.turn + 1, delivered=delivered, restored=restored)
 
         return commit
+
+    def _was_never_read(self, chat: Chat, message: MessageEntry) -> bool:
+        """Its turn failed in the worktree's setup, so there is nothing to say was taken back."""
+        turn = self._chats.turn(chat.chat)
+        if not (turn and turn.problem and turn.problem.code == "setup_failed"):
+            return False
+        later = takewhile(lambda entry: entry.seq > message.seq, self._log.standing(chat.chat))
+        return not any(entry.kind == "reply" for entry in later)
 
     def _message(self, chat: Chat, turn: int, seq: int | None) -> MessageEntry:
         found = None

@@ -11,6 +11,7 @@ import { showPanel, togglePanel, usePanelOpen } from "../panel/state";
 import { Missing, TopBar, useShortcut } from "../shell";
 import { lastKnown } from "../sidebar/status";
 import { type BoxHandle, ChatBox } from "./box/ChatBox";
+import { UnsentContext, useUnsent } from "./box/unsent";
 import { ChatBar } from "./ChatBar";
 import { AgentContext, ChatContext, LiveContext, SubagentContext } from "./context";
 import { useLog } from "./log/useLog";
@@ -30,6 +31,7 @@ export function ChatScreen({ chat: id }: { chat: string }) {
   const agent = agents.find((each) => each.chat === id) ?? null;
   const listed = agent ?? chats.find((each) => each.chat === id);
   useScreenOn(listed?.machine ?? chat?.machine);
+  const { unsent, shown } = useUnsent(chat, entries);
   const at = useOpening();
   const [panel, phone] = [usePanelOpen(), usePhone()];
   const [sent, setSent] = useState(0);
@@ -68,12 +70,15 @@ export function ChatScreen({ chat: id }: { chat: string }) {
             <LiveContext value={live}>
               <SubagentContext value={Subagent}>
                 <Transcript
-                  {...{ entries, loadEarlier, at, sent }}
+                  {...{ loadEarlier, at, sent }}
+                  entries={shown}
                   empty={<Starters onPick={(text) => box.current?.fill(text)} />}
                 />
               </SubagentContext>
             </LiveContext>
-            <ChatBox ref={box} onSent={() => setSent((count) => count + 1)} />
+            <UnsentContext value={unsent}>
+              <ChatBox ref={box} onSent={() => setSent((count) => count + 1)} />
+            </UnsentContext>
           </div>
           <Suspense>{panel && <SidePanel />}</Suspense>
         </div>

@@ -1,6 +1,6 @@
 /** The foot of an open chat: what stands over the message box, and the box with the chat's draft. */
 
-import { type Ref, useImperativeHandle, useRef } from "react";
+import { type Ref, use, useImperativeHandle, useRef, useState } from "react";
 import { Archived } from "../../agents/Archived";
 import { call, useSidebar } from "../../api";
 import { ConnectorsChip } from "../../connectors/Chip";
@@ -12,6 +12,7 @@ import { commands } from "../extensions/commands";
 import { isGoing } from "../log/stream";
 import { MessageBox, type Outgoing } from "./MessageBox";
 import { modeCommands, PlusMenu, type Tune } from "./PlusMenu";
+import { UnsentContext, useReturnedWords } from "./unsent";
 import { useDraft } from "./useDraft";
 import "../cards/cards.css";
 
@@ -29,6 +30,12 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
   const archived = !still && agent?.archived && agent;
   const field = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useDraft(chat.draft, (text) => call("save_draft", { chat: id, text }));
+  const unsent = use(UnsentContext);
+  useReturnedWords(id, unsent, setText);
+  const [removed, setRemoved] = useState<string[]>([]);
+  const held = (unsent?.attachments ?? [])
+    .filter(({ blob }) => !removed.includes(blob))
+    .map(({ blob, name, size }) => ({ id: blob, name, size }));
   const focus = () => field.current?.focus();
   useImperativeHandle(ref, () => ({
     fill(words) {
@@ -39,7 +46,11 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
 
   const asked = chat.questions[0]?.kind === "question" ? chat.questions[0].question : undefined;
   async function send({ text, attachments, requestId }: Outgoing) {
-    if (asked && !attachments.length)
+    if (unsent) {
+      const { turn, seq } = unsent;
+      await call("rewind", { chat: id, turn, seq, message: text, attachments, without: removed, requestId });
+      setRemoved([]);
+    } else if (asked && !attachments.length)
       await call("answer", { chat: id, question: asked, answer: text, requestId });
     else await call("steer", { chat: id, message: text, attachments, requestId });
     onSent();
@@ -62,7 +73,8 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
         {archived && <Archived agent={archived} />}
         {!archived && (!still || asked) && (
           <MessageBox
-            {...{ field, text, setText }}
+            {...{ field, text, setText, held }}
+            onRemoveHeld={(blob) => setRemoved([...removed, blob])}
             folderOf={{ chat: id }}
             placeholder={asked ? "Type your answer" : `${agent ? `Message ${agent.name}` : "Message"}${mode}`}
             commands={[...own, ...modeCommands(tune)]}

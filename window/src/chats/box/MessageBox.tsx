@@ -20,10 +20,15 @@ export interface Outgoing {
   requestId: string;
 }
 
+type Chip = Omit<Attached, "data">;
+
 interface Props {
   field: RefObject<HTMLTextAreaElement | null>;
   text: string;
   setText: SetText;
+  /** Attachments that the host already has. */
+  held?: Chip[];
+  onRemoveHeld?(id: string): void;
   placeholder: string;
   commands: SlashCommand[];
   /** Whose files `@` offers. */
@@ -39,6 +44,8 @@ export function MessageBox({
   field,
   text,
   setText,
+  held = [],
+  onRemoveHeld,
   placeholder,
   commands,
   folderOf,
@@ -56,10 +63,11 @@ export function MessageBox({
     (words) => setText((now) => now + (/\S$/.test(now) ? " " : "") + words),
     setFault,
   );
-  const empty = !text.trim() && !files.length;
+  const chips = [...held, ...files];
+  const empty = !text.trim() && !chips.length;
 
   async function attach(picked: File[]) {
-    const { read, faults } = await readFiles(picked, files.length);
+    const { read, faults } = await readFiles(picked, chips.length);
     setFiles((now) => [...now, ...read]);
     setFault(faults.join(" "));
     field.current?.focus();
@@ -67,7 +75,7 @@ export function MessageBox({
 
   async function send() {
     if (empty || busy) return;
-    const content = [text, ...files.map((file) => file.id)].join("\0");
+    const content = [text, ...chips.map((file) => file.id)].join("\0");
     if (unanswered.current?.content !== content) unanswered.current = { content, requestId: newId() };
     const attachments = files.map(({ name, data }) => ({ name, data }));
     setBusy(true);
@@ -94,8 +102,13 @@ export function MessageBox({
       )}
       <div className="message-box" data-dropping={dropping || undefined}>
         {dropping && <p className="box-note">Drop to attach. {LIMITS}.</p>}
-        {files.length > 0 && (
-          <Chips files={files} onRemove={(file) => setFiles(files.filter((each) => each !== file))} />
+        {chips.length > 0 && (
+          <Chips
+            files={chips}
+            onRemove={(file) =>
+              held.includes(file) ? onRemoveHeld?.(file.id) : setFiles(files.filter((each) => each !== file))
+            }
+          />
         )}
         <div className="box-line">
           {menu(() => picker.current?.click())}
@@ -149,7 +162,7 @@ export function MessageBox({
   );
 }
 
-function Chips({ files, onRemove }: { files: Attached[]; onRemove(file: Attached): void }) {
+function Chips({ files, onRemove }: { files: Chip[]; onRemove(file: Chip): void }) {
   return (
     <ul className="attachments" aria-label="Attachments" title={LIMITS}>
       {files.map((file) => (

@@ -1,10 +1,11 @@
 /** Why a turn stopped, and the ways on: the same model again, or another, which the chat then keeps. */
 
 import { ChevronRight, CircleAlert, X } from "lucide-react";
-import { useState } from "react";
+import { use, useState } from "react";
 import type { ChatsProblem } from "../../api/operations.gen";
-import { IconButton, onOwnClock, Words } from "../../kit";
+import { Callout, IconButton, onOwnClock, Words } from "../../kit";
 import { laterInPlace } from "../../shell/later";
+import { UnsentContext } from "../box/unsent";
 import { useChat } from "../context";
 import { Labelled } from "../steps/Labelled";
 import { closeStopPanel, detailsOf, useStopPanelShows } from "./stops";
@@ -13,7 +14,15 @@ const Moves = laterInPlace(() => import("../../usage/Moves"), "Moves");
 
 export function StopPanel() {
   const chat = useChat();
-  return useStopPanelShows(chat) && chat.error && <Stopped problem={chat.error} />;
+  const [shows, unsent] = [useStopPanelShows(chat), use(UnsentContext)];
+  if (unsent && chat.error)
+    return (
+      <Callout tone="danger">
+        Not sent. {chat.error.message.split(" It printed:")[0]} Fix it in the project's settings, then send
+        again.
+      </Callout>
+    );
+  return shows && chat.error && <Stopped problem={chat.error} />;
 }
 
 function Stopped({ problem }: { problem: ChatsProblem }) {
