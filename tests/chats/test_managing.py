@@ -133,7 +133,7 @@ def test_a_folder_or_a_worktree_of_a_repository_joins_its_project(host, model, r
     assert host.call("file", chat=beside["chat"], path="README.md")["text"] == "A project.\n"
 
 
-def test_a_second_clone_joins_its_project_until_it_is_added_itself(host, repo):
+def test_a_second_clone_joins_its_project_by_every_road(host, repo):
     _, other = add_remote(repo)
     git(repo.parent, "clone", "-q", repo, local := repo.with_name("local"))
     project = host.call("create_project", folder=str(repo))["project"]
@@ -144,8 +144,12 @@ def test_a_second_clone_joins_its_project_until_it_is_added_itself(host, repo):
     assert host.call("projects", project=str(other))["projects"][0]["project"] == project
     assert host.refused("delete_project", project=str(other))["code"] == "unknown_project"
 
-    assert host.call("create_project", folder=str(other))["project"] == host.run(other)["project"] != project
-    assert host.run(local, worktree=True)["project"] != project
+    assert host.call("create_project", folder=str(other), name="Other")["project"] == project
+    git(local, "commit", "-qm", "Only in the clone", "--allow-empty")
+    apart = host.run(local, worktree=True)
+    assert (apart["project"], apart["state"]) == (project, "done")
+    assert git(repo, "rev-parse", apart["worktree"]["branch"]) == git(local, "rev-parse", "HEAD")
+    assert git(local, "branch", "--list", "lookout/*") == ""
 
 
 def test_projects_by_folder_clone_and_scratch(host, tmp_path):

@@ -72,9 +72,9 @@ class Projects:
             raise self._unknown(named)
         return found
 
-    async def locate(self, named: str, caller: Caller, *, joins: bool = False) -> Place:
-        """Where a chat would work, given a project's id or name, or a folder that the caller may add. With `joins`,
-        another clone of a project's repository is a place of that project."""
+    async def locate(self, named: str, caller: Caller) -> Place:
+        """Where a chat would work, given a project's id or name, or a folder that the caller may add. Another
+        clone of a project's repository is a place of that project."""
         found = None if looks_like_a_path(named) else self.find(named)
         if (found and found.scratch) or named.casefold() == SCRATCH.casefold():
             self._scratch.mkdir(exist_ok=True)
@@ -82,11 +82,11 @@ class Projects:
         if not found and not looks_like_a_path(named):
             raise self._unknown(named)
         place = await place_of(found.folder if found else named)
-        if joins:
-            place = await self._joined(place)
-        if not self.at(place):
+        joined = await self._joined(place)
+        # A model gets no folder for having the same remote.
+        if not self.at(place if caller.is_model else joined):
             self.check_may_add(caller, str(place.root))
-        return place
+        return joined
 
     async def _joined(self, place: Place) -> Place:
         if self.at(place) or not (place.repository and (remote := await remote_of(place.root))):

@@ -197,9 +197,13 @@ class Making:
         source = Path(
             worktree.source if Path(worktree.source, ".git").exists() and not again else worktree.root
         )
-        if worktree.asked_base and not again:
-            return await named_base(repository, source, worktree.asked_base)
-        return await usual_base(repository, source)
+        holder, asked = await self._repositories.holding(source, worktree.root), worktree.asked_base
+        base = await (
+            named_base(holder, source, asked) if asked and not again else usual_base(holder, source)
+        )
+        if holder is not repository and not await repository.commit_of(base.commit):
+            (await repository.fetch(str(source), base.commit)).must(f"fetch {base.name} from {source}")
+        return base
 
     async def _check_out(self, repository: Repository, worktree: Worktree) -> tuple[str, Path | None]:
         """Returns its commit, and where whatever lay at its path was put."""

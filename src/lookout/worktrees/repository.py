@@ -160,3 +160,10 @@ class Repositories:
 
     def at(self, root: str | Path) -> Repository:
         return self._in_use.setdefault(str(root), Repository(Path(root), self._environment))
+
+    async def holding(self, checkout: Path, root: str | Path) -> Repository:
+        """The repository that a checkout belongs to: that at `root`, unless it is a clone apart."""
+        ours, theirs = self.at(root), self.at(checkout)
+        return (
+            ours if ours is theirs or await ours.common_folder() == await theirs.common_folder() else theirs
+        )

@@ -56,7 +56,7 @@ class Starting:
         if not await has_commits(source):
             raise no_commits(source)
         if given.base:
-            await named_base(self._repositories.at(place.root), source, given.base)
+            await named_base(await self._repositories.holding(source, place.root), source, given.base)
 
         def commit(chat: Chat) -> Json:
             if chat.turn or self._worktrees.find(chat.chat):  # Another call made the lane's chat meanwhile.

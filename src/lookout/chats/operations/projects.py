@@ -104,8 +104,8 @@ class ProjectOperations:
 
     @operation(YOU_AND_APPS)
     async def create_project(self, caller: Caller, given: CreateProject) -> Commit[Project]:
-        """Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives
-        that project."""
+        """Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository, or in
+        another checkout or clone of it, gives that project."""
         if given.scratch == bool(given.folder or given.clone):
             raise Refusal(
                 "invalid_input", "A project is a `folder`, a `clone` or `scratch`.", "Give one of them."

@@ -117,9 +117,7 @@ class StartingOperations:
         """Start a chat in a project and send it a prompt. It answers at once; follow it with `check`."""
         files = await checked_message(self._redactor, given.prompt, given.attachments)
         await check_schema(given.answer_schema)
-        # A worktree must be of the clone's own repository, and a model gets no folder for having the same remote.
-        joins = not (given.worktree or given.base or caller.is_model)
-        place = await self._projects.locate(given.project, caller, joins=joins)
+        place = await self._projects.locate(given.project, caller)
         settings = await self._settings(caller, given, place)
         start = Start(caller, given, place, settings, self._on_lane(caller, given.lane, place))
         commits = [await step(start) for step in self.steps]
