@@ -34,6 +34,11 @@ def test_subagents_run_side_by_side_apart_from_the_conversation_and_can_be_conti
     assert not {"Task", "AskUser"} & set(last.tools) and "You are a subagent" in last.system
     task = host.call("tasks", chat=chat, query="readme")["tasks"][0]["task"]
     assert host.call("task_transcript", chat=chat, task=task)["transcript"][-1]["text"] == "There is none."
+    assert host.call("task_transcript", task=task[:8])["task"] == task
+    assert host.call("cancel_task", task=task) == {"tasks": []}
+    assert host.refused("retry", task=task)["code"] == "nothing_to_retry"
+    assert host.refused("cancel_task", task=chat)["code"] == "unknown_task"
+    assert host.refused("cancel_task")["code"] == "invalid_input"
 
 
 def test_a_background_subagent_wakes_its_parent_and_a_cancelled_one_does_not(host, model, repo):

@@ -76,6 +76,18 @@ class Chats:
         """A chat and its subagents, at any depth."""
         return [chat, *(each for child in self.where("parent = ?", chat.chat) for each in self.family(child))]
 
+    def subagent(self, named: str, of: Chat) -> Chat:
+        """By its id or a start of it: one that works for `of`, or `of` itself."""
+        long_enough = len(named) >= SHORTEST_PREFIX
+        found = [
+            each for each in self.family(of) if long_enough and each.parent and each.chat.startswith(named)
+        ]
+        if len(found) != 1:
+            raise Refusal(
+                "unknown_task", f"There is no such subagent as {named[:100]!r}.", "`tasks` lists them."
+            )
+        return found[0]
+
     def root(self, chat: Chat) -> Chat:
         """The chat that a subagent works for in the end; any other chat is its own."""
         return self.root(self.get(chat.parent)) if chat.parent and not isinstance(chat, FarChat) else chat

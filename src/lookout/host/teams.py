@@ -139,7 +139,7 @@ class TeamParts:
         base.table.add(
             controlling,
             CapacityOperations(base.machine, base.projects, roster, chats, self.capacity),
-            TaskOperations(chats, parts.log, parts.runner, parts.views, roster, self.subagents),
+            TaskOperations(chats, parts.log, parts.runner, parts.views, roster),
             self.messaging,
             WatchingOperations(
                 base.db,

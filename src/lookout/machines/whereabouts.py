@@ -45,7 +45,7 @@ def target_of(payload: Json) -> Target | None:
     for field in LOOKUPS:
         if (named := payload.get(field)) and isinstance(named, str):
             return field, named
-    return None
+    return ("chat", task) if (task := payload.get("task")) and isinstance(task, str) else None
 
 
 def first_project_of(payload: Json) -> Target | None:

@@ -94,7 +94,7 @@ class FarCalls:
         if agent := self._roster.find(chat.agent or chat.payer or ""):
             self._terms.publish(agent, always=True)
         if name in _COUNTED:
-            self._allowance.take(chat.chat, payload["chat"])
+            self._allowance.take(chat.chat, payload.get("chat") or payload["task"])
         return self.abroad(caller, []).model_copy(update={"machine": self._router.machine.id})
 
     async def _carry(self, name: str, caller: Caller, machine: str, payload: Json) -> Json:

@@ -575,8 +575,8 @@ export type CancelTask = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-  /** The chat's id. */
-  chat: string;
+  /** The chat's id. It may be left out when `task` is given. */
+  chat?: string;
   /** One subagent. All of the chat's by default. */
   task?: string | null;
 };
@@ -3462,8 +3462,9 @@ export type ReadTask = {
   machine?: string | null;
   /** Any id of yours. A repeat gets the first answer and changes nothing. */
   requestId?: string | null;
-  /** The chat's id. */
-  chat: string;
+  /** The chat's id. It may be left out when `task` is given. */
+  chat?: string;
+  /** A subagent's id, from `tasks`. */
   task: string;
   /** How many entries, counting from the end. */
   limit?: number;
@@ -3641,12 +3642,12 @@ export type Retry = {
   model?: string | null;
   /** One of the model's effort levels. */
   effort?: string | null;
-  /** The chat's id. */
-  chat: string;
+  /** The chat's id. It may be left out when `task` is given. */
+  chat?: string;
+  /** A subagent's id, from `tasks`, to retry that instead. */
+  task?: string | null;
   /** If its plan is spent, let this turn wait for the reset and go on. */
   wait?: boolean;
-  /** One of the chat's subagents, to retry instead of the chat. */
-  task?: string | null;
 };
 
 export type Reveal = {
@@ -3677,6 +3678,10 @@ export type Rewind = {
   message?: string | null;
   /** Also put the files back as they were before that turn. */
   restore?: boolean;
+  /** More files to go with it. */
+  attachments?: Upload[];
+  /** The `blob` of each old attachment to leave out. */
+  without?: string[];
 };
 
 /** Takes back the entries from `to` up to this one. */
@@ -5374,7 +5379,7 @@ export type Operations = {
   connectors: { input: ListConnectors; output: ConnectorList };
   /** Make an agent, with its home folder and its chat. Without a name it takes its first project's, if that is free, or one that Lookout picks. */
   create_agent: { input: Profile; output: AgentDetail };
-  /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository gives that project. */
+  /** Add a folder, a fresh clone or Scratch as a project. A folder inside a project's repository, or in another checkout or clone of it, gives that project. */
   create_project: { input: CreateProject; output: Project };
   /** Set up a prompt that runs on a schedule, or when a webhook arrives. A model can set up its own, but only the user a webhook; its secret is in this answer and never shown again. */
   create_routine: { input: CreateRoutine; output: RoutineRow };

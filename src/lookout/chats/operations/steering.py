@@ -10,9 +10,9 @@ from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.inbox import Inbox
 from lookout.chats.messaging import Messaging
-from lookout.chats.operations.inputs import OneChat, WithMessage
+from lookout.chats.operations.inputs import ChatOrTask, OneChat, WithMessage
 from lookout.chats.questions import Answer, Question, Questions
-from lookout.chats.records import Chat, State, Turn
+from lookout.chats.records import State, Turn
 from lookout.chats.runner import Runner
 from lookout.chats.tuning import Planned, PlanNews, Retune, Tuned, Tuning
 from lookout.chats.turns import Delivered, Turns
@@ -54,9 +54,9 @@ class Stopped(Shape):
     state: State
 
 
-class Retry(OneChat, Tuned, Planned):
+class Retry(ChatOrTask, Tuned, Planned):
     wait: bool = Field(False, description="If its plan is spent, let this turn wait for the reset and go on.")
-    task: str | None = Field(None, description="One of the chat's subagents, to retry instead of the chat.")
+    task: str | None = Field(None, description="A subagent's id, from `tasks`, to retry that instead.")
 
 
 class Retried(Steered, PlanNews):
@@ -133,7 +133,8 @@ class SteeringOperations:
         """Go on with a turn that failed, was stopped or is waiting, from where it got to. With `model` or
         `effort`, the chat keeps them. With neither, a parked turn tries now, and goes on waiting if no model of
         its list is open."""
-        chat = self._task_of(self._chats.get(given.chat), given.task)
+        chat = self._chats.get(given.chat)
+        chat = chat if given.task is None else self._chats.subagent(given.task, chat)
         id, turn = chat.chat, self._unfinished(caller, chat.chat)
         wanted = {name: value for name, value in given.named("model", "effort").items() if value}
         changes = await self._tuning.checked(wanted, chat.model, chat.effort)
@@ -151,14 +152,6 @@ class SteeringOperations:
             return Retried(chat=id, turn=turn.number, worktree_note=self._chats.remaking(chat), **fields)
 
         return commit
-
-    def _task_of(self, chat: Chat, task: str | None) -> Chat:
-        if task is None:
-            return chat
-        found = next((each for each in self._chats.family(chat)[1:] if each.chat == task), None)
-        if found is None:
-            raise Refusal("unknown_task", f"That chat has no subagent {task[:100]!r}.", "`tasks` lists them.")
-        return found
 
     def _unfinished(self, caller: Caller, id: str) -> Turn:
         turn = self._chats.turn(id)

@@ -8,14 +8,13 @@ from lookout.agents.roster import Roster
 from lookout.chats.cause import Sender
 from lookout.chats.directory import Chats
 from lookout.chats.log import Log
-from lookout.chats.operations.inputs import OneChat
+from lookout.chats.operations.inputs import ChatOrTask
 from lookout.chats.runner import Runner
 from lookout.chats.transcript import Line, lines_of
 from lookout.chats.views import ChatRow, Views
 from lookout.operations.caller import ANYONE, Caller
 from lookout.operations.definition import Input, operation
 from lookout.system.shapes import Shape
-from lookout.teams.subagents import Subagents
 
 
 class ListTasks(Input):
@@ -35,8 +34,8 @@ class TaskList(Shape):
     more: bool
 
 
-class ReadTask(OneChat):
-    task: str
+class ReadTask(ChatOrTask):
+    task: str = Field(description="A subagent's id, from `tasks`.")
     limit: int = Field(40, ge=1, le=1000, description="How many entries, counting from the end.")
 
 
@@ -44,7 +43,7 @@ class TaskTranscript(TaskRow):
     transcript: list[Line]
 
 
-class CancelTask(OneChat):
+class CancelTask(ChatOrTask):
     task: str | None = Field(None, description="One subagent. All of the chat's by default.")
 
 
@@ -53,15 +52,12 @@ class Cancelled(Shape):
 
 
 class TaskOperations:
-    def __init__(
-        self, chats: Chats, log: Log, runner: Runner, views: Views, roster: Roster, subagents: Subagents
-    ) -> None:
+    def __init__(self, chats: Chats, log: Log, runner: Runner, views: Views, roster: Roster) -> None:
         self._chats = chats
         self._log = log
         self._runner = runner
         self._views = views
         self._roster = roster
-        self._subagents = subagents
 
     @operation(ANYONE, target="chat", reads=True)
     def tasks(self, caller: Caller, given: ListTasks) -> TaskList:
@@ -81,7 +77,7 @@ class TaskOperations:
     @operation(ANYONE, target="chat", reads=True)
     def task_transcript(self, caller: Caller, given: ReadTask) -> TaskTranscript:
         """A subagent's state, and the end of its transcript."""
-        chat = self._subagents.of(self._chats.get(given.chat), given.task)
+        chat = self._chats.subagent(given.task, self._chats.get(given.chat))
         entries = list(islice(self._log.standing(chat.chat), given.limit))[::-1]
         return TaskTranscript(
             **dict(self._views.row(chat)),
@@ -93,7 +89,7 @@ class TaskOperations:
     async def cancel_task(self, caller: Caller, given: CancelTask) -> Cancelled:
         """Stop a chat's subagents, or one of them. The chat itself goes on, and is told."""
         parent = self._chats.get(given.chat)
-        chosen = [self._subagents.of(parent, given.task)] if given.task else self._chats.family(parent)[1:]
+        chosen = [self._chats.subagent(given.task, parent)] if given.task else self._chats.family(parent)[1:]
         going = [chat for chat in chosen if self._chats.open_turn(chat.chat) or chat.state == "queued"]
         for chat in chosen if given.task else going:
             await self._runner.stop(chat, Sender.of(caller))
