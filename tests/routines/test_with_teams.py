@@ -38,6 +38,23 @@ def test_past_its_daily_limit_an_agents_routines_are_skipped(rig, host, model):
     assert "limit of 50,000 tokens a day" in rig.fire(routine)["reason"]
 
 
+def test_a_run_that_waits_behind_the_turn_that_reaches_the_limit_is_skipped_too(rig, host, model):
+    rig.go_to((rig.now() // 86400 + 1) * 86400 + 60)
+    routine = rig.create()
+    host.call("set_limits", agent=rig.agent, dayTokens=50_000)
+    model.script(hold := Hold(say("Costly.", usage=(60_000, 0, 0, 10))))
+    host.call("steer", chat=rig.chat, message="Think hard.")
+    assert hold.reached.wait(30)
+    rig.come_due(routine)
+    assert rig.read(routine)["runs"][0]["state"] == "waiting"
+
+    hold.release()
+
+    assert host.settled(rig.chat)["state"] == "done"
+    [run] = rig.read(routine)["runs"]
+    assert run["state"] == "skipped" and "limit of 50,000 tokens a day" in run["reason"]
+
+
 def test_its_own_chat_starts_a_chat_hears_its_end_and_messages_the_agent(rig, host, model, repo):
     routine = rig.create(name="Lead", runsIn="own")
     model.script(

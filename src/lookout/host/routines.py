@@ -60,7 +60,7 @@ class RoutineParts:
 
         parts.seams.tools.append(RoutineTools(base.router, book).tools)
         parts.seams.started.insert(0, firing.started)  # Ahead of whatever may park the turn.
-        parts.seams.settled += [reports.settled, endings.settled]
+        parts.seams.settled += [reports.settled, endings.settled, firing.settled]
         parts.seams.stopping.append(firing.stopping)
         chats.on_delete.append(venues.deleted)
         base.on_start.append(firing.recover)

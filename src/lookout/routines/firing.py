@@ -152,6 +152,14 @@ class Firing:
         for notice in notices:
             self._log.append(chat.chat, turn.number, notice)
 
+    def settled(self, chat: Chat, turn: Turn) -> None:
+        """A run that stood behind the turn that spent the day's limit is not saved up for midnight. Events are."""
+        for run in self._history.waiting_in(chat.chat):
+            routine = self._book.get(run.routine)
+            if not run.events and (reason := self._venues.day_spent(routine)):
+                self.withdraw(run)
+                self.skip(routine, run, reason)
+
     async def stopping(self, chat: Chat) -> None:
         """A stop shelves what waits in a chat, and Start over deletes it. Look again once that is over."""
         for run in self._history.waiting_in(chat.chat):

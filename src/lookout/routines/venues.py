@@ -8,6 +8,7 @@ from lookout.chats.records import Chat, Problem
 from lookout.routines.book import Book
 from lookout.routines.records import LANE, Routine
 from lookout.system.ids import new_id
+from lookout.usage.holding import DAY_LIMIT
 
 AGENT_PAUSED = "the agent was paused"
 _FOLLOWED = ("model", "effort", "mode")
@@ -90,6 +91,10 @@ class Venues:
             return reason
         limit = self._limit_reached(routine.agent) if routine.agent else None
         return limit.message.removesuffix(".") if limit else None
+
+    def day_spent(self, routine: Routine) -> str | None:
+        limit = self._limit_reached(routine.agent) if routine.agent else None
+        return limit.message.removesuffix(".") if limit and limit.code == DAY_LIMIT else None
 
     def wait_of(self, chat: str | None) -> str:
         """What a chat is doing, as the reason that a run in it has not ended or begun."""
