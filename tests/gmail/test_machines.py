@@ -37,6 +37,16 @@ def test_mail_on_one_machine_reaches_no_model_that_may_train_on_another(machines
     laptop.model.script(f"Still {WORD}.")
     laptop.say(hazel, "And now?")
 
+    laptop.model.script(call("mcp__gmail_me__search"), f"Found {WORD}.", when="Search the mail.")
+    found = laptop.run("Scratch", "Search the mail.", title=f"About {WORD}")["chat"]
+    hub.call("handoff", chats=[found], to="Olive")
+    listed(hub, found, reply=f"Found {WORD}.")
+    eventually(lambda: any(found in seen.last for seen in hub.model.requests), "the handoff")
+    hub.settled(olive)
+    hub.model.script(call("Sessions"), when="List them.")
+    hub.say(olive, "List them.")
+    assert f"{found} finished, on laptop; it has read mail" in hub.entries(olive, "result")[-1]["text"]
+
     look = in_shell(("fleet", {}), ("agents", {}), ("check", {"chat": hazel}))
     hub.model.script(call("Sessions", chat=hazel), look)
     hub.say(olive, "Look.")

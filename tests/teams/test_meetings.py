@@ -169,6 +169,22 @@ def test_what_arrives_while_something_is_put_away_neither_runs_nor_stands_in_the
     }
 
 
+def test_a_stop_while_an_answer_waits_for_the_plan_does_not_wake_whoever_answered(team):
+    host = team.host
+    answer, spent = Hold("8080."), fail("rate_limit", retry_after=5 * HOUR)
+    hazel = team.add("Hazel", ask("Bud", "Port?"), "", spent, model=new_provider(host, "chat"))
+    bud = team.add("Bud", answer)
+    host.say(hazel, "Ask Bud.")
+    answer.release()
+    in_state(host, hazel, "parked")
+
+    host.call("stop", chat=hazel)
+
+    assert host.settled(bud)["turn"] == 1
+    host.say(bud, "Any news?")
+    assert "Hazel was stopped before it acted on your answer" in team.seen("Bud")[-1].text
+
+
 def test_resume_does_not_undo_a_stop_an_archive_or_a_stopped_conversation(team):
     host, names = team.host, ("Stopped", "Archived", "Silenced", "Spoken", "Resumed")
     holds = {name: Hold("never") for name in names}
