@@ -38,6 +38,7 @@ def test_an_agent_writes_only_its_own_folders_and_sees_no_state_or_keys(new_host
     (outside / ".ssh" / "id").write_text("private")
     (outside / ".netrc").write_text("private")
     (outside / "notes").write_text("readable")
+    git(outside, "clone", "-q", str(repo), "second-clone")
     host = new_host(HOME=str(outside))
     agent = host.call("create_agent", name="Boxed", projects=[str(repo)])
     other = host.call("create_agent", instructions="Another's.")["home"]
@@ -71,6 +72,7 @@ def test_an_agent_writes_only_its_own_folders_and_sees_no_state_or_keys(new_host
         call("Grep", pattern="private", path=str(outside)),
         call("Edit", path=f"{repo}/.git/config", edits=[{"old": "[core]", "new": "[core]\nfsmonitor=evil"}]),
         call("Delegate", prompt="x", project=str(outside)),
+        call("Delegate", prompt="x", project=str(outside / "second-clone"), title="Apart"),
         call("Delegate", prompt="x", attachments=[f"{outside}/.claude.json"]),
     ]
     delegate = call("Delegate", prompt="a project job", title="Job")

@@ -15,6 +15,7 @@ from lookout.chats.operations.starting import Start
 from lookout.chats.records import Chat, FarChat, Turn
 from lookout.chats.seams import Pending, Proceed, Section
 from lookout.chats.tool import Outcome
+from lookout.projects.places import place_of
 from lookout.projects.projects import Projects
 from lookout.projects.rules import down_to
 from lookout.sandbox.bounds import Bounds, git_parts, hidden_from_all, real, unmoved
@@ -151,9 +152,11 @@ class Sandboxes:
         return bounds.standing(section.file) == "hidden" or bounds.standing(real(section.file)) != "hidden"
 
     async def start(self, start: Start) -> Callable[[Chat], Json]:
-        """A new chat's folder would become writable, so a sandboxed agent keeps to its own projects."""
+        """A new chat's folder would become writable, so a sandboxed agent keeps to its own projects. A second
+        clone of one joins that project, but is not the folder that the agent was given."""
         if (agent := start.caller.agent) and self.network_of_owner(agent) is not None:
-            project, chat = self._projects.at(start.place), self._chats.of(start.caller)
+            place = await place_of(str(start.place.folder)) if start.place.repository else start.place
+            project, chat = self._projects.at(place), self._chats.of(start.caller)
             own = chat.projects if isinstance(chat, FarChat) else self._roster.get(agent).projects
             if not (project and project.project in own):
                 raise Refusal("sandboxed", "You are sandboxed, and that is not one of your projects.", _NEXT)
