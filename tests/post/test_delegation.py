@@ -120,6 +120,7 @@ def test_steering_waits_for_a_machine_that_is_away_and_what_is_outdated_is_dropp
         (made, {"action": "configure", "on_quota": "wait"}),
         (made, {"action": "merge"}),
         (made, {"action": "archive"}),
+        (taken, {"message": "Later words don't hide the user's."}),
         (taken, {"action": "merge"}),
     )
     assert waiting.count("It waits until that is back") == 5

@@ -5,6 +5,7 @@ The agent decided on what it last knew. So that goes along, and the chat's machi
 
 import asyncio
 from contextlib import suppress
+from itertools import takewhile
 
 from lookout.chats.directory import Chats
 from lookout.chats.entries import MessageEntry, NoticeEntry
@@ -159,8 +160,7 @@ class Postponed:
         return None
 
     def _outdated(self, chat: Chat, action: Action) -> str | None:
-        said = self._log.last(chat.chat, MessageEntry)
-        if said and said.sender.is_person and action.turn is not None and said.turn > action.turn:
+        if action.turn is not None and self._user_wrote_after(chat, action.turn):
             return "The user has written in it since."
         if action.operation == "answer":
             asked = [each.question for each in self._questions.pending_in_family(chat)]
@@ -173,6 +173,10 @@ class Postponed:
             return "The user has paused you since."
         late = self._clock.now() - action.at > MERGE_KEEPS
         return f"A merge waits for {MERGE_KEEPS // 60} minutes at most." if late else None
+
+    def _user_wrote_after(self, chat: Chat, turn: int) -> bool:
+        later = takewhile(lambda entry: entry.turn > turn, self._log.standing(chat.chat))
+        return any(isinstance(entry, MessageEntry) and entry.sender.is_person for entry in later)
 
     def _tell(self, letter: Letter, failure: str | None) -> None:
         """It is woken for a failure or a merge. The rest needs nothing of it, or brings news of its own."""
