@@ -47,7 +47,8 @@ def service_files(host):
 
 
 def link_handlers(host):
-    return list(host.user_home.rglob("*.desktop"))
+    defaults = [each for each in host.user_home.rglob("mimeapps.list") if "lookout" in each.read_text()]
+    return [*host.user_home.rglob("*.desktop"), *defaults]
 
 
 @pytest.mark.parametrize("kind", ["systemd", "launchd"])
@@ -67,7 +68,8 @@ def test_up_registers_a_service_that_has_the_keys_and_down_removes_it(new_host, 
         assert (
             "enable-linger" in (host.user_home / "calls").read_text() and "Restart=always" in file.read_text()
         )
-        [entry] = link_handlers(host)
+        entry, *defaults = link_handlers(host)
+        assert len(defaults) == bool(shutil.which("xdg-mime"))
         fields = dict(line.split("=", 1) for line in entry.read_text().splitlines()[1:])
         assert fields["MimeType"] == "x-scheme-handler/lookout;"
         clicked = shlex.split(fields["Exec"].replace("%u", "lookout://mcp/install?id=a&command=b"))
