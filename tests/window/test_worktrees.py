@@ -135,7 +135,7 @@ def test_a_failed_setup_leaves_the_message_in_the_box(host, model, repo, open_wi
     page = open_window(host, f"/chat/{chat}")
     box = page.get_by_placeholder("Message")
     expect(box).to_have_value("Count the items.")
-    expect(page.get_by_text("Not sent. The worktree's setup command")).to_be_visible()
+    expect(page.get_by_text("Not sent. The worktree's setup command")).to_contain_text("No registry.")
     expect(log(page).get_by_text("Count the items.")).to_have_count(0)
     expect(button(page, "Retry")).to_have_count(0)
 

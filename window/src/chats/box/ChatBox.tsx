@@ -31,7 +31,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
   const field = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useDraft(chat.draft, (text) => call("save_draft", { chat: id, text }));
   const unsent = use(UnsentContext);
-  useReturnedWords(id, unsent, setText);
+  const onResent = useReturnedWords(id, unsent, setText);
   const [removed, setRemoved] = useState<string[]>([]);
   const held = (unsent?.attachments ?? [])
     .filter(({ blob }) => !removed.includes(blob))
@@ -50,6 +50,7 @@ export function ChatBox({ ref, onSent }: { ref: Ref<BoxHandle>; onSent(): void }
       const { turn, seq } = unsent;
       await call("rewind", { chat: id, turn, seq, message: text, attachments, without: removed, requestId });
       setRemoved([]);
+      onResent(seq);
     } else if (asked && !attachments.length)
       await call("answer", { chat: id, question: asked, answer: text, requestId });
     else await call("steer", { chat: id, message: text, attachments, requestId });

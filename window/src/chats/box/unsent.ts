@@ -3,7 +3,7 @@
  * files, until it is sent again, so a closed window loses nothing.
  */
 
-import { createContext, useEffect, useMemo } from "react";
+import { createContext, useEffect, useMemo, useState } from "react";
 import type { ChatDetail, MessageEntry } from "../../api/operations.gen";
 import { deviceStore } from "../../kit";
 import type { useLog } from "../log/useLog";
@@ -30,13 +30,19 @@ export function useUnsent(chat: ChatDetail | null | undefined, entries: Entries)
   }, [turn, entries]);
 }
 
-/** Puts its words before whatever was typed meanwhile: once, so that an edit of them stands. */
-export function useReturnedWords(chat: string, unsent: MessageEntry | undefined, setText: SetText): void {
-  const [key, words] = [unsent && `${chat} ${unsent.seq}`, unsent?.text ?? ""];
+/**
+ * Puts its words before whatever was typed meanwhile: once, so that an edit of them stands. Tell what it returns of
+ * each message that is sent again: the next failure may be heard before that answer empties the box.
+ */
+export function useReturnedWords(chat: string, unsent: MessageEntry | undefined, setText: SetText) {
+  const [resent, setResent] = useState(0);
+  const [seq, words] = [unsent?.seq ?? 0, unsent?.text ?? ""];
   useEffect(() => {
-    if (!key) return;
+    if (seq <= resent) return;
+    const key = `${chat} ${seq}`;
     const again = returned.get().includes(key);
     if (!again) returned.set([...returned.get(), key].slice(-REMEMBERED));
     setText((now) => (!now.trim() ? words : again || now.includes(words) ? now : `${words}\n\n${now}`));
-  }, [key, words, setText]);
+  }, [chat, seq, resent, words, setText]);
+  return setResent;
 }

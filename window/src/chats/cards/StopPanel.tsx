@@ -15,14 +15,24 @@ const Moves = laterInPlace(() => import("../../usage/Moves"), "Moves");
 export function StopPanel() {
   const chat = useChat();
   const [shows, unsent] = [useStopPanelShows(chat), use(UnsentContext)];
-  if (unsent && chat.error)
-    return (
-      <Callout tone="danger">
-        Not sent. {chat.error.message.split(" It printed:")[0]} Fix it in the project's settings, then send
-        again.
-      </Callout>
-    );
+  if (unsent && chat.error) return <NotSent problem={chat.error} />;
   return shows && chat.error && <Stopped problem={chat.error} />;
+}
+
+/** The setup's row in the chat has all that it printed, and this its last line. */
+function NotSent({ problem }: { problem: ChatsProblem }) {
+  const [cause, printed] = problem.message.split(" It printed:\n");
+  return (
+    <Callout tone="danger">
+      Not sent. {cause}{" "}
+      {printed && (
+        <>
+          It printed <code>{printed.split("\n").at(-1)?.slice(0, 200)}</code>.{" "}
+        </>
+      )}
+      Fix it in the project's settings, then send again.
+    </Callout>
+  );
 }
 
 function Stopped({ problem }: { problem: ChatsProblem }) {
