@@ -60,3 +60,12 @@ def test_every_command_and_option_shown_exists():
             if wrong or (hasattr(command, "commands") and rest and rest[0][0].islower()):
                 unknown.append(f"{page.name}: {' '.join(words)}")
     assert unknown == []
+
+
+def test_no_option_is_a_switch_in_one_command_and_takes_a_value_in_another():
+    kinds = {}
+    for _, command in every_command():
+        for option in command.params:
+            for name in (each for each in option.opts if each.startswith("--")):
+                kinds.setdefault(name, set()).add(option.is_flag)
+    assert "--wait" in kinds and [name for name, seen in kinds.items() if len(seen) > 1] == []

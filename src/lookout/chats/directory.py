@@ -84,7 +84,9 @@ class Chats:
         ]
         if len(found) != 1:
             raise Refusal(
-                "unknown_task", f"There is no such subagent as {named[:100]!r}.", "`tasks` lists them."
+                "unknown_task",
+                f"{named[:100]!r} is not the id of one of that chat's subagents.",
+                "`tasks` lists them.",
             )
         return found[0]
 

@@ -48,6 +48,12 @@ def test_a_plugins_server_is_told_only_once_the_user_says_so(server, host, repo,
         server.wants_signature = True
         assert "deploy done" in turn(host, repo, call("mcp__docs__deploy"))[0]
         assert server.calls[-1]["_meta"]["lookout/caller"]["turn"] == 1
+
+        server.guard = "oauth"
+        host.call("save_connector_client", connector=key, clientId="kit")
+        host.call("install_plugin", folder=kit)
+        assert "deploy done" in turn(host, repo, call("mcp__docs__deploy"))[0]
+        assert server.calls[-1]["client"] == "kit"
     finally:
         host.call("uninstall_plugin", name="teller")
 

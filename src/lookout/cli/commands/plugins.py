@@ -61,7 +61,7 @@ def install(folder: Folder) -> None:
     found = _call("install_plugin", folder=absolute(folder))
     did = (
         f"Updated {found['name']} from {found['replaces']} to"
-        if found["replaces"]
+        if found["replaces"] not in (None, found["version"])
         else f"Installed {found['name']}"
     )
     off = "" if found["on"] else f" It is off until `lookout plugin on {found['name']}`."

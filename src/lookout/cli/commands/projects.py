@@ -24,6 +24,11 @@ def _create(**fields: object) -> None:
     ensure_host()
     made = call("create_project", **given(**fields))
     output.result(made, f"The project {made['name']} is at {made['folder']}")
+    folder = fields.get("folder")
+    if isinstance(folder, str) and Path(folder).resolve() != Path(made["folder"]) and not output.wants_json():
+        output.note(
+            f"{folder} belongs to that project's repository. A chat that you start there works there."
+        )
 
 
 def _find(named: str) -> Json:
