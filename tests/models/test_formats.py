@@ -10,6 +10,7 @@ from lookout.models.messages import Call, CallResult, Image, Message, Text, Thin
 from lookout.models.model import ModelFailure
 from lookout.models.sdk.splicing import Splice
 from lookout.models.sdk.vendors import vendor_for
+from lookout.models.titles import provider_title
 from tests.models.rig import KEY, Talk
 from tests.support.model_server import APIS, Hold, call, fail, raw, raw_call, say
 
@@ -106,7 +107,8 @@ async def test_each_failure_is_sorted_and_never_retried(rig, server, api):
         with pytest.raises(ModelFailure) as caught:
             await talk.ask()
         assert caught.value.kind == kind, step
-        assert talk.model.info.provider in caught.value.message and caught.value.next and caught.value.words
+        assert provider_title(talk.model.info.provider) in caught.value.message
+        assert caught.value.next and caught.value.words
         assert number > 12 or caught.value.headers["x-limit"] == "0"
         assert len(server.requests) == number
 
