@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -83,6 +84,25 @@ def test_commit_push_and_update(host, repo):
     assert host.refused("push_project", project=str(repo))["code"] == "push_rejected"
     assert host.call("update_project", project=str(repo))["result"] == "merge_commit"
     assert host.call("push_project", project=str(repo))["commit"] == git(remote, "rev-parse", "main")
+
+
+def test_a_commit_that_lands_while_a_merge_looks_is_merged(new_host, repo, tmp_path):
+    """This git commits in the worktree right after it has said where that is."""
+    real, cue = shutil.which("git"), tmp_path / "cue"
+    late = f'if [ "$2" = "$(cat {cue})" ]; then : > {cue}; {real} -C "$2" commit -q --allow-empty -m Late; fi'
+    write(
+        tmp_path,
+        {
+            "cue": "",
+            "bin/git": f'#!/bin/sh\n{real} "$@" || exit\ncase "$*" in *rev-parse*HEAD*) {late};; esac',
+        },
+    )
+    (tmp_path / "bin/git").chmod(0o755)
+    host = new_host(PATH=f"{tmp_path}/bin:{os.environ['PATH']}")
+    chat, folder, _ = in_worktree(host, repo)
+    cue.write_text(str(folder))
+    assert host.call("merge_worktree", chat=chat)["result"] == "fast_forward"
+    assert git(repo, "log", "-1", "--format=%s") == "Late"
 
 
 GH = """#!/bin/sh

@@ -178,7 +178,9 @@ class WorktreeOperations:
             raise Refusal(
                 "no_branch", f"The chat's branch, {worktree.branch}, {gone}.", "Send the chat a message."
             )
-        if admin_of(worktree.folder) and worktree.tip != tip:
+        # The two also differ if the chat committed between the readings.
+        differs = admin_of(worktree.folder) and worktree.tip != tip
+        if differs and await repository.branch_at(worktree.folder) != worktree.branch:
             await refuse_unfinished(repository, worktree.folder, "the worktree")
             raise Refusal(
                 "detached_head",
