@@ -10,6 +10,7 @@ from pathlib import Path
 from bench.instant import InstantModel
 from bench.meters import at_rest, megabytes, processes_of, processor_seconds
 from bench.report import Report, Table, duration
+from lookout.notifications.record import GRACE
 from tests.support.host import Host, make_repository
 
 WORDS, SECONDS = 40, 2
@@ -63,6 +64,7 @@ def streaming(host: Host, projects: list[Path]) -> tuple[list[tuple[str, str]], 
 
 
 def resting(host: Host, seconds: int) -> float:
+    time.sleep(GRACE)  # Until then each chat's notification is still to be sent.
     at_rest(host)
     before = processor_seconds(processes_of(host))
     time.sleep(seconds)
