@@ -5,7 +5,7 @@ import { Callout, Dialog, Empty, Field, Input, Tabs, useStore } from "../kit";
 import { MachineSelect } from "../machines/MachineSelect";
 import { navigate, paths } from "../shell/routes";
 import { arrived } from "../sidebar/actions";
-import { dropped } from "./adding";
+import { dropped } from "./dropped";
 import { FolderPicker } from "./FolderPicker";
 
 const WAYS = [

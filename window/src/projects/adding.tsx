@@ -1,15 +1,9 @@
-import { createStore, openDialog } from "../kit";
+import { openDialog } from "../kit";
 import { later } from "../shell/later";
+import { type Dropped, dropped } from "./dropped";
 
 const AddProject = later(() => import("./AddProject"), "AddProject");
 
-export interface Dropped {
-  name: string;
-  path?: string;
-}
-
-/** The folder last dropped on the window, while the dialog is open. */
-export const dropped = createStore<Dropped | null>(null);
 let asking = false;
 
 /** Asks for a project, then opens a new chat in it. */
