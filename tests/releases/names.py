@@ -34,6 +34,14 @@ def offered():
     return set(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines())
 
 
+def promised():
+    """What a release is held to: of the error codes and variables, only those that its manual gives."""
+    manual = " ".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    words = set(re.findall(r"\w+_\w+|(?<=`)\w+(?=`)", manual))
+    lines = ((line, *line.split(" ", 1)) for line in offered())
+    return {line for line, kind, name in lines if kind not in ("code", "variable") or name in words}
+
+
 def _lines():
     operations, routes = asyncio.run(_wired())
     tools = [(f"tool {each['name']}", each["inputSchema"]) for each in listing(operations)]
@@ -86,14 +94,12 @@ def _commands():
 
 
 def _in_the_source():
-    """A model's tools, which hooks name; and the error codes and variables that the manual gives."""
+    """Error codes, variables, and a model's tools, which hooks name."""
     source = Path(lookout.__file__).parent
-    manual = " ".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    words = set(re.findall(r"\w+_\w+|(?<=`)\w+(?=`)", manual))
     for file in source.rglob("*.py"):
         text = file.read_text()
-        yield from (f"variable {name}" for name in words.intersection(re.findall(r"LOOKOUT_\w+", text)))
-        yield from (f"code {code}" for code in words.intersection(re.findall(r'Refusal\(\s*"(\w+)"', text)))
+        yield from (f"variable {name}" for name in re.findall(r"LOOKOUT_\w+", text))
+        yield from (f"code {code}" for code in re.findall(r'Refusal\(\s*"(\w+)"', text))
         for node in ast.walk(ast.parse(text)) if re.search(r"\bTool\(", text) else ():
             match node:
                 case ast.Call(ast.Name("Tool"), [ast.Constant(name), _, ast.Name(arguments), *_]):

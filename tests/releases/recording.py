@@ -15,7 +15,7 @@ from pathlib import Path
 import lookout
 from tests.releases import stored
 from tests.releases.living import Life
-from tests.releases.names import offered
+from tests.releases.names import promised
 from tests.support.google import Google
 from tests.support.guarded_server import GuardedServer
 from tests.support.host import eventually
@@ -135,7 +135,7 @@ def record(folder):
     places = {"root": str(ROOT), "modelServer": host.model.url, "planeAddresses": planes}
     texts = {
         stored.RECORD: json.dumps({"now": now, **places, "kept": kept, "answers": answers}, indent=1),
-        stored.NAMES: "\n".join(sorted(offered())) + "\n",
+        stored.NAMES: "\n".join(sorted(promised())) + "\n",
     }
     for name, text in texts.items():
         (folder / name).write_bytes(lzma.compress(text.encode()))
