@@ -2,7 +2,8 @@
 
 import { useEffect, useEffectEvent } from "react";
 import { createStore, toast, useStore } from "../kit";
-import { addDropped, type Dropped } from "../projects/adding";
+import { addDropped } from "../projects/adding";
+import type { Dropped } from "../projects/dropped";
 
 const held = createStore(false);
 let takeFiles: ((files: File[]) => void) | null = null;
